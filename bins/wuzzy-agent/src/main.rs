@@ -1,0 +1,3 @@
+//! A paying client and MCP server for Wuzzy.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Wuzzy's HTTP service.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Crawl, embed, attest, search and verify with Wuzzy.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The AO process that delivers content to nests.

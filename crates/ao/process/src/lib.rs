@@ -1,0 +1,1 @@
+//! Messages, roles and the module ABI shared by Wuzzy's AO processes.

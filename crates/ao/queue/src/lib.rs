@@ -1,0 +1,1 @@
+//! The AO process that hands out crawl requests.

@@ -1,0 +1,1 @@
+//! Talks to AO units: spawning, messages and the oracle.

@@ -1,0 +1,1 @@
+//! Wuzzy's HTTP routes and their gates.

@@ -1,0 +1,1 @@
+//! Arweave addresses, gateways and signed data items.

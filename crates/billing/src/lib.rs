@@ -1,0 +1,1 @@
+//! The payment ledger, settlement and reconciliation.

@@ -1,0 +1,1 @@
+//! Pays for, searches and verifies a Wuzzy service over HTTP.

@@ -1,0 +1,1 @@
+//! Decides what may be fetched and when, and reports what came back.

@@ -1,0 +1,1 @@
+//! What Wuzzy puts onchain, and whether a receipt holds.

@@ -1,0 +1,1 @@
+//! Installs and supervises Postgres with pgvector for users who have none.

@@ -1,0 +1,1 @@
+//! HTTP clients and checked downloads, set up one way for all of Wuzzy.

@@ -1,0 +1,1 @@
+//! Indexes, and the crawl, embed, attest and verify stages.

@@ -1,0 +1,1 @@
+//! Typed reading of Wuzzy's settings, with errors that name the cure.

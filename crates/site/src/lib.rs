@@ -1,0 +1,1 @@
+//! The public and admin pages, as static files.

@@ -1,0 +1,1 @@
+//! Wuzzy's schema and queries.

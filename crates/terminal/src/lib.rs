@@ -1,0 +1,1 @@
+//! Progress bars, safe text and exit codes for Wuzzy's programs.

@@ -1,0 +1,1 @@
+//! Splits text into chunks and search terms.

@@ -1,0 +1,1 @@
+//! x402 wire types, prices, signing and the facilitator client.

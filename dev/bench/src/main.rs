@@ -1,0 +1,3 @@
+//! Benchmarks Wuzzy beside its peers.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Chores: end-to-end suites, the demo, parity and benchmarks.
+
+fn main() {}
