@@ -1,1 +1,31 @@
 //! Reduces a web page to the canonical markdown and hashes that Wuzzy attests.
+
+#![warn(missing_docs)]
+
+#[cfg(feature = "html")]
+mod charset;
+mod error;
+mod format;
+mod hash;
+#[cfg(feature = "html")]
+mod html;
+mod js;
+mod limits;
+mod normalize;
+mod outcome;
+#[cfg(feature = "html")]
+mod outline;
+#[cfg(feature = "html")]
+mod page;
+mod procedure;
+
+pub use error::Error;
+pub use format::{Format, UnknownFormat};
+pub use hash::{Hash, InvalidHash, content_hash, raw_hash};
+pub use limits::*;
+pub use outcome::{Content, Outcome, canonicalize_markdown};
+#[cfg(feature = "html")]
+pub use outline::{Alternate, Link, Outline, RobotsTag};
+#[cfg(feature = "html")]
+pub use page::{Page, canonicalize, canonicalize_with_outline, reproduce};
+pub use procedure::Procedure;

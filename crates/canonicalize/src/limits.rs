@@ -1,0 +1,8 @@
+//! The limits past which a page is refused. Below them, time and memory are linear in its size.
+
+/// The largest body that is canonicalized.
+pub const MAX_BODY_BYTES: usize = 32 << 20;
+
+/// The deepest nesting of elements. Browsers flatten a page at 512 levels, and the JavaScript
+/// procedure overflows its stack before 2,000.
+pub const MAX_DEPTH: usize = 2048;
