@@ -1,1 +1,76 @@
 //! Progress bars, safe text and exit codes for Wuzzy's programs.
+
+mod bars;
+mod output;
+
+use std::{borrow::Cow, io::IsTerminal, process::ExitCode};
+
+pub use bars::Bars;
+pub use output::Output;
+use tracing_subscriber::EnvFilter;
+
+/// Makes untrusted text safe for a terminal: control and direction-changing characters become `�`.
+/// Line feeds and tabs stay.
+pub fn plain(text: &str) -> Cow<'_, str> {
+    let acts_on_terminal = |c: char| {
+        (c.is_control() && !matches!(c, '\n' | '\t'))
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if text.contains(acts_on_terminal) { text.replace(acts_on_terminal, "\u{fffd}").into() } else { text.into() }
+}
+
+/// [`plain`] on a single line, for titles and messages.
+pub fn one_line(text: &str) -> String {
+    plain(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
+}
+
+/// An error and its causes on one line. A cause that its parent already quotes is not repeated.
+pub fn describe(error: &anyhow::Error) -> String {
+    let mut line = error.to_string();
+    for cause in error.chain().skip(1).map(ToString::to_string) {
+        if !line.contains(&cause) {
+            line = format!("{line}: {cause}");
+        }
+    }
+    one_line(&line)
+}
+
+/// Ends a program: an error is printed on one line and gives the exit code `on_error`.
+pub fn finish(outcome: anyhow::Result<ExitCode>, on_error: u8) -> ExitCode {
+    outcome.unwrap_or_else(|error| {
+        // The reader has gone, as with `| head`.
+        let io_kind = error.downcast_ref::<std::io::Error>().map(std::io::Error::kind);
+        if io_kind == Some(std::io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("error: {}", describe(&error));
+        ExitCode::from(on_error)
+    })
+}
+
+/// Sends logs to stderr, as text or as JSON lines. `filter` has the syntax of `RUST_LOG`.
+pub fn start_logs(filter: &str, as_json: bool) {
+    let logs = tracing_subscriber::fmt().with_env_filter(EnvFilter::new(filter)).with_writer(std::io::stderr);
+    if as_json {
+        logs.json().flatten_event(true).with_span_list(false).init();
+    } else {
+        logs.with_ansi(std::io::stderr().is_terminal()).with_target(false).init();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn crawled_text_cannot_drive_the_terminal() {
+        assert_eq!(plain("a\u{1b}[2J\r\u{9b}\u{202e}b\n\tc é"), "a�[2J���b\n\tc é");
+        assert_eq!(one_line("a\r\n  b\u{7}"), "a b�");
+    }
+
+    #[test]
+    fn an_error_is_one_line_without_repeats() {
+        let error = anyhow::anyhow!("disk\nfull").context("saving failed: disk\nfull").context("crawl");
+        assert_eq!(describe(&error), "crawl: saving failed: disk full");
+    }
+}
