@@ -1,3 +1,34 @@
 //! Chores: end-to-end suites, the demo, parity and benchmarks.
 
-fn main() {}
+mod cargo;
+mod e2e;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Show how each feature file is covered by step bindings
+    Scenarios,
+    /// Run the suites that need a browser, nginx, Python or the wasm toolchain
+    E2e {
+        /// Only the suites with this in their name
+        #[arg(default_value = "")]
+        name: String,
+    },
+    /// Run a benchmark on a release build; `cargo xtask bench help` lists them
+    Bench {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Scenarios => {
+            cargo::run(&["test", "--quiet", "--workspace", "--test", "contracts", "--", "--coverage"])
+        }
+        Task::E2e { name } => e2e::run(&name),
+        Task::Bench { arguments } => cargo::bench(&arguments),
+    }
+}

@@ -1,3 +1,42 @@
 //! Wuzzy's HTTP service.
 
-fn main() {}
+use std::process::ExitCode;
+
+use actix_web::web;
+use clap::Parser;
+use wuzzy_api_routes::{ApiConfig, Service, routes, serve};
+use wuzzy_settings::Vars;
+use wuzzy_store::{DatabaseConfig, Db};
+use wuzzy_terminal::Bars;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Serves Wuzzy's metered API. Settings come from the environment or `.env`.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {}
+
+fn main() -> ExitCode {
+    #[cfg(feature = "built-in-db")]
+    wuzzy_store::supervise_if_asked(std::env::args_os());
+    Arguments::parse();
+    wuzzy_terminal::finish(run(), 1)
+}
+
+#[tokio::main]
+async fn run() -> anyhow::Result<ExitCode> {
+    let vars = Vars::load()?;
+    wuzzy_terminal::start_logs(&vars, "warn,wuzzy=info")?;
+    let (config, database) = (ApiConfig::from_vars(&vars)?, DatabaseConfig::from_vars(&vars)?);
+    let listener = config.address.listen()?;
+
+    let bars = Bars::default();
+    let db = Db::open(&database, &bars.progress()).await?;
+    let service = web::Data::new(Service::start(config, db, Db::replica(&database), &bars.progress()).await?);
+    bars.clear();
+
+    println!("Wuzzy API listening on http://{}", listener.local_addr()?);
+    serve(listener, move |app| routes::configure(app.app_data(service.clone())))?.await?;
+    Ok(ExitCode::SUCCESS)
+}

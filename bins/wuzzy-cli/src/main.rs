@@ -1,3 +1,47 @@
 //! Crawl, embed, attest, search and verify with Wuzzy.
 
-fn main() {}
+mod context;
+
+mod migrate;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use context::Context;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A search index in which every result carries proof of what was crawled and when.
+///
+/// Settings come from the environment or `.env`.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as one JSON value
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Apply, show or revert database migrations
+    Migrate(migrate::Arguments),
+}
+
+fn main() -> ExitCode {
+    #[cfg(feature = "built-in-db")]
+    wuzzy_store::supervise_if_asked(std::env::args_os());
+    let arguments = Arguments::parse();
+    wuzzy_terminal::finish(run(arguments), 1)
+}
+
+#[tokio::main]
+async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let context = Context::load(arguments.json)?;
+    match arguments.command {
+        Command::Migrate(arguments) => migrate::run(&context, arguments).await,
+    }
+}

@@ -1,1 +1,13 @@
-//! Wuzzy's HTTP routes and their gates.
+//! Wuzzy's HTTP routes and their gates. [`routes::configure`] lists them all.
+
+mod config;
+mod error;
+mod health;
+pub mod routes;
+mod server;
+mod service;
+
+pub use config::ApiConfig;
+pub use error::{ApiError, ErrorBody};
+pub use server::{Address, ListenError, serve};
+pub use service::{Service, StartError};

@@ -28,14 +28,21 @@ pub enum InstallError {
     #[error("cannot install into {}: {cause}; set WUZZY_CACHE to a writable folder", cache.display())]
     Cache { cache: PathBuf, cause: io::Error },
     /// The packages could not be found, downloaded or unpacked.
-    #[error("could not download {name} from conda-forge: {cause}; check the network connection and run this again")]
+    #[error(
+        "could not download {name} from conda-forge: {cause}; check the network connection and run this again"
+    )]
     Packages { name: String, cause: String },
 }
 
 /// Makes sure that the packages `specs` are installed, and returns their prefix. Blocks.
 ///
 /// Processes take turns, and an interrupted installation starts over.
-pub fn install(cache: &Path, name: &str, specs: &[&str], progress: Progress) -> Result<PathBuf, InstallError> {
+pub fn install(
+    cache: &Path,
+    name: &str,
+    specs: &[&str],
+    progress: Progress,
+) -> Result<PathBuf, InstallError> {
     let folder = format!("{}-{}", name.to_lowercase(), fingerprint(specs.join(",").as_bytes()));
     let prefix = cache.join("programs").join(folder);
     let done = prefix.join(".installed");
@@ -76,7 +83,12 @@ pub fn install(cache: &Path, name: &str, specs: &[&str], progress: Progress) -> 
     Ok(prefix)
 }
 
-async fn solve_and_link(downloads: &Path, prefix: &Path, specs: &[&str], steps: Steps) -> Result<(), AnyError> {
+async fn solve_and_link(
+    downloads: &Path,
+    prefix: &Path,
+    specs: &[&str],
+    steps: Steps,
+) -> Result<(), AnyError> {
     wuzzy_net::crypto();
     let client = reqwest::Client::builder().no_gzip().no_deflate().connect_timeout(Duration::from_secs(30));
     let client = client.read_timeout(Duration::from_secs(300)).build()?;
@@ -87,7 +99,8 @@ async fn solve_and_link(downloads: &Path, prefix: &Path, specs: &[&str], steps: 
 
     let gateway = Gateway::builder().with_client(client.clone()).with_cache_dir(downloads.join("index"));
     let gateway = gateway.with_package_cache(packages.clone()).finish();
-    let available = gateway.query([channel], [platform, Subdir::NoArch], specs.clone()).recursive(true).await?;
+    let available =
+        gateway.query([channel], [platform, Subdir::NoArch], specs.clone()).recursive(true).await?;
     let machine = VirtualPackages::detect(&VirtualPackageOverrides::default(), None)?;
     let virtual_packages = machine.into_generic_virtual_packages().collect();
     let chosen = Solver.solve(SolverTask { specs, virtual_packages, ..SolverTask::from_iter(&available) })?;

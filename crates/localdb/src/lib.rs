@@ -118,7 +118,8 @@ impl LocalDb {
     fn create_cluster(&self, programs: &Programs) -> Result<(), LocalDbError> {
         let fault = |cause| self.files.fault(cause);
         let draft = self.files.fresh_draft().map_err(fault)?;
-        let mut initdb = programs.command("initdb", &draft, self.files.log().map_err(fault)?).map_err(fault)?;
+        let mut initdb =
+            programs.command("initdb", &draft, self.files.log().map_err(fault)?).map_err(fault)?;
         initdb.args(["-U", "postgres", "-E", "UTF8", "--locale=C", "--locale-provider=builtin"]);
         initdb.args(["--builtin-locale=C.UTF-8", "--auth-local=trust", "--auth-host=reject"]);
         match initdb.status() {

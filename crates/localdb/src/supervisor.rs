@@ -43,7 +43,8 @@ pub fn supervise_if_asked(args: impl IntoIterator<Item = OsString>) {
         return;
     }
     close_inherited_files();
-    let outcome = supervise(&Files::at(root.into()), &Programs::at(bin.into()), Duration::from_secs(idle_seconds));
+    let outcome =
+        supervise(&Files::at(root.into()), &Programs::at(bin.into()), Duration::from_secs(idle_seconds));
     if let Err(error) = &outcome {
         eprintln!("supervisor error: {error}");
     }

@@ -95,7 +95,8 @@ mod tests {
 
     #[test]
     fn a_fault_names_its_line_and_hides_its_text() {
-        for text in ["A=1\r\nsecret", "A=1\nB=\"secret", "\nB=“secret”", "\nB='x' secret", "\nB: secret=="] {
+        for text in ["A=1\r\nsecret", "A=1\nB=\"secret", "\nB=“secret”", "\nB='x' secret", "\nB: secret=="]
+        {
             let message = super::parse(text).unwrap_err().to_string();
             assert!(message.starts_with(".env line 2: ") && !message.contains("secret"), "{message}");
         }

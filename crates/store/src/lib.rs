@@ -1,1 +1,26 @@
 //! Wuzzy's schema and queries.
+//!
+//! [`Db`] is a pool, and [`sql`] runs a statement on one of its connections. Query functions take a
+//! [`Conn`], so the caller draws the transaction: `conn.transaction(async |conn| …)`.
+
+mod config;
+mod connect;
+mod error;
+mod pool;
+mod statement;
+
+pub mod documents;
+pub mod indexes;
+pub mod migrations;
+pub mod work;
+
+pub use config::DatabaseConfig;
+pub use diesel_async::{AsyncConnection, SimpleAsyncConnection};
+pub use error::StoreError;
+pub use pool::{Db, PooledConn};
+pub use statement::{FromRow, Row, Sql, SqlValue, sql};
+#[cfg(feature = "built-in-db")]
+pub use wuzzy_localdb::supervise_if_asked;
+
+/// A connection, pooled or inside a transaction.
+pub type Conn = diesel_async::AsyncPgConnection;

@@ -8,6 +8,7 @@ use std::{borrow::Cow, io::IsTerminal, process::ExitCode};
 pub use bars::Bars;
 pub use output::Output;
 use tracing_subscriber::EnvFilter;
+use wuzzy_settings::{SettingError, Vars};
 
 /// Makes untrusted text safe for a terminal: control and direction-changing characters become `�`.
 /// Line feeds and tabs stay.
@@ -16,7 +17,11 @@ pub fn plain(text: &str) -> Cow<'_, str> {
         (c.is_control() && !matches!(c, '\n' | '\t'))
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    if text.contains(acts_on_terminal) { text.replace(acts_on_terminal, "\u{fffd}").into() } else { text.into() }
+    if text.contains(acts_on_terminal) {
+        text.replace(acts_on_terminal, "\u{fffd}").into()
+    } else {
+        text.into()
+    }
 }
 
 /// [`plain`] on a single line, for titles and messages.
@@ -48,14 +53,18 @@ pub fn finish(outcome: anyhow::Result<ExitCode>, on_error: u8) -> ExitCode {
     })
 }
 
-/// Sends logs to stderr, as text or as JSON lines. `filter` has the syntax of `RUST_LOG`.
-pub fn start_logs(filter: &str, as_json: bool) {
-    let logs = tracing_subscriber::fmt().with_env_filter(EnvFilter::new(filter)).with_writer(std::io::stderr);
-    if as_json {
+/// Sends logs to stderr: those that `RUST_LOG`, or else `default_filter`, lets through.
+/// They are text on a terminal and JSON lines elsewhere, unless `WUZZY_LOG_JSON` says otherwise.
+pub fn start_logs(vars: &Vars, default_filter: &str) -> Result<(), SettingError> {
+    let on_terminal = std::io::stderr().is_terminal();
+    let filter = vars.parse("RUST_LOG")?.unwrap_or_else(|| EnvFilter::new(default_filter));
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    if vars.flag("WUZZY_LOG_JSON", !on_terminal)? {
         logs.json().flatten_event(true).with_span_list(false).init();
     } else {
-        logs.with_ansi(std::io::stderr().is_terminal()).with_target(false).init();
+        logs.with_ansi(on_terminal).with_target(false).init();
     }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -1,1 +1,70 @@
 //! Real peers for tests: Postgres, a chain, a facilitator, sites and Wuzzy's own programs.
+//!
+//! Everything here blocks, listens on loopback only, stops when dropped, and panics if it cannot start.
+
+mod chain;
+mod database;
+mod http;
+mod process;
+mod site;
+pub mod tools;
+mod wuzzy;
+
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+pub use chain::{Account, Chain};
+pub use database::TestDb;
+pub use http::{Answer, request};
+pub use process::{Run, Running, run};
+pub use site::{Reply, Seen, Site, article};
+pub use wuzzy::{Server, Wuzzy, program};
+
+/// How long a test waits for anything. It is generous because it only matters when a test fails.
+pub const PATIENCE: Duration = Duration::from_secs(180);
+
+ctor::declarative::ctor! {
+    /// Lets any test program serve as the built-in database's supervisor.
+    #[ctor(unsafe)]
+    fn supervise_if_asked() {
+        wuzzy_localdb::supervise_if_asked(std::env::args_os());
+    }
+}
+
+/// A path below the root of the repository.
+pub fn repository(path: impl AsRef<Path>) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .nth(2)
+        .expect("the crate is two folders deep")
+        .join(path)
+}
+
+/// Polls until `check` gives a value, and panics, naming `what`, if it never does.
+pub fn wait_for<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = check() {
+            return found;
+        }
+        assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
+        std::thread::sleep(
+            (began.elapsed() / 10).clamp(Duration::from_millis(10), Duration::from_millis(250)),
+        );
+    }
+}
+
+/// [`wait_for`] a condition.
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    wait_for(what, || holds().then_some(()));
+}
+
+/// A loopback port that was free a moment ago.
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0")
+        .and_then(|socket| socket.local_addr())
+        .expect("a free port")
+        .port()
+}

@@ -1,0 +1,31 @@
+use serde::Serialize;
+use wuzzy_settings::Vars;
+use wuzzy_store::{DatabaseConfig, Db};
+use wuzzy_terminal::{Bars, Output};
+
+/// What every command starts with.
+pub struct Context {
+    pub vars: Vars,
+    pub bars: Bars,
+    pub output: Output,
+}
+
+impl Context {
+    pub fn load(json: bool) -> anyhow::Result<Self> {
+        let vars = Vars::load()?;
+        wuzzy_terminal::start_logs(&vars, "warn")?;
+        Ok(Self { vars, bars: Bars::default(), output: Output { json } })
+    }
+
+    /// Opens the store. Read the command's other settings first, so that a bad one is reported at once.
+    #[allow(dead_code)]
+    pub async fn db(&self) -> anyhow::Result<Db> {
+        Ok(Db::open(&DatabaseConfig::from_vars(&self.vars)?, &self.bars.progress()).await?)
+    }
+
+    /// Prints the command's result: `value` under `--json`, and otherwise `text`.
+    pub fn report(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> std::io::Result<()> {
+        self.bars.clear();
+        self.output.report(value, text)
+    }
+}

@@ -1,0 +1,41 @@
+//! Every route, in one place.
+
+use actix_web::{HttpRequest, error::JsonPayloadError, http::StatusCode, web};
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::{ApiError, health};
+
+/// The largest JSON body: room for a full commission of long URLs.
+pub const MAX_BODY_BYTES: usize = 4 << 20;
+
+/// Mounts the API. The app must hold a `web::Data<Service>`.
+pub fn configure(app: &mut web::ServiceConfig) {
+    app.app_data(
+        web::JsonConfig::default().limit(MAX_BODY_BYTES).content_type_required(false).error_handler(bad_body),
+    )
+    .app_data(web::QueryConfig::default().error_handler(|error, _| ApiError::bad_request(error).into()))
+    .app_data(web::PathConfig::default().error_handler(|_, _| ApiError::no_such_route().into()));
+    documented(&mut ServiceConfig::new(app));
+    app.default_service(web::to(async || Err::<String, _>(ApiError::no_such_route())));
+}
+
+/// The routes that `/openapi.json` describes.
+pub(crate) fn documented(app: &mut ServiceConfig) {
+    // Open.
+    app.service(health::live).service(health::ready);
+
+    // Paid over x402.
+}
+
+fn bad_body(error: JsonPayloadError, _: &HttpRequest) -> actix_web::Error {
+    match error {
+        JsonPayloadError::Overflow { .. } | JsonPayloadError::OverflowKnownLength { .. } => {
+            ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the body is over {MAX_BODY_BYTES} bytes"))
+        }
+        JsonPayloadError::Deserialize(cause) => {
+            ApiError::bad_request(format!("the JSON body is not valid: {cause}"))
+        }
+        other => ApiError::bad_request(other),
+    }
+    .into()
+}

@@ -1,0 +1,78 @@
+//! Indexes, each a membership view of the one document store.
+
+use chrono::{DateTime, Utc};
+use uuid::Uuid;
+
+use crate::{Conn, StoreError, row, sql};
+
+row! {
+    /// A row of `indexes`.
+    #[derive(Debug, Clone)]
+    pub struct Index {
+        pub id: Uuid,
+        /// The key that other tables use. It is never shown, since it counts private indexes too.
+        pub number: i32,
+        pub slug: String,
+        pub name: String,
+        /// A lower-case wallet address.
+        pub owner: String,
+        /// `listed` or `unlisted`.
+        pub visibility: String,
+        /// `open` or `allowlist`.
+        pub read_policy: String,
+        /// Wallets that may read it, beside the owner.
+        pub allowlist: Vec<String>,
+        pub page_cap: Option<i32>,
+        pub is_global: bool,
+        /// A payment created it, so its owner and allowlist hold even with the meter off.
+        pub paid: bool,
+        pub created_at: DateTime<Utc>,
+    }
+}
+
+/// The operator's index, which a request without an index means.
+pub async fn global(conn: &mut Conn) -> Result<Index, StoreError> {
+    sql("SELECT * FROM indexes WHERE is_global").one(conn).await
+}
+
+/// The index with this id or slug.
+pub async fn find(conn: &mut Conn, reference: &str) -> Result<Option<Index>, StoreError> {
+    if reference.contains('\0') {
+        return Ok(None);
+    }
+    // An id wins over a slug that is spelt like one.
+    sql("SELECT * FROM indexes WHERE id = $1 OR slug = $2 ORDER BY id = $1 DESC LIMIT 1")
+        .bind(Uuid::parse_str(reference.trim()).ok())
+        .bind(reference.trim().to_ascii_lowercase())
+        .optional(conn)
+        .await
+}
+
+/// Adds documents to an index, and returns how many were new to it.
+pub async fn join(conn: &mut Conn, index_number: i32, document_ids: &[i64]) -> Result<usize, StoreError> {
+    sql("INSERT INTO memberships (index_number, document_id)
+         SELECT $1, id FROM unnest($2) id ORDER BY id ON CONFLICT DO NOTHING")
+    .bind(index_number)
+    .bind(document_ids)
+    .execute(conn)
+    .await
+}
+
+/// Gives the global index the slug and owner that the operator has set, if any.
+pub(crate) async fn configure_global(
+    conn: &mut Conn,
+    slug: Option<&str>,
+    owner: Option<&str>,
+) -> Result<(), StoreError> {
+    if slug.is_none() && owner.is_none() {
+        return Ok(());
+    }
+    let update = sql("UPDATE indexes SET slug = coalesce($1, slug), owner = coalesce($2, owner)
+                      WHERE is_global AND (slug <> $1 OR owner <> $2)");
+    match update.bind(slug).bind(owner).execute(conn).await {
+        Err(error) if error.is_unique_violation() => Err(StoreError::Setup(
+            "WUZZY_GLOBAL_INDEX_SLUG: another index has that slug; choose another".to_owned(),
+        )),
+        outcome => outcome.map(drop),
+    }
+}

@@ -1,0 +1,3 @@
+//! Step bindings, one module for each area.
+
+mod common;

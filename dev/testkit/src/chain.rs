@@ -1,0 +1,82 @@
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{Running, request, run, tools};
+
+/// One of the chain's well-known development accounts.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Account {
+    /// Checksummed.
+    pub address: String,
+    pub key: String,
+}
+
+/// A Base Sepolia look-alike with EAS and a USDC, and the official x402 facilitator: `dev/peers/chain`.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Chain {
+    pub rpc_url: String,
+    pub facilitator_url: String,
+    pub chain_id: u64,
+    pub usdc: String,
+    pub eas: String,
+    pub schema_registry: String,
+    /// An ERC-1271 wallet that `walletOwner` signs for.
+    pub smart_wallet: String,
+    accounts: HashMap<String, Account>,
+    #[serde(skip)]
+    process: Option<Running>,
+}
+
+impl Chain {
+    /// Starts a chain on which the per-page schemas are registered.
+    pub fn start() -> Self {
+        Self::start_with(&[])
+    }
+
+    /// Starts one with flags for `up.mjs`, such as `--no-schemas`.
+    pub fn start_with(flags: &[&str]) -> Self {
+        let process = Running::start(tools::node("chain").args(["up.mjs", "--exit-with-stdin"]).args(flags));
+        let mut chain: Self = serde_json::from_str(&process.line()).expect("the chain describes itself");
+        chain.process = Some(process);
+        chain
+    }
+
+    /// `attester`, `payTo`, `alice` or `bob` (1,000 USDC each), `broke` or `walletOwner`.
+    pub fn account(&self, role: &str) -> &Account {
+        self.accounts.get(role).unwrap_or_else(|| panic!("no account is called {role}"))
+    }
+
+    /// The result of a JSON-RPC call, which must succeed.
+    #[track_caller]
+    pub fn rpc(&self, method: &str, params: Value) -> Value {
+        let call = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string();
+        let mut reply = request("POST", &self.rpc_url, &[], Some(&call)).expect("the chain answers").json();
+        assert!(reply.get("error").is_none(), "{method}: {reply}");
+        reply["result"].take()
+    }
+
+    /// The USDC of `address`, in millionths of a dollar.
+    pub fn usdc_balance(&self, address: &str) -> u64 {
+        const BALANCE_OF: &str = "0x70a08231";
+        let data = format!("{BALANCE_OF}{:0>64}", &address[2..]);
+        let balance = self.rpc("eth_call", json!([{"to": self.usdc, "data": data}, "latest"]));
+        u64::from_str_radix(&balance.as_str().expect("a word")[2..], 16).expect("a balance")
+    }
+
+    /// Calls a URL through the official x402 client of `version`, paying from the account `role`.
+    /// `arguments` are those of `pay.mjs`: any options, then METHOD URL \[BODY\].
+    pub fn pay(&self, version: u8, role: &str, arguments: &[&str]) -> Value {
+        let payer = ["--version", &version.to_string(), "--key", &self.account(role).key];
+        run(tools::node("chain").arg("pay.mjs").args(payer).args(arguments)).json()
+    }
+}
+
+impl Drop for Chain {
+    fn drop(&mut self) {
+        // Killed outright, it would leave its node running.
+        self.process.as_mut().map(Running::terminate);
+    }
+}

@@ -1,0 +1,32 @@
+//! Suites that need more than Rust and a C compiler. Each installs what it needs, and fails by
+//! returning an error or by panicking.
+
+use std::{panic::catch_unwind, time::Instant};
+
+use anyhow::ensure;
+
+type Suite = (&'static str, fn() -> anyhow::Result<()>);
+
+const SUITES: &[Suite] = &[];
+
+pub fn run(name: &str) -> anyhow::Result<()> {
+    crate::cargo::build_programs()?;
+    let (mut passed, mut failed) = (0, 0);
+    for (suite, run) in SUITES.iter().filter(|(suite, _)| suite.contains(name)) {
+        let began = Instant::now();
+        match catch_unwind(run).unwrap_or_else(|_| Err(anyhow::anyhow!("it panicked"))) {
+            Ok(()) => {
+                passed += 1;
+                println!("e2e {suite}: ok in {:.0?}", began.elapsed());
+            }
+            Err(error) => {
+                failed += 1;
+                println!("e2e {suite}: FAILED: {error:#}");
+            }
+        }
+    }
+    println!("e2e: {passed} passed, {failed} failed");
+    ensure!(passed + failed > 0, "no suite has {name:?} in its name");
+    ensure!(failed == 0, "{failed} suite(s) failed");
+    Ok(())
+}
