@@ -2,7 +2,7 @@
 
 use ethers_core::types::{Address, H256};
 
-use crate::{Rpc, RpcError, rpc::TransactionReceipt};
+use crate::{Rpc, RpcError, rpc::{Block, TransactionReceipt}};
 
 /// Where one nonce stands on the node's current chain. `depth` counts the blocks after the one that used it.
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub enum Standing {
 impl Standing {
     /// Looks for `hashes`, which are all the transactions that `sender` signed with `nonce`.
     pub fn read(rpc: &Rpc, sender: Address, nonce: u64, hashes: &[H256]) -> Result<Self, RpcError> {
-        let head = rpc.block_number()?;
+        let Block { number: head, hash: head_hash, .. } = rpc.latest_block()?;
         let next_nonce = rpc.nonce(sender, head)?;
         if next_nonce <= nonce {
             return Ok(Self::Open { next_nonce });
@@ -35,12 +35,10 @@ impl Standing {
         }
         // A missing receipt proves nothing: the node may only be slow to index it. The block itself does.
         let used_in = first_block(head, |block| Ok(rpc.nonce(sender, block)? > nonce))?;
-        Ok(match rpc.block(used_in)? {
-            Some(block) if !hashes.iter().any(|hash| block.transactions.contains(hash)) => {
-                Self::Lost { depth: head - used_in }
-            }
-            _ => Self::Unclear,
-        })
+        let without_ours = |block: Block| !hashes.iter().any(|hash| block.transactions.contains(hash));
+        let lost = rpc.block(used_in)?.is_some_and(without_ours);
+        let no_reorg_meanwhile = rpc.block(head)?.is_some_and(|block| block.hash == head_hash);
+        Ok(if lost && no_reorg_meanwhile { Self::Lost { depth: head - used_in } } else { Self::Unclear })
     }
 }
 
