@@ -86,7 +86,7 @@ impl Checker {
 
     /// The checker that `BASE_RPC_URL` and `EAS_ATTESTER` describe. Both must be set.
     pub fn from_config(config: &EasConfig) -> Result<Self, SettingError> {
-        let unset = |name, cure: &str| SettingError::new(name, format!("is not set; set it to {cure}"));
+        let unset = |name, cure: &str| SettingError::new(name, format!("not set; set it to {cure}"));
         let rpc = config.rpc.clone().ok_or_else(|| unset("BASE_RPC_URL", "a node of the receipt's chain"))?;
         let attester = config.attester.ok_or_else(|| unset("EAS_ATTESTER", "the attester that you trust"))?;
         Ok(Self { eas: Eas::new(rpc, config.address), attester })

@@ -18,13 +18,13 @@ impl AttesterKey {
     /// Reads `ATTESTER_PRIVATE_KEY`. No error repeats the value.
     pub fn from_vars(vars: &Vars) -> Result<Self, SettingError> {
         Self::if_set(vars)?.ok_or_else(|| {
-            SettingError::new(SETTING, "is not set; set it to the key of the funded wallet that attests")
+            SettingError::new(SETTING, "not set; set it to the key of the funded wallet that attests")
         })
     }
 
     /// Reads `ATTESTER_PRIVATE_KEY`, for callers that can do without it.
     pub fn if_set(vars: &Vars) -> Result<Option<Self>, SettingError> {
-        let malformed = || SettingError::new(SETTING, "is not a private key; expected 0x and 64 hex digits");
+        let malformed = || SettingError::new(SETTING, "not a private key; expected 0x and 64 hex digits");
         vars.text(SETTING).map(|text| Self::from_hex(text).ok_or_else(malformed)).transpose()
     }
 
