@@ -1,7 +1,7 @@
 //! Whether a receipt holds, from the chain alone.
 
 use std::{
-    collections::{HashMap, hash_map::Entry},
+    collections::{BTreeSet, HashMap},
     fmt,
 };
 
@@ -94,48 +94,42 @@ impl Checker {
 
     /// Checks one receipt.
     pub fn check(&self, receipt: &Receipt) -> Result<Verdict, CheckError> {
-        self.check_with(receipt, &mut Seen::default())
+        self.verdict(receipt, &self.read(&[receipt]))
     }
 
-    /// Checks receipts in turn, reading each attestation once. After the node fails it is asked nothing more.
+    /// Checks many receipts, in far fewer requests than one at a time. There is an answer for each, in order.
     pub fn check_all<'a>(&self, receipts: impl IntoIterator<Item = &'a Receipt>) -> Vec<Result<Verdict, CheckError>> {
-        let mut seen = Seen::default();
-        receipts.into_iter().map(|receipt| self.check_with(receipt, &mut seen)).collect()
+        let receipts: Vec<_> = receipts.into_iter().collect();
+        let reading = self.read(&receipts);
+        receipts.into_iter().map(|receipt| self.verdict(receipt, &reading)).collect()
     }
 
-    fn check_with(&self, receipt: &Receipt, seen: &mut Seen) -> Result<Verdict, CheckError> {
+    fn read(&self, receipts: &[&Receipt]) -> Result<Reading, RpcError> {
+        let uids: BTreeSet<_> = receipts.iter().filter_map(|receipt| receipt.provenance.attestation_uid).collect();
+        if uids.is_empty() {
+            return Ok(Reading::default());
+        }
+        let (chain_id, uids) = (self.eas.rpc.chain_id()?, Vec::from_iter(uids));
+        let found = self.eas.attestations(&uids)?.into_iter().zip(uids);
+        Ok(Reading { chain_id, attestations: found.filter_map(|(found, uid)| Some((uid, found?))).collect() })
+    }
+
+    fn verdict(&self, receipt: &Receipt, reading: &Result<Reading, RpcError>) -> Result<Verdict, CheckError> {
         let Some(uid) = receipt.provenance.attestation_uid else { return Ok(Verdict::Unattested) };
-        let (node, attestation) = seen.look_up(&self.eas, uid)?;
-        match (attestation, receipt.provenance.chain_id) {
-            (Some(attestation), _) => Ok(judge(receipt, &attestation, node, self.attester)),
+        let &Reading { chain_id: node, ref attestations } = reading.as_ref().map_err(RpcError::clone)?;
+        match (attestations.get(&uid), receipt.provenance.chain_id) {
+            (Some(attestation), _) => Ok(judge(receipt, attestation, node, self.attester)),
             (None, Some(receipt)) if receipt != node => Err(CheckError::OtherChain { receipt, node }),
             (None, _) => Ok(Verdict::Disagrees(Mismatch::UnknownUid)),
         }
     }
 }
 
-/// The node's answers during one call. Nothing outlives the call, since a revocation can come at any time.
+/// What the node said during one call. None of it is kept, since a revocation can come at any time.
 #[derive(Default)]
-struct Seen {
-    chain_id: Option<u64>,
-    attestations: HashMap<H256, Option<Attestation>>,
-    failure: Option<RpcError>,
-}
-
-impl Seen {
-    fn look_up(&mut self, eas: &Eas, uid: H256) -> Result<(u64, Option<Attestation>), RpcError> {
-        if let Some(failure) = &self.failure {
-            return Err(failure.clone());
-        }
-        let mut remember = |error: &RpcError| self.failure = Some(error.clone());
-        let chain_id = self.chain_id.map_or_else(|| eas.rpc.chain_id(), Ok).inspect_err(&mut remember)?;
-        self.chain_id = Some(chain_id);
-        let attestation = match self.attestations.entry(uid) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(eas.attestation(uid).inspect_err(remember)?),
-        };
-        Ok((chain_id, attestation.clone()))
-    }
+struct Reading {
+    chain_id: u64,
+    attestations: HashMap<H256, Attestation>,
 }
 
 fn judge(receipt: &Receipt, attestation: &Attestation, chain_id: u64, trusted: Address) -> Verdict {

@@ -11,6 +11,9 @@ use crate::{Rpc, RpcError, Schema, rpc::TransactionReceipt};
 /// Where Base and Base Sepolia have EAS.
 pub const EAS_ADDRESS: Address = predeploy(0x21);
 
+/// Multicall3, which Base and Base Sepolia both have.
+const MULTICALL: Address = H160(*b"\xca\x11\xbd\xe0\x59\x77\xb3\x63\x11\x67\x02\x88\x62\xbe\x2a\x17\x39\x76\xca\x11");
+const READS_PER_CALL: usize = 100;
 const ATTESTED: &str = "Attested(address,address,bytes32,bytes32)";
 
 /// The address of one of the contracts that every OP Stack chain starts with.
@@ -44,6 +47,17 @@ pub struct Attestation {
     pub data: Vec<u8>,
 }
 
+/// The contract's struct: UID, schema, time, expiry, revocation, reference, recipient, attester, revocable, data.
+type Record = (H256, H256, u64, u64, u64, H256, Address, Address, bool, Bytes);
+
+impl Attestation {
+    fn from_record(((uid, schema, time, expiry, revocation, _, _, attester, _, data),): (Record,)) -> Option<Self> {
+        let [expires_at, revoked_at] = [expiry, revocation].map(|time| Some(time).filter(|&time| time != 0));
+        // An unknown UID gives a record of zeroes, not an error.
+        (!uid.is_zero()).then(|| Self { schema, attester, time, expires_at, revoked_at, data: data.to_vec() })
+    }
+}
+
 /// The contract at one address, seen through one node.
 #[derive(Debug, Clone)]
 pub struct Eas {
@@ -59,19 +73,26 @@ impl Eas {
 
     /// The attestation with this UID, if there is one.
     pub fn attestation(&self, uid: H256) -> Result<Option<Attestation>, RpcError> {
-        type Record = (H256, H256, u64, u64, u64, H256, Address, Address, bool, Bytes);
-        let call = Call::new(self.address, "getAttestation(bytes32)", &uid.into_tokens());
-        let ((found, schema, time, expiry, revocation, _, _, attester, _, data),): (Record,) = self.read(&call)?;
-        let unless_zero = |time| Some(time).filter(|&time| time != 0);
-        // An unknown UID gives a record of zeroes, not an error.
-        Ok((!found.is_zero()).then(|| Attestation {
-            schema,
-            attester,
-            time,
-            expires_at: unless_zero(expiry),
-            revoked_at: unless_zero(revocation),
-            data: data.to_vec(),
-        }))
+        self.read(&self.get_attestation(uid)).map(Attestation::from_record)
+    }
+
+    /// The attestation of each UID, read in one call for each hundred: public nodes limit requests tightly.
+    pub fn attestations(&self, uids: &[H256]) -> Result<Vec<Option<Attestation>>, RpcError> {
+        if let [uid] = uids {
+            return Ok(vec![self.attestation(*uid)?]);
+        }
+        let mut found = Vec::with_capacity(uids.len());
+        for uids in uids.chunks(READS_PER_CALL) {
+            let reads = uids.iter().map(|&uid| (self.address, Bytes::from(self.get_attestation(uid).data)));
+            let arguments = (true, reads.collect::<Vec<_>>()).into_tokens();
+            let call = Call::new(MULTICALL, "tryAggregate(bool,(address,bytes)[])", &arguments);
+            let outputs: Vec<(bool, Bytes)> = self.read(&call)?;
+            for position in 0..uids.len() {
+                let output = outputs.get(position).map_or(&[][..], |(_, output)| output);
+                found.push(Attestation::from_record(self.decode(self.address, output)?));
+            }
+        }
+        Ok(found)
     }
 
     /// Whether the contract's registry holds the schema.
@@ -112,8 +133,16 @@ impl Eas {
         self.read(&Call::new(self.address, "getSchemaRegistry()", &[]))
     }
 
+    fn get_attestation(&self, uid: H256) -> Call {
+        Call::new(self.address, "getAttestation(bytes32)", &uid.into_tokens())
+    }
+
     fn read<T: AbiDecode>(&self, call: &Call) -> Result<T, RpcError> {
-        let not_eas = |_| self.rpc.malformed("eth_call", format!("no EAS contract at {:#x}", call.to));
-        T::decode(self.rpc.call(call.to, &call.data)?).map_err(not_eas)
+        self.decode(call.to, &self.rpc.call(call.to, &call.data)?)
+    }
+
+    fn decode<T: AbiDecode>(&self, contract: Address, output: &[u8]) -> Result<T, RpcError> {
+        let missing = |_| self.rpc.malformed("eth_call", format!("Base's contract is not at {contract:#x}"));
+        T::decode(output).map_err(missing)
     }
 }

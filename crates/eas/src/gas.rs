@@ -12,14 +12,17 @@ pub const TRANSACTION_CAP: u64 = 1 << 24;
 pub const ROOT: u64 = 183_000;
 /// Registering a schema, at most.
 pub const REGISTRATION: u64 = 200_000;
-/// A transaction of pages, before its first page.
-pub const BATCH: u64 = 46_000;
 
+const EMPTY_BATCH: u64 = 46_000;
 const PAGE: u64 = 120_300;
 const WORD_OF_DATA: u64 = 22_800;
 
-/// What one page adds to a batch.
-pub fn page(claim: &Claim) -> u64 {
+/// Attesting these claims one by one in a single transaction.
+pub fn batch<'a>(claims: impl IntoIterator<Item = &'a Claim>) -> u64 {
+    EMPTY_BATCH + claims.into_iter().map(page).sum::<u64>()
+}
+
+fn page(claim: &Claim) -> u64 {
     // Six head words, and a length word for each of the two strings.
     let words = 8 + claim.url.len().div_ceil(32) + claim.protocol.len().div_ceil(32);
     PAGE + WORD_OF_DATA * words as u64
@@ -30,15 +33,15 @@ pub fn limit_for(estimate: u64) -> u64 {
     estimate.saturating_add(estimate / 20)
 }
 
-/// How many of the first claims fit under `cap` in one transaction, margin included. One claim always does.
-pub fn fitting<'a>(claims: impl IntoIterator<Item = &'a Claim>, cap: u64) -> usize {
-    let mut total = BATCH;
-    let fits = |claim: &&Claim| {
-        total += page(claim);
-        // Nodes estimate a few percent over what is used, so the margin is left twice.
-        limit_for(limit_for(total)) <= cap
-    };
-    claims.into_iter().take_while(fits).count().max(1)
+/// The cap that these claims just fit under. Nodes estimate a few percent high, so the margin is left twice.
+pub fn room_for<'a>(claims: impl IntoIterator<Item = &'a Claim>) -> u64 {
+    limit_for(limit_for(batch(claims)))
+}
+
+/// How many of the first claims fit under `cap` in one transaction. One claim always does.
+pub fn fitting<'a>(claims: impl Iterator<Item = &'a Claim> + Clone, cap: u64) -> usize {
+    let fits = |&count: &usize| room_for(claims.clone().take(count)) <= cap;
+    (2..=claims.clone().count()).take_while(fits).last().unwrap_or(1)
 }
 
 /// Wei as a decimal number of ether.
@@ -62,9 +65,9 @@ mod tests {
 
     #[test]
     fn longer_urls_make_smaller_batches() {
-        let fit = |url_bytes| fitting(&vec![Claim::example(&"u".repeat(url_bytes)); 100], TRANSACTION_CAP);
+        let fit = |url_bytes| fitting(vec![Claim::example(&"u".repeat(url_bytes)); 100].iter(), TRANSACTION_CAP);
         assert_eq!([fit(60), fit(1000)], [40, 14]);
-        assert_eq!(fitting(&[Claim::example("u")], 1), 1);
+        assert_eq!(fitting([Claim::example("u")].iter(), 1), 1);
     }
 
     #[test]

@@ -7,8 +7,8 @@ use crate::{Rpc, RpcError, rpc::{Block, TransactionReceipt}};
 /// Where one nonce stands on the node's current chain. `depth` counts the blocks after the one that used it.
 #[derive(Debug)]
 pub enum Standing {
-    /// Not used yet. `next_nonce` is the one that the chain will take next.
-    Open { next_nonce: u64 },
+    /// Not used yet.
+    Open,
     /// Used by one of our transactions.
     Mined { receipt: TransactionReceipt, depth: u64 },
     /// Used by a transaction that is not ours, so none of ours can ever run.
@@ -21,9 +21,8 @@ impl Standing {
     /// Looks for `hashes`, which are all the transactions that `sender` signed with `nonce`.
     pub fn read(rpc: &Rpc, sender: Address, nonce: u64, hashes: &[H256]) -> Result<Self, RpcError> {
         let Block { number: head, hash: head_hash, .. } = rpc.latest_block()?;
-        let next_nonce = rpc.nonce(sender, head)?;
-        if next_nonce <= nonce {
-            return Ok(Self::Open { next_nonce });
+        if rpc.nonce(sender, head)? <= nonce {
+            return Ok(Self::Open);
         }
         for &hash in hashes {
             let Some(receipt) = rpc.receipt(hash)? else { continue };
