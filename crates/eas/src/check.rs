@@ -10,7 +10,8 @@ use ethers_core::types::{Address, H256};
 use wuzzy_settings::SettingError;
 
 use crate::{
-    Attestation, Chain, Claim, EAS_ADDRESS, Eas, EasConfig, Receipt, Rpc, RpcError, Schema, checksummed, merkle,
+    Attestation, Chain, Claim, EAS_ADDRESS, Eas, EasConfig, Receipt, Rpc, RpcError, Schema, checksummed,
+    merkle,
 };
 
 /// What the chain says of a receipt.
@@ -67,7 +68,9 @@ pub enum Mismatch {
 pub enum CheckError {
     #[error(transparent)]
     Rpc(#[from] RpcError),
-    #[error("the receipt names chain {receipt}, but the node serves chain {node}; point BASE_RPC_URL at that chain")]
+    #[error(
+        "the receipt names chain {receipt}, but the node serves chain {node}; point BASE_RPC_URL at that chain"
+    )]
     OtherChain { receipt: u64, node: u64 },
 }
 
@@ -98,14 +101,18 @@ impl Checker {
     }
 
     /// Checks many receipts, in far fewer requests than one at a time. There is an answer for each, in order.
-    pub fn check_all<'a>(&self, receipts: impl IntoIterator<Item = &'a Receipt>) -> Vec<Result<Verdict, CheckError>> {
+    pub fn check_all<'a>(
+        &self,
+        receipts: impl IntoIterator<Item = &'a Receipt>,
+    ) -> Vec<Result<Verdict, CheckError>> {
         let receipts: Vec<_> = receipts.into_iter().collect();
         let reading = self.read(&receipts);
         receipts.into_iter().map(|receipt| self.verdict(receipt, &reading)).collect()
     }
 
     fn read(&self, receipts: &[&Receipt]) -> Result<Reading, RpcError> {
-        let uids: BTreeSet<_> = receipts.iter().filter_map(|receipt| receipt.provenance.attestation_uid).collect();
+        let uids: BTreeSet<_> =
+            receipts.iter().filter_map(|receipt| receipt.provenance.attestation_uid).collect();
         if uids.is_empty() {
             return Ok(Reading::default());
         }
@@ -137,12 +144,16 @@ fn judge(receipt: &Receipt, attestation: &Attestation, chain_id: u64, trusted: A
     if attestation.attester != trusted {
         return Verdict::Disagrees(Mismatch::Attester(attestation.attester));
     }
-    if let Err(mismatch) = compare_claim(receipt, attestation).and(compare_rest(receipt, attestation, chain_id)) {
+    if let Err(mismatch) =
+        compare_claim(receipt, attestation).and(compare_rest(receipt, attestation, chain_id))
+    {
         return Verdict::Disagrees(mismatch);
     }
     match (attestation.revoked_at, attestation.expires_at) {
         (Some(revoked_at), _) => Verdict::Revoked { revoked_at: time(revoked_at) },
-        (_, Some(expiry)) if expiry <= Utc::now().timestamp().cast_unsigned() => Verdict::Disagrees(Mismatch::Expired),
+        (_, Some(expiry)) if expiry <= Utc::now().timestamp().cast_unsigned() => {
+            Verdict::Disagrees(Mismatch::Expired)
+        }
         _ => Verdict::Holds { attested_at: time(attestation.time) },
     }
 }
@@ -176,7 +187,8 @@ fn compare_rest(receipt: &Receipt, attestation: &Attestation, chain_id: u64) -> 
     let said = &receipt.provenance;
     // The service behind the five-field schema names no chain or attester, and gives milliseconds.
     let lenient = attestation.schema == Schema::FIVE_FIELD_PAGE.uid();
-    let link = Chain::from_id(chain_id).zip(said.attestation_uid).map(|(chain, uid)| chain.attestation_url(uid));
+    let link =
+        Chain::from_id(chain_id).zip(said.attestation_uid).map(|(chain, uid)| chain.attestation_url(uid));
     all_agree([
         ("fetchedAt", lenient || said.fetched_at.timestamp_subsec_nanos() == 0),
         ("chainId", said.chain_id.map_or(lenient, |id| id == chain_id)),
@@ -209,10 +221,17 @@ mod tests {
             None => claim.encode_five_fields(),
         };
         let fetched_at = DateTime::from_timestamp(1_700_000_000, 0).unwrap();
-        let provenance = Provenance::unattested(claim.protocol, 1, claim.content_hash, claim.raw_hash, fetched_at)
-            .anchored(Anchor { uid: H256([9; 32]), chain_id: BASE, attester: TRUSTED, merkle_proof });
-        let attestation =
-            Attestation { schema: schema.uid(), attester: TRUSTED, time: 1, expires_at: None, revoked_at: None, data };
+        let provenance =
+            Provenance::unattested(claim.protocol, 1, claim.content_hash, claim.raw_hash, fetched_at)
+                .anchored(Anchor { uid: H256([9; 32]), chain_id: BASE, attester: TRUSTED, merkle_proof });
+        let attestation = Attestation {
+            schema: schema.uid(),
+            attester: TRUSTED,
+            time: 1,
+            expires_at: None,
+            revoked_at: None,
+            data,
+        };
         (Receipt { url: claim.url, provenance }, attestation)
     }
 
@@ -237,7 +256,10 @@ mod tests {
                 let mut changed = receipt.clone();
                 change(&mut changed);
                 let verdict = judge(&changed, &attestation, BASE, TRUSTED);
-                assert!(matches!(verdict, Verdict::Disagrees(_)), "change {number} under {schema}: {verdict}");
+                assert!(
+                    matches!(verdict, Verdict::Disagrees(_)),
+                    "change {number} under {schema}: {verdict}"
+                );
             }
         }
     }
@@ -253,7 +275,10 @@ mod tests {
             for change in changes {
                 let (mut receipt, attestation) = attested(schema);
                 change(&mut receipt.provenance);
-                assert_eq!(judge(&receipt, &attestation, BASE, TRUSTED).holds(), schema == Schema::FIVE_FIELD_PAGE);
+                assert_eq!(
+                    judge(&receipt, &attestation, BASE, TRUSTED).holds(),
+                    schema == Schema::FIVE_FIELD_PAGE
+                );
             }
         }
     }

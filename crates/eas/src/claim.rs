@@ -31,7 +31,8 @@ impl Claim {
 
     /// Reads [`Self::encode`]. EAS stores any bytes, so anything but the exact encoding is refused.
     pub fn decode(data: &[u8]) -> Option<Self> {
-        let (url, protocol, protocol_version, content_hash, raw_hash, fetched_at) = AbiDecode::decode(data).ok()?;
+        let (url, protocol, protocol_version, content_hash, raw_hash, fetched_at) =
+            AbiDecode::decode(data).ok()?;
         let claim = Self { url, protocol, protocol_version, content_hash, raw_hash, fetched_at };
         (claim.encode() == data).then_some(claim)
     }

@@ -12,7 +12,8 @@ use crate::{Rpc, RpcError, Schema, rpc::TransactionReceipt};
 pub const EAS_ADDRESS: Address = predeploy(0x21);
 
 /// Multicall3, which Base and Base Sepolia both have.
-const MULTICALL: Address = H160(*b"\xca\x11\xbd\xe0\x59\x77\xb3\x63\x11\x67\x02\x88\x62\xbe\x2a\x17\x39\x76\xca\x11");
+const MULTICALL: Address =
+    H160(*b"\xca\x11\xbd\xe0\x59\x77\xb3\x63\x11\x67\x02\x88\x62\xbe\x2a\x17\x39\x76\xca\x11");
 const READS_PER_CALL: usize = 100;
 const ATTESTED: &str = "Attested(address,address,bytes32,bytes32)";
 
@@ -51,7 +52,9 @@ pub struct Attestation {
 type Record = (H256, H256, u64, u64, u64, H256, Address, Address, bool, Bytes);
 
 impl Attestation {
-    fn from_record(((uid, schema, time, expiry, revocation, _, _, attester, _, data),): (Record,)) -> Option<Self> {
+    fn from_record(
+        ((uid, schema, time, expiry, revocation, _, _, attester, _, data),): (Record,),
+    ) -> Option<Self> {
         let [expires_at, revoked_at] = [expiry, revocation].map(|time| Some(time).filter(|&time| time != 0));
         // An unknown UID gives a record of zeroes, not an error.
         (!uid.is_zero()).then(|| Self { schema, attester, time, expires_at, revoked_at, data: data.to_vec() })

@@ -65,7 +65,8 @@ mod tests {
 
     #[test]
     fn longer_urls_make_smaller_batches() {
-        let fit = |url_bytes| fitting(vec![Claim::example(&"u".repeat(url_bytes)); 100].iter(), TRANSACTION_CAP);
+        let fit =
+            |url_bytes| fitting(vec![Claim::example(&"u".repeat(url_bytes)); 100].iter(), TRANSACTION_CAP);
         assert_eq!([fit(60), fit(1000)], [40, 14]);
         assert_eq!(fitting([Claim::example("u")].iter(), 1), 1);
     }

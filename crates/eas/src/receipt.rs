@@ -138,7 +138,8 @@ impl Receipt {
 
     /// The six fields that the receipt says are attested.
     pub fn claim(&self) -> Claim {
-        let Provenance { protocol, protocol_version, content_hash, raw_hash, fetched_at, .. } = &self.provenance;
+        let Provenance { protocol, protocol_version, content_hash, raw_hash, fetched_at, .. } =
+            &self.provenance;
         Claim {
             url: self.url.clone(),
             protocol: protocol.clone(),
@@ -187,7 +188,8 @@ mod tests {
 
     #[test]
     fn a_response_a_list_and_one_result_all_read() {
-        let receipt = Receipt { url: "https://example.org/".into(), provenance: attested(Some(vec![H256([2; 32])])) };
+        let receipt =
+            Receipt { url: "https://example.org/".into(), provenance: attested(Some(vec![H256([2; 32])])) };
         let result = json!({"url": receipt.url, "title": "Example", "provenance": receipt.provenance});
         for saved in [json!({"query": "q", "results": [result]}), json!([result]), result] {
             assert_eq!(Receipt::all_in(&saved.to_string()).unwrap(), std::slice::from_ref(&receipt));

@@ -101,7 +101,9 @@ impl Rpc {
     /// Calls any method.
     pub fn request<T: DeserializeOwned>(&self, method: &'static str, params: Value) -> Result<T, RpcError> {
         let unavailable = |cause: String| RpcError::Unavailable { node: self.origin(), method, cause };
-        let mut response = self.agent.post(self.url.as_str())
+        let mut response = self
+            .agent
+            .post(self.url.as_str())
             .send_json(json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))
             .map_err(|error| unavailable(error.to_string()))?;
         let status = response.status();

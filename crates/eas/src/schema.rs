@@ -67,7 +67,8 @@ impl fmt::Display for Schema {
 /// Whatever its name, a field of unbounded size could hold a page, so only the two known ones pass.
 const fn carries_content(kind: &str, name: &str) -> bool {
     let unbounded = is_any(kind, &["string", "bytes"]) || mentions_any(kind, &["[", "("]);
-    let about_content = mentions_any(name, &["content", "markdown", "html", "body", "text", "title", "snippet"]);
+    let about_content =
+        mentions_any(name, &["content", "markdown", "html", "body", "text", "title", "snippet"]);
     let digest = is_any(kind, &["bytes32"]) && mentions_any(name, &["hash"]);
     (unbounded && !is_any(name, &["url", "protocol"])) || (about_content && !digest)
 }
@@ -118,7 +119,8 @@ mod tests {
 
     #[test]
     fn content_is_caught_by_type_or_by_name() {
-        let fields = [("string", "note"), ("bytes", "blob"), ("bytes32[]", "hashes"), ("bytes32", "pageTitle")];
+        let fields =
+            [("string", "note"), ("bytes", "blob"), ("bytes32[]", "hashes"), ("bytes32", "pageTitle")];
         for (kind, name) in fields {
             assert!(carries_content(kind, name), "{kind} {name}");
         }
@@ -126,7 +128,8 @@ mod tests {
 
     #[test]
     fn customers_are_caught_by_type_or_by_name() {
-        let fields = [("address", "who"), ("uint64", "indexId"), ("bytes32", "ownerHash"), ("bytes32", "PAYER")];
+        let fields =
+            [("address", "who"), ("uint64", "indexId"), ("bytes32", "ownerHash"), ("bytes32", "PAYER")];
         for (kind, name) in fields {
             assert!(carries_customer(kind, name), "{kind} {name}");
         }

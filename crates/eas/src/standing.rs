@@ -2,7 +2,10 @@
 
 use ethers_core::types::{Address, H256};
 
-use crate::{Rpc, RpcError, rpc::{Block, TransactionReceipt}};
+use crate::{
+    Rpc, RpcError,
+    rpc::{Block, TransactionReceipt},
+};
 
 /// Where one nonce stands on the node's current chain. `depth` counts the blocks after the one that used it.
 #[derive(Debug)]
@@ -27,7 +30,8 @@ impl Standing {
         for &hash in hashes {
             let Some(receipt) = rpc.receipt(hash)? else { continue };
             // A UID depends on its block, so a receipt from a block that has been replaced holds wrong ones.
-            let current = rpc.block(receipt.block_number)?.is_some_and(|block| block.hash == receipt.block_hash);
+            let current =
+                rpc.block(receipt.block_number)?.is_some_and(|block| block.hash == receipt.block_hash);
             if let (true, Some(depth)) = (current, head.checked_sub(receipt.block_number)) {
                 return Ok(Self::Mined { receipt, depth });
             }

@@ -90,7 +90,10 @@ impl Transaction {
             nonce: small(request.nonce)?,
             call: Call { to: *request.to.as_ref()?.as_address()?, data: request.data.as_ref()?.to_vec() },
             gas_limit: small(request.gas)?,
-            fees: Fees { max: small(request.max_fee_per_gas)?, tip: small(request.max_priority_fee_per_gas)? },
+            fees: Fees {
+                max: small(request.max_fee_per_gas)?,
+                tip: small(request.max_priority_fee_per_gas)?,
+            },
         })
     }
 }
