@@ -9,9 +9,13 @@ mod error;
 mod pool;
 mod statement;
 
+pub mod attestations;
+pub mod batches;
+pub mod contents;
 pub mod documents;
 pub mod indexes;
 pub mod migrations;
+pub mod provenance;
 pub mod work;
 
 pub use config::DatabaseConfig;

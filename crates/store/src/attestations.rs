@@ -1,0 +1,201 @@
+//! Which snapshots are attested, and which are owed it. [`crate::batches`] moves them from one to the other.
+
+use serde::Serialize;
+use wuzzy_eas::{Claim, Receipt};
+
+use crate::{Conn, FromRow, Row, StoreError, provenance, row, sql};
+
+row! {
+    /// How far attesting has come. What is sent but not yet confirmed counts as owed; what is revoked, as neither.
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+    pub struct Counts {
+        pub attested: i64,
+        pub owed: i64,
+    }
+}
+
+/// Counts every snapshot in the store, earlier ones included.
+pub async fn counts(conn: &mut Conn) -> Result<Counts, StoreError> {
+    sql("SELECT count(*) FILTER (WHERE state = 'confirmed') AS attested,
+                (SELECT count(*) FROM snapshots) - count(uid) AS owed
+         FROM attestations")
+    .one(conn)
+    .await
+}
+
+/// Counts the pages that one index holds, each by its current snapshot.
+pub async fn counts_in(conn: &mut Conn, index_number: i32) -> Result<Counts, StoreError> {
+    let counts = sql("SELECT attested, owed FROM attestation_counts WHERE index_number = $1");
+    Ok(counts.bind(index_number).optional(conn).await?.unwrap_or_default())
+}
+
+/// A snapshot that no batch has taken.
+#[derive(Debug, Clone)]
+pub struct Owed {
+    pub snapshot_id: i64,
+    pub claim: Claim,
+    /// Whether a listed, open index holds its page now.
+    pub public: bool,
+}
+
+impl FromRow for Owed {
+    fn from_row(row: &Row) -> Result<Self, StoreError> {
+        let receipt = Receipt { url: row.get("url")?, provenance: provenance::unattested(row)? };
+        Ok(Self { snapshot_id: row.get("id")?, claim: receipt.claim(), public: row.get("public")? })
+    }
+}
+
+/// Splits what is owed in two: public pages with URLs of at most so many bytes, and all others.
+#[derive(Debug, Clone, Copy)]
+pub enum Share {
+    PublicUpTo(i32),
+    AllButPublicUpTo(i32),
+}
+
+/// The oldest `limit` snapshots of a share that come after the id `after`.
+pub async fn owed(conn: &mut Conn, share: Share, after: i64, limit: i64) -> Result<Vec<Owed>, StoreError> {
+    let (Share::PublicUpTo(url_bytes) | Share::AllButPublicUpTo(url_bytes)) = share;
+    sql("SELECT s.id, d.url, s.protocol, s.protocol_version, s.content_hash, s.raw_hash, s.fetched_at, p.public
+         FROM snapshots s
+         JOIN documents d ON d.id = s.document_id,
+         LATERAL (SELECT count(*) > 0 AS public FROM public_documents WHERE id = s.document_id) p
+         WHERE s.id > $1 AND NOT EXISTS (SELECT FROM attestations a WHERE a.snapshot_id = s.id AND a.snapshot_id > $1)
+           AND (p.public AND octet_length(d.url) <= $2) = $3
+         ORDER BY s.id LIMIT $4")
+    .bind(after)
+    .bind(url_bytes)
+    .bind(matches!(share, Share::PublicUpTo(_)))
+    .bind(limit)
+    .all(conn)
+    .await
+}
+
+/// The claims of a batch, in its order.
+pub async fn claims_in(conn: &mut Conn, batch_id: i64) -> Result<Vec<Claim>, StoreError> {
+    let rows =
+        sql("SELECT s.id, d.url, s.protocol, s.protocol_version, s.content_hash, s.raw_hash, s.fetched_at,
+                           a.merkle_proof IS NULL AS public
+                    FROM attestations a
+                    JOIN snapshots s ON s.id = a.snapshot_id
+                    JOIN documents d ON d.id = s.document_id
+                    WHERE a.batch_id = $1 ORDER BY a.position");
+    Ok(rows.bind(batch_id).all::<Owed>(conn).await?.into_iter().map(|owed| owed.claim).collect())
+}
+
+/// One snapshot as the operator sees it. Unlike a result, its receipt names a revoked attestation too.
+#[derive(Debug, Clone)]
+pub struct Record {
+    pub snapshot_id: i64,
+    pub receipt: Receipt,
+    /// `html` or `markdown`.
+    pub format: String,
+    /// Whether the page is out of search.
+    pub withdrawn: bool,
+    pub revoked: bool,
+}
+
+impl FromRow for Record {
+    fn from_row(row: &Row) -> Result<Self, StoreError> {
+        let state: String = row.get("state")?;
+        let provenance =
+            if state == "owed" { provenance::unattested(row) } else { provenance::anchored(row) }?;
+        Ok(Self {
+            snapshot_id: row.get("snapshot_id")?,
+            receipt: Receipt { url: row.get("url")?, provenance },
+            format: row.get("format")?,
+            withdrawn: row.get("withdrawn")?,
+            revoked: state == "revoked",
+        })
+    }
+}
+
+/// The snapshot of a URL with this number, or else its current one.
+pub async fn find(conn: &mut Conn, url: &str, number: Option<i32>) -> Result<Option<Record>, StoreError> {
+    sql("SELECT p.*, d.url, s.format, d.withdrawn_at IS NOT NULL AS withdrawn
+         FROM documents d
+         JOIN snapshots s ON s.document_id = d.id AND coalesce(s.number = $2, s.id = d.snapshot_id)
+         JOIN snapshot_proofs p ON p.snapshot_id = s.id
+         WHERE d.url = $1")
+    .bind(url)
+    .bind(number)
+    .optional(conn)
+    .await
+}
+
+/// Selects the other confirmed snapshots under the same root as `$1`.
+const NEIGHBOURS: &str = "SELECT other.snapshot_id FROM attestations one JOIN attestations other USING (batch_id, uid)
+                          WHERE one.snapshot_id = $1 AND other.snapshot_id <> $1 AND other.state = 'confirmed'";
+
+/// How many other snapshots share this one's attestation.
+pub async fn neighbours(conn: &mut Conn, snapshot_id: i64) -> Result<i64, StoreError> {
+    sql(format!("SELECT count(*) FROM ({NEIGHBOURS}) n")).bind(snapshot_id).value(conn).await
+}
+
+/// Records that a snapshot's attestation is revoked. Those that shared it were not at fault, and are owed another.
+pub async fn mark_revoked(conn: &mut Conn, snapshot_id: i64) -> Result<(), StoreError> {
+    sql(format!(
+        "WITH owed_again AS (DELETE FROM attestations WHERE snapshot_id IN ({NEIGHBOURS}))
+         UPDATE attestations SET state = 'revoked' WHERE snapshot_id = $1 AND state = 'confirmed'"
+    ))
+    .bind(snapshot_id)
+    .execute(conn)
+    .await
+    .map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use wuzzy_eas::{AttesterKey, Call, EAS_ADDRESS, Fees, H256, Transaction};
+    use wuzzy_testkit::TestDb;
+
+    use super::*;
+    use crate::{
+        DatabaseConfig, Db,
+        batches::{self, Member, Purpose},
+    };
+
+    /// Three pages with a snapshot each, of which the global index holds the first two.
+    const PAGES: &str = "
+        INSERT INTO documents (url, host, checked_at) SELECT 'http://a/' || n, 'a', now() FROM generate_series(1, 3) n;
+        INSERT INTO snapshots (document_id, number, markdown, format, content_hash, raw_hash, protocol, protocol_version, fetched_at)
+        SELECT id, 1, '', 'html', sha256(url::bytea), sha256(''), 'p', 1, now() FROM documents ORDER BY id;
+        UPDATE documents SET snapshot_id = id;
+        INSERT INTO memberships (index_number, document_id) VALUES (1, 1), (1, 2)";
+
+    #[tokio::test]
+    async fn a_uid_is_shown_only_between_confirmation_and_revocation()
+    -> Result<(), Box<dyn std::error::Error>> {
+        let test_db = TestDb::new();
+        let db = Db::open(&DatabaseConfig::at(test_db.url())?, &|_, _, _| {}).await?;
+        let conn = &mut *db.conn().await?;
+        test_db.execute(PAGES);
+        let ids = |owed: Vec<Owed>| Vec::from_iter(owed.iter().map(|page| page.snapshot_id));
+        assert_eq!(ids(owed(conn, Share::PublicUpTo(99), 0, 9).await?), [1, 2]);
+        assert_eq!(ids(owed(conn, Share::AllButPublicUpTo(99), 0, 9).await?), [3]);
+
+        let key = AttesterKey::from_hex(&"5a".repeat(32)).ok_or("a key")?;
+        let (call, fees) = (Call { to: EAS_ADDRESS, data: vec![1] }, Fees { max: 1, tip: 1 });
+        let signed = key.sign(Transaction { chain_id: 8453, nonce: 0, call, gas_limit: 1, fees });
+        let members =
+            [1, 3].map(|snapshot_id| Member { snapshot_id, merkle_proof: Some(vec![H256([7; 32])]) });
+        batches::open(conn, Purpose::Root, key.address(), &signed, &members).await?;
+        assert_eq!(provenance::load(conn, &[1]).await?[&1].merkle_proof, None);
+        assert_eq!(counts(conn).await?, Counts { attested: 0, owed: 3 });
+
+        let (batch, uid) = (batches::pending(conn).await?.remove(0), H256([9; 32]));
+        let mined = json!({"transactionHash": signed.hash, "blockNumber": "0x1", "blockHash": uid, "status": "0x1",
+                           "gasUsed": "0x1", "logs": []});
+        batches::confirm(conn, &batch, &serde_json::from_value(mined)?, &[uid, uid]).await?;
+        let block = provenance::load(conn, &[1, 2]).await?.remove(&1).ok_or("a block")?;
+        assert_eq!((block.attestation_uid, block.attester), (Some(uid), Some(key.address())));
+        assert_eq!(block.merkle_proof, members[0].merkle_proof);
+        assert_eq!(counts_in(conn, 1).await?, Counts { attested: 1, owed: 1 });
+
+        mark_revoked(conn, 1).await?;
+        assert_eq!(provenance::load(conn, &[1]).await?[&1].attestation_uid, None);
+        assert_eq!(ids(owed(conn, Share::AllButPublicUpTo(0), 0, 9).await?), [2, 3]);
+        assert_eq!(counts(conn).await?, Counts { attested: 0, owed: 2 });
+        Ok(())
+    }
+}

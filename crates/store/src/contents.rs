@@ -1,0 +1,97 @@
+//! The stored text of the pages that an index holds.
+
+use wuzzy_eas::Provenance;
+
+use crate::{Conn, FromRow, Row, StoreError, provenance::malformed, row, sql};
+
+row! {
+    /// A snapshot that answers one item of a request.
+    #[derive(Debug, Clone)]
+    pub struct Found {
+        /// The item's position: the URLs from 1, then the hashes.
+        pub item: i64,
+        /// 1 for the item's newest snapshot.
+        pub recency: i64,
+        pub snapshot_id: i64,
+        /// The size of its markdown.
+        pub bytes: i32,
+    }
+}
+
+/// The newest `each` snapshots of each URL and with each content hash, by item and then newest first.
+///
+/// Only pages that the index holds and that are not withdrawn are found. A URL that the index's buyer paid for finds
+/// the page that it redirected to.
+pub async fn find(
+    conn: &mut Conn,
+    index_number: i32,
+    urls: &[&str],
+    content_hashes: &[&[u8]],
+    each: i64,
+) -> Result<Vec<Found>, StoreError> {
+    sql("WITH named AS (
+             SELECT item, coalesce(
+                 (SELECT id FROM documents d JOIN memberships m ON m.document_id = d.id AND m.index_number = $1
+                  WHERE d.url = u.url AND d.withdrawn_at IS NULL),
+                 (SELECT document_id FROM paid_urls p WHERE p.index_number = $1 AND p.url = u.url)) AS document_id
+             FROM unnest($2) WITH ORDINALITY u (url, item)),
+         matching AS (
+             SELECT item, s.id, s.document_id, octet_length(s.markdown) AS bytes
+             FROM named JOIN snapshots s USING (document_id)
+             UNION ALL
+             SELECT cardinality($2) + item, s.id, s.document_id, octet_length(s.markdown)
+             FROM unnest($3) WITH ORDINALITY h (content_hash, item) JOIN snapshots s USING (content_hash)),
+         held AS (
+             SELECT item, row_number() OVER (PARTITION BY item ORDER BY s.id DESC) AS recency, s.id AS snapshot_id, bytes
+             FROM matching s
+             JOIN documents d ON d.id = s.document_id AND d.withdrawn_at IS NULL
+             JOIN memberships m ON m.document_id = d.id AND m.index_number = $1)
+         SELECT * FROM held WHERE recency <= $4 ORDER BY item, recency")
+    .bind(index_number)
+    .bind(urls)
+    .bind(content_hashes)
+    .bind(each)
+    .all(conn)
+    .await
+}
+
+/// One snapshot in full.
+#[derive(Debug, Clone, serde::Serialize, utoipa::ToSchema)]
+pub struct Snapshot {
+    pub url: String,
+    #[schema(required)]
+    pub title: Option<String>,
+    /// The canonical text. The SHA-256 of its UTF-8 bytes is `provenance.contentHash`.
+    pub markdown: String,
+    /// Its number among the page's snapshots, from 1.
+    pub snapshot: i32,
+    /// Whether it is the page's latest.
+    pub current: bool,
+    pub provenance: Provenance,
+}
+
+impl FromRow for Snapshot {
+    fn from_row(row: &Row) -> Result<Self, StoreError> {
+        Ok(Self {
+            url: row.get("url")?,
+            title: row.get("title")?,
+            markdown: String::from_utf8(row.get("markdown")?).map_err(|_| malformed("markdown"))?,
+            snapshot: row.get("number")?,
+            current: row.get("current")?,
+            provenance: Provenance::from_row(row)?,
+        })
+    }
+}
+
+/// These snapshots, in this order.
+pub async fn load(conn: &mut Conn, snapshot_ids: &[i64]) -> Result<Vec<Snapshot>, StoreError> {
+    sql("SELECT p.*, d.url, s.title, s.markdown, s.number, s.id = d.snapshot_id AS current
+         FROM unnest($1) WITH ORDINALITY wanted (id, position)
+         JOIN snapshots s USING (id)
+         JOIN documents d ON d.id = s.document_id
+         JOIN snapshot_proofs p ON p.snapshot_id = s.id
+         ORDER BY wanted.position")
+    .bind(snapshot_ids)
+    .all(conn)
+    .await
+}

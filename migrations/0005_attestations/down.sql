@@ -1,0 +1,2 @@
+DROP VIEW attestation_counts, snapshot_proofs;
+DROP TABLE attestations, chain_transactions, chain_batches;
