@@ -18,7 +18,6 @@ impl Context {
     }
 
     /// Opens the store. Read the command's other settings first, so that a bad one is reported at once.
-    #[allow(dead_code)]
     pub async fn db(&self) -> anyhow::Result<Db> {
         Ok(Db::open(&DatabaseConfig::from_vars(&self.vars)?, &self.bars.progress()).await?)
     }

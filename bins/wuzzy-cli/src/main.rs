@@ -2,6 +2,7 @@
 
 mod context;
 
+mod attest;
 mod migrate;
 
 use std::process::ExitCode;
@@ -27,6 +28,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Attest every snapshot that is owed it. Needs ATTESTER_PRIVATE_KEY
+    Attest(attest::Arguments),
     /// Apply, show or revert database migrations
     Migrate(migrate::Arguments),
 }
@@ -42,6 +45,7 @@ fn main() -> ExitCode {
 async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let context = Context::load(arguments.json)?;
     match arguments.command {
+        Command::Attest(arguments) => attest::run(&context, arguments).await,
         Command::Migrate(arguments) => migrate::run(&context, arguments).await,
     }
 }

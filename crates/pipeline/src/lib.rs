@@ -1,1 +1,4 @@
 //! Indexes, and the crawl, embed, attest and verify stages.
+
+pub mod attest;
+mod blocking;

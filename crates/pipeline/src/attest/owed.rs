@@ -1,0 +1,73 @@
+//! Cuts what is owed into batches.
+
+use wuzzy_eas::{Schema, gas};
+use wuzzy_store::{
+    Conn, StoreError,
+    attestations::{self, Owed, Share},
+};
+
+/// A longer URL goes under a root: by itself it would take over a million gas, more than a page is sold for.
+const LONGEST_URL: i32 = 1024;
+/// Keeps a proof to 15 hashes, and bounds what one revocation takes with it.
+const MOST_LEAVES: i64 = 16_384;
+/// More than fit under the gas cap.
+const MOST_PAGES: i64 = 64;
+
+/// How a snapshot gets onchain.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Way {
+    UnderRoot,
+    OneByOne,
+}
+
+impl Way {
+    /// Roots go first: they are cheap, and buyers are waiting for them.
+    pub const ALL: [Self; 2] = [Self::UnderRoot, Self::OneByOne];
+
+    pub fn schema(self) -> Schema {
+        match self {
+            Self::UnderRoot => Schema::ROOT,
+            Self::OneByOne => Schema::PAGE,
+        }
+    }
+}
+
+/// One walk, oldest first, through the snapshots that go one way.
+pub(super) struct Queue {
+    pub way: Way,
+    share: Option<Share>,
+    after: i64,
+}
+
+impl Queue {
+    pub fn new(way: Way, merkle: bool) -> Self {
+        let share = match (way, merkle) {
+            (Way::OneByOne, false) => Some(Share::PublicUpTo(LONGEST_URL)),
+            (Way::UnderRoot, false) => Some(Share::AllButPublicUpTo(LONGEST_URL)),
+            (Way::OneByOne, true) => None,
+            (Way::UnderRoot, true) => Some(Share::AllButPublicUpTo(0)),
+        };
+        Self { way, share, after: 0 }
+    }
+
+    /// The snapshots of the next transaction. Empty at the end of the walk.
+    pub async fn next(&mut self, conn: &mut Conn, gas_cap: u64) -> Result<Vec<Owed>, StoreError> {
+        let one_by_one = self.way == Way::OneByOne;
+        let mut batch = self.first(conn, if one_by_one { MOST_PAGES } else { MOST_LEAVES }).await?;
+        if one_by_one {
+            batch.truncate(gas::fitting(batch.iter().map(|page| &page.claim), gas_cap));
+        }
+        self.after = batch.last().map_or(self.after, |page| page.snapshot_id);
+        Ok(batch)
+    }
+
+    /// Whether the walk has reached its end.
+    pub async fn is_empty(&self, conn: &mut Conn) -> Result<bool, StoreError> {
+        Ok(self.first(conn, 1).await?.is_empty())
+    }
+
+    async fn first(&self, conn: &mut Conn, limit: i64) -> Result<Vec<Owed>, StoreError> {
+        let Some(share) = self.share else { return Ok(Vec::new()) };
+        attestations::owed(conn, share, self.after, limit).await
+    }
+}

@@ -1,0 +1,90 @@
+//! What a run would send and cost, found without a key and without writing anything.
+
+use serde::Serialize;
+use wuzzy_eas::{Address, EasConfig, Market, U256, gas};
+use wuzzy_store::{Db, attestations};
+
+use super::{
+    AttestError, Options,
+    owed::{Queue, Way},
+    sender::Node,
+};
+
+/// About the size of a transaction of one attestation. Each further page adds about as much.
+const BYTES_PER_ATTESTATION: usize = 600;
+
+/// A dry run. Amounts are decimal text.
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Plan {
+    /// Snapshots to attest: the sum of the next two.
+    pub documents: usize,
+    pub one_by_one: usize,
+    pub under_root: usize,
+    /// Snapshots that an earlier run has signed for already, which are in none of the other figures.
+    pub pending: usize,
+    /// Transactions that attest.
+    pub batches: usize,
+    pub gas: u64,
+    pub fee_gwei: String,
+    pub cost_eth: String,
+    /// The attester's, if its address is known.
+    pub balance_eth: Option<String>,
+    /// Why a real run would stop now.
+    pub obstacles: Vec<String>,
+}
+
+/// Prices what is owed at the node's present fees.
+pub async fn plan(
+    db: &Db,
+    config: &EasConfig,
+    wallet: Option<Address>,
+    options: Options,
+) -> Result<Plan, AttestError> {
+    let node = Node::connect(config.eas(), config.chain).await?;
+    let mut conn = db.conn().await?;
+    let (mut plan, mut obstacles, mut attestations) = (Plan::default(), Vec::new(), 0);
+    for way in Way::ALL {
+        let (mut queue, schema) = (Queue::new(way, options.merkle), way.schema());
+        if !node.ask(move |eas| eas.is_registered(schema)).await? {
+            if options.register {
+                plan.gas += gas::REGISTRATION;
+            } else if !queue.is_empty(&mut conn).await? {
+                obstacles.push(AttestError::SchemaMissing { schema, chain: config.chain });
+            }
+        }
+        while let batch @ [_, ..] = &queue.next(&mut conn, gas::TRANSACTION_CAP).await?[..] {
+            plan.batches += 1;
+            if way == Way::UnderRoot {
+                plan.under_root += batch.len();
+                plan.gas += gas::ROOT;
+                attestations += 1;
+            } else {
+                plan.one_by_one += batch.len();
+                plan.gas += gas::batch(batch.iter().map(|page| &page.claim));
+                attestations += batch.len();
+            }
+        }
+    }
+    plan.documents = plan.one_by_one + plan.under_root;
+    let owed = usize::try_from(attestations::counts(&mut conn).await?.owed).unwrap_or_default();
+    plan.pending = owed.saturating_sub(plan.documents);
+
+    let (price, ceiling) = (node.ask(|eas| Market::read(&eas.rpc)).await?.price(), config.fee_ceiling);
+    let data_fee = node.ask(|eas| Market::data_fee(&eas.rpc, BYTES_PER_ATTESTATION)).await?;
+    let needed = (U256::from(plan.gas) * price).saturating_add(data_fee.saturating_mul(attestations.into()));
+    if price > ceiling && plan.gas > 0 {
+        obstacles.push(AttestError::FeeTooHigh { price, ceiling });
+    }
+    if let Some(wallet) = wallet {
+        let balance = node.ask(move |eas| eas.rpc.balance(wallet)).await?;
+        plan.balance_eth = Some(gas::ether(balance));
+        obstacles.extend((balance < needed).then_some(AttestError::BalanceTooLow {
+            wallet,
+            balance,
+            needed,
+        }));
+    }
+    let obstacles = obstacles.iter().map(ToString::to_string).collect();
+    Ok(Plan { fee_gwei: gas::gwei(price), cost_eth: gas::ether(needed), obstacles, ..plan })
+}

@@ -1,0 +1,165 @@
+//! Signs transactions and writes them to the journal. [`super::watch`] sends them from there, so a transaction that
+//! a node has seen is always one that the next run knows of.
+
+use std::time::{Duration, Instant};
+
+use wuzzy_eas::{
+    Call, Chain, Claim, Eas, H256, Market, RpcError, Schema, SignedTransaction, Transaction, U256, gas,
+};
+use wuzzy_net::Progress;
+use wuzzy_store::{
+    AsyncConnection, Conn, Db,
+    batches::{self, Member, Purpose},
+};
+
+use super::{AttestError, Attester};
+use crate::blocking::blocking;
+
+const LOOK_AT_LOCK_EVERY: Duration = Duration::from_millis(250);
+
+/// The blocking chain client, for async callers.
+pub(super) struct Node {
+    pub eas: Eas,
+}
+
+impl Node {
+    /// Checks that the node serves `chain`.
+    pub async fn connect(eas: Eas, chain: Chain) -> Result<Self, AttestError> {
+        let this = Self { eas };
+        match this.ask(|eas| eas.rpc.chain_id()).await? {
+            node if node == chain.id() => Ok(this),
+            node => Err(AttestError::WrongChain { expected: chain, node }),
+        }
+    }
+
+    pub async fn ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&Eas) -> Result<T, RpcError> + Send + 'static,
+    ) -> Result<T, RpcError> {
+        let eas = self.eas.clone();
+        blocking(move || question(&eas)).await
+    }
+}
+
+/// What has been confirmed so far.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub pages: usize,
+    pub batches: usize,
+    pub schemas: usize,
+    pub last_transaction: Option<H256>,
+    pub gas: u64,
+    pub cost: U256,
+}
+
+/// The one attester of a store, for as long as it lives.
+pub(super) struct Sender<'a> {
+    /// Holds the attester's lock. All writes use it, so none is made once the lock is lost.
+    pub conn: Conn,
+    pub node: Node,
+    pub attester: &'a Attester,
+    pub progress: Progress<'a>,
+    /// How many snapshots the progress bar counts up to.
+    pub expected: u64,
+    /// Base's cap, or less once this node has refused a batch.
+    pub gas_cap: u64,
+    pub last_sent: Option<(H256, Instant)>,
+    pub tally: Tally,
+}
+
+impl<'a> Sender<'a> {
+    pub async fn start(
+        db: &Db,
+        attester: &'a Attester,
+        wait_for_turn: bool,
+        progress: Progress<'a>,
+    ) -> Result<Self, AttestError> {
+        let node = Node::connect(attester.config.eas(), attester.config.chain).await?;
+        let mut conn = db.dedicated().await?;
+        while !batches::try_lock(&mut conn).await? {
+            if !wait_for_turn {
+                return Err(AttestError::Busy);
+            }
+            progress("Waiting for another attester to finish", 0, 0);
+            tokio::time::sleep(LOOK_AT_LOCK_EVERY).await;
+        }
+        let (gas_cap, tally) = (gas::TRANSACTION_CAP, Tally::default());
+        Ok(Self { conn, node, attester, progress, expected: 0, gas_cap, last_sent: None, tally })
+    }
+
+    /// The gas limit for a call, by the node's estimate.
+    pub async fn gas_limit(&mut self, call: &Call) -> Result<u64, AttestError> {
+        let (from, call) = (self.attester.key.address(), call.clone());
+        let estimate = self.node.ask(move |eas| eas.rpc.estimate_gas(from, call.to, &call.data)).await?;
+        let limit = gas::limit_for(estimate);
+        if limit <= gas::TRANSACTION_CAP { Ok(limit) } else { Err(AttestError::OverGasCap(estimate)) }
+    }
+
+    /// The call and gas limit for the first claims, and their number, which is halved while the node refuses them.
+    pub async fn fit(&mut self, mut claims: &[Claim]) -> Result<(Call, u64, usize), AttestError> {
+        loop {
+            let call = self.node.eas.attest(Schema::PAGE, claims.iter().map(Claim::encode));
+            match self.gas_limit(&call).await {
+                Err(AttestError::OverGasCap(_) | AttestError::Rpc(RpcError::Refused { .. }))
+                    if claims.len() > 1 =>
+                {
+                    claims = self.halve(claims);
+                }
+                outcome => return Ok((call, outcome?, claims.len())),
+            }
+        }
+    }
+
+    /// The first half of a refused batch. Later batches are kept as small.
+    pub fn halve<'c>(&mut self, claims: &'c [Claim]) -> &'c [Claim] {
+        let half = &claims[..claims.len() / 2];
+        self.gas_cap = self.gas_cap.min(gas::room_for(half));
+        half
+    }
+
+    /// Signs a call with the next nonce and journals it, if the fee and the balance allow.
+    pub async fn submit(
+        &mut self,
+        purpose: Purpose,
+        call: Call,
+        gas_limit: u64,
+        members: &[Member],
+    ) -> Result<(), AttestError> {
+        let Attester { config, key } = self.attester;
+        let (wallet, chain_id, ceiling) = (key.address(), config.chain.id(), config.fee_ceiling);
+        let market = self.node.ask(|eas| Market::read(&eas.rpc)).await?;
+        let fees = market.offer(ceiling).ok_or(AttestError::FeeTooHigh { price: market.price(), ceiling })?;
+        // A node may lag behind our own transactions, and only the node knows of any that were sent from elsewhere.
+        let by_node =
+            self.node.ask(move |eas| eas.rpc.nonce(wallet, wuzzy_eas::rpc::BlockNumber::Pending)).await?;
+        let nonce = by_node.max(batches::next_nonce(&mut self.conn, chain_id, wallet).await?);
+        let signed = self.sign(Transaction { chain_id, nonce, call, gas_limit, fees }).await?;
+        let journal = async |conn: &mut Conn| batches::open(conn, purpose, wallet, &signed, members).await;
+        Ok(self.conn.transaction(journal).await?)
+    }
+
+    /// Signs a transaction that the wallet can pay for.
+    pub async fn sign(&mut self, transaction: Transaction) -> Result<SignedTransaction, AttestError> {
+        let (wallet, priced) = (self.attester.key.address(), transaction.clone());
+        let funds = move |eas: &Eas| Ok((eas.rpc.balance(wallet)?, priced.highest_cost(&eas.rpc)?));
+        match self.node.ask(funds).await? {
+            (balance, needed) if balance < needed => {
+                Err(AttestError::BalanceTooLow { wallet, balance, needed })
+            }
+            _ => Ok(self.attester.key.sign(transaction)),
+        }
+    }
+
+    /// Sends a call that attests nothing, again if it loses its nonce, and returns its confirmed transaction.
+    pub async fn complete(&mut self, purpose: Purpose, call: Call) -> Result<H256, AttestError> {
+        self.tally.last_transaction = None;
+        loop {
+            let gas_limit = self.gas_limit(&call).await?;
+            self.submit(purpose, call.clone(), gas_limit, &[]).await?;
+            self.settle().await?;
+            if let Some(hash) = self.tally.last_transaction {
+                return Ok(hash);
+            }
+        }
+    }
+}
