@@ -1,1 +1,46 @@
 //! Decides what may be fetched and when, and reports what came back.
+//!
+//! A [`Fetcher`] makes every request: under the honest user agent, within robots.txt, spaced by a
+//! [`Pacer`], and only to addresses that the guard has checked. It answers with a [`Visit`] and stores
+//! nothing. A [`Scope`] says which links are worth following, and a [`SitemapWalk`] lists what a site
+//! says it has. Everything here blocks.
+//!
+//! ```no_run
+//! use wuzzy_crawl::{CrawlConfig, Fetcher, parse_url};
+//!
+//! let page = Fetcher::new(&CrawlConfig::default()).page(&parse_url("https://example.com/guide")?)?;
+//! println!("{}", page.content()?.hash);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod address;
+mod body;
+mod config;
+mod directives;
+mod fetcher;
+mod guard;
+mod http;
+mod miss;
+mod pace;
+mod page;
+mod robots;
+mod robots_cache;
+mod scope;
+mod seeds;
+mod sitemap;
+mod sitemap_walk;
+mod transport;
+mod urls;
+
+pub use address::is_public;
+pub use config::{CrawlConfig, Limits};
+pub use fetcher::{Fetcher, Hop, Visit};
+pub use http::Validators;
+pub use miss::Miss;
+pub use pace::{Answer, LocalPacer, MAX_PAUSE, MAX_WAIT, Pacer, Turn};
+pub use page::{Download, Page};
+pub use scope::{PathFilter, PatternError, Scope, Trap, is_markdown_url, twin_stem};
+pub use seeds::{SeedsError, parse_seed, parse_seed_list};
+pub use sitemap::SitemapEntry;
+pub use sitemap_walk::{SitemapWalk, is_sitemap_url};
+pub use urls::{Host, MAX_URL_BYTES, UrlError, parse_url, refuse_private};

@@ -1,0 +1,107 @@
+//! Every way in which a URL yields no page.
+
+use std::time::Duration;
+
+/// Why a URL yielded no page to index. The message is one line, fit for a log and for a buyer.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Miss {
+    /// The validators that were sent still hold.
+    #[error("not modified")]
+    NotModified,
+    /// A redirect led to a page that the caller said it already has.
+    #[error("redirects to a page that is already stored")]
+    Known,
+    #[error("forbidden by robots.txt")]
+    Forbidden,
+    #[error("robots.txt could not be read ({0}), so nothing on the site may be fetched for now")]
+    RobotsUnavailable(Box<Miss>),
+    #[error("{0} is not a public address")]
+    Private(String),
+    #[error("redirects to {0}, which is outside this crawl")]
+    OutOfScope(String),
+    #[error("bad redirect: its Location {0}")]
+    BadRedirect(String),
+    #[error("redirects in a loop, or more than five times")]
+    RedirectLoop,
+    #[error("HTTP {0}")]
+    Http(u16),
+    #[error("unusable content-type: {0}")]
+    NotAPage(String),
+    #[error("larger than {0} MiB")]
+    TooLarge(u64),
+    #[error("unsupported content-encoding: {0}")]
+    UnknownEncoding(String),
+    #[error("the body was cut off or corrupt ({0})")]
+    BrokenBody(String),
+    #[error("timed out")]
+    Timeout,
+    #[error("could not connect ({0})")]
+    Network(String),
+    #[error("could not be canonicalized: {0}")]
+    Unreadable(String),
+    #[error("thin: too little text to index")]
+    Thin,
+    #[error("thin: the page needs JavaScript to show its text")]
+    NeedsScript,
+    #[error("the page says noindex")]
+    NoIndex,
+    #[error("the site has no sitemap")]
+    NoSitemap,
+    #[error("the sitemap lists pages of {0}; name that site instead")]
+    OtherHost(String),
+    /// Nothing was requested: the host's `Crawl-delay` or `Retry-After` is too long to sit out.
+    #[error("the site asks for a wait of {} s (Crawl-delay or Retry-After)", .0.as_secs())]
+    Deferred(Duration),
+    /// Nothing is known about the URL: the fetcher was stopped, or its pacer failed.
+    #[error("interrupted: {0}")]
+    Interrupted(String),
+}
+
+impl Miss {
+    /// Whether asking again soon may give another answer.
+    pub fn is_passing(&self) -> bool {
+        match self {
+            Self::Http(status) => matches!(status, 408 | 425 | 429 | 500 | 502..=504 | 506..),
+            Self::RobotsUnavailable(_)
+            | Self::BrokenBody(_)
+            | Self::Timeout
+            | Self::Network(_)
+            | Self::Deferred(_)
+            | Self::Interrupted(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether the site says that the page does not exist.
+    pub fn is_gone(&self) -> bool {
+        matches!(self, Self::Http(404 | 410))
+    }
+
+    /// Whether a stored copy of the page must leave search.
+    pub fn withdraws(&self) -> bool {
+        self.is_gone() || matches!(self, Self::Forbidden | Self::NoIndex | Self::Thin | Self::NeedsScript)
+    }
+
+    /// Whether something went wrong, as opposed to the URL being passed over by rule.
+    pub fn is_failure(&self) -> bool {
+        !matches!(
+            self,
+            Self::NotModified
+                | Self::Known
+                | Self::Forbidden
+                | Self::OutOfScope(_)
+                | Self::NotAPage(_)
+                | Self::Thin
+                | Self::NeedsScript
+                | Self::NoIndex
+                | Self::NoSitemap
+                | Self::OtherHost(_)
+                | Self::Deferred(_)
+        )
+    }
+}
+
+/// Makes text from a server fit to quote in a one-line message.
+pub(crate) fn quote(text: &str) -> String {
+    text.chars().filter(|c| !c.is_control()).take(120).collect()
+}

@@ -1,0 +1,104 @@
+//! When a host may be sent its next request.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::{CrawlConfig, Host, Miss};
+
+/// The longest wait that a fetch sits out. Past it the fetch ends as [`Miss::Deferred`].
+pub const MAX_WAIT: Duration = Duration::from_secs(60);
+/// The longest pause that a 429 or 503 can cause.
+pub const MAX_PAUSE: Duration = Duration::from_secs(60 * 60);
+
+/// Whether a request may go out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Turn {
+    /// Send it, then call [`Pacer::end_turn`].
+    Now,
+    /// Ask again after this long.
+    After(Duration),
+}
+
+/// What a host's answer means for its pace.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    /// Anything but 429 and 503, no answer included.
+    Ordinary,
+    /// 429 or 503, with its `Retry-After` if that made sense, cut to [`MAX_PAUSE`].
+    Busy(Option<Duration>),
+}
+
+/// Keeps the clock of each host, for one process or for many.
+///
+/// The gap runs from a host's answer to the next request. Counted from the sending instead, a request
+/// that was delayed on its way would arrive too close to the next.
+pub trait Pacer: Send + Sync {
+    /// Takes the host's turn if its gap and any pause have passed, and nobody else has the turn.
+    fn take_turn(&self, host: &Host) -> Result<Turn, Miss>;
+    /// Starts the gap, and a pause if the host was busy.
+    fn end_turn(&self, host: &Host, answer: Answer) -> Result<(), Miss>;
+    /// Widens the host's gap to what its robots.txt asks for.
+    fn set_crawl_delay(&self, host: &Host, delay: Duration) -> Result<(), Miss>;
+}
+
+/// A [`Pacer`] for one process.
+pub struct LocalPacer {
+    config: CrawlConfig,
+    clocks: Mutex<HashMap<Host, Clock>>,
+}
+
+#[derive(Default)]
+struct Clock {
+    taken: bool,
+    answered_at: Option<Instant>,
+    crawl_delay: Duration,
+    pause: Duration,
+    busy_answers: u32,
+}
+
+impl LocalPacer {
+    /// Spaces requests by the configured interval.
+    pub fn new(config: &CrawlConfig) -> Self {
+        Self { config: config.clone(), clocks: Mutex::default() }
+    }
+
+    fn clocks(&self) -> MutexGuard<'_, HashMap<Host, Clock>> {
+        self.clocks.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Pacer for LocalPacer {
+    fn take_turn(&self, host: &Host) -> Result<Turn, Miss> {
+        let mut clocks = self.clocks();
+        let clock = clocks.entry(host.clone()).or_default();
+        let gap = self.config.host_interval.max(clock.crawl_delay);
+        let wait = match clock.answered_at {
+            _ if clock.taken => gap,
+            Some(at) => gap.max(clock.pause).saturating_sub(at.elapsed()),
+            None => Duration::ZERO,
+        };
+        clock.taken |= wait.is_zero();
+        Ok(if wait.is_zero() { Turn::Now } else { Turn::After(wait) })
+    }
+
+    fn end_turn(&self, host: &Host, answer: Answer) -> Result<(), Miss> {
+        let mut clocks = self.clocks();
+        let clock = clocks.entry(host.clone()).or_default();
+        let running = clock.answered_at.map_or(Duration::ZERO, |at| clock.pause.saturating_sub(at.elapsed()));
+        (clock.taken, clock.answered_at) = (false, Some(Instant::now()));
+        (clock.busy_answers, clock.pause) = match answer {
+            Answer::Ordinary => (0, running),
+            Answer::Busy(asked) => {
+                let count = clock.busy_answers + 1;
+                (count, asked.unwrap_or(self.config.backoff(count)).clamp(running, MAX_PAUSE))
+            }
+        };
+        Ok(())
+    }
+
+    fn set_crawl_delay(&self, host: &Host, delay: Duration) -> Result<(), Miss> {
+        self.clocks().entry(host.clone()).or_default().crawl_delay = delay;
+        Ok(())
+    }
+}

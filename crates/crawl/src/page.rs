@@ -1,0 +1,168 @@
+//! A response that is a page, and what is read from it.
+
+use std::collections::HashSet;
+
+use chrono::{DateTime, Utc};
+use ureq::http::header;
+use url::Url;
+use wuzzy_canonicalize::{Content, Format, Outcome, Outline, canonicalize_with_outline};
+
+use crate::body::read_whole;
+use crate::directives::Directives;
+use crate::http::{Response, header_text};
+use crate::miss::quote;
+use crate::urls::resolve;
+use crate::{Miss, UrlError, Validators};
+
+const MAX_PAGE_MIB: u64 = 10;
+/// Longer than any "please enable JavaScript" notice.
+const MAX_NOTICE_BYTES: usize = 400;
+
+/// A whole page body, with its content codings undone.
+#[derive(Debug, Clone)]
+pub struct Download {
+    /// Where it came from, after redirects.
+    pub url: Url,
+    pub status: u16,
+    pub fetched_at: DateTime<Utc>,
+    pub format: Format,
+    pub content_type: String,
+    pub body: Vec<u8>,
+    pub validators: Validators,
+    directives: Directives,
+}
+
+/// A canonicalized page and the URLs that it leads to.
+#[derive(Debug, Clone)]
+pub struct Page {
+    /// Where it came from, after redirects.
+    pub url: Url,
+    pub fetched_at: DateTime<Utc>,
+    pub format: Format,
+    /// The hashes and the markdown, whether or not the page may be indexed: see [`Page::content`].
+    pub canonical: Outcome,
+    pub validators: Validators,
+    /// The links that may be followed, on any host, in the page's order.
+    pub links: Vec<Url>,
+    /// How many more were dropped for their length.
+    pub overlong_links: usize,
+    /// The markdown versions of itself that the page names.
+    pub markdown_twins: Vec<Url>,
+    noindex: bool,
+    script_shell: bool,
+}
+
+impl Download {
+    /// Judges the response by its headers first, so the body of anything but a page is never read.
+    pub(crate) fn read(url: &Url, response: Response, conditional: bool) -> Result<Self, Miss> {
+        let (status, directives) = (response.status().as_u16(), Directives::of(&response));
+        match status {
+            200 | 203 => {}
+            304 if conditional && directives.noindex => return Err(Miss::NoIndex),
+            304 if conditional => return Err(Miss::NotModified),
+            _ => return Err(Miss::Http(status)),
+        }
+        let content_type = header_text(&response, header::CONTENT_TYPE).unwrap_or_default();
+        let format = Format::from_content_type(&content_type).ok_or_else(|| {
+            let media_type = content_type.split(';').next().unwrap_or_default().trim();
+            Miss::NotAPage(if media_type.is_empty() { "none".to_owned() } else { quote(media_type) })
+        })?;
+        let validators = Validators::of(&response);
+        let body = read_whole(response, MAX_PAGE_MIB)?;
+        let fetched_at = Utc::now();
+        Ok(Self { url: url.clone(), status, fetched_at, format, content_type, body, validators, directives })
+    }
+
+    /// The canonicalizer's input, for a verifier that must use a named procedure.
+    pub fn as_page(&self) -> wuzzy_canonicalize::Page<'_> {
+        wuzzy_canonicalize::Page {
+            body: &self.body,
+            url: self.url.as_str(),
+            format: self.format,
+            content_type: Some(&self.content_type),
+        }
+    }
+
+    /// Canonicalizes the body and reads its links and directives from the same parse.
+    pub fn into_page(self) -> Result<Page, Miss> {
+        let (canonical, outline) = canonicalize_with_outline(&self.as_page())
+            .map_err(|error| Miss::Unreadable(error.to_string()))?;
+        let mut directives = self.directives;
+        outline.robots.iter().for_each(|tag| directives.add_meta(&tag.name, &tag.content));
+        let mut page = Page {
+            script_shell: self.format == Format::Html
+                && is_script_shell(&self.body, canonical.content.as_ref()),
+            url: self.url,
+            fetched_at: self.fetched_at,
+            format: self.format,
+            canonical,
+            validators: self.validators,
+            links: Vec::new(),
+            overlong_links: 0,
+            markdown_twins: Vec::new(),
+            noindex: directives.noindex,
+        };
+        if !directives.nofollow {
+            page.resolve_links(&outline);
+        }
+        Ok(page)
+    }
+}
+
+impl Page {
+    /// The text to index, or why there is none.
+    pub fn content(&self) -> Result<&Content, Miss> {
+        match &self.canonical.content {
+            _ if self.noindex => Err(Miss::NoIndex),
+            _ if self.script_shell => Err(Miss::NeedsScript),
+            content => content.as_ref().ok_or(Miss::Thin),
+        }
+    }
+
+    fn resolve_links(&mut self, outline: &Outline) {
+        let base = outline.base.as_deref().and_then(|href| self.url.join(href).ok());
+        let base = base.filter(|base| !base.cannot_be_a_base()).unwrap_or_else(|| self.url.clone());
+        let is_nofollow =
+            |rel: &str| rel.split_whitespace().any(|word| word.eq_ignore_ascii_case("nofollow"));
+        let anchors =
+            outline.links.iter().filter(|link| !is_nofollow(&link.rel)).map(|link| link.href.as_str());
+        // Reference pages link to one file under hundreds of fragments.
+        let mut written = HashSet::new();
+        for href in outline.refresh.as_deref().and_then(refresh_target).into_iter().chain(anchors) {
+            let href = href.split('#').next().unwrap_or_default();
+            if written.insert(href) {
+                match resolve(&base, href) {
+                    Ok(url) => self.links.push(url),
+                    Err(UrlError::TooLong) => self.overlong_links += 1,
+                    Err(_) => {}
+                }
+            }
+        }
+        self.markdown_twins = (outline.alternates.iter())
+            .filter(|link| {
+                link.media_type.as_deref().and_then(Format::from_content_type) == Some(Format::Markdown)
+            })
+            .filter_map(|link| resolve(&base, &link.href).ok())
+            .collect();
+    }
+}
+
+/// The URL in `<meta http-equiv="refresh" content="0; url=…">`, which static sites use as a redirect.
+fn refresh_target(content: &str) -> Option<&str> {
+    let target = content.split_once([';', ','])?.1.trim();
+    let labelled = target.split_once('=').filter(|(label, _)| label.trim().eq_ignore_ascii_case("url"));
+    Some(labelled.map_or(target, |(_, url)| url).trim().trim_matches(['\'', '"']))
+}
+
+/// A page with scripts and no text, or none but a `<noscript>` notice that asks for JavaScript.
+fn is_script_shell(body: &[u8], content: Option<&Content>) -> bool {
+    let text = content.map_or("", |content| &content.markdown);
+    if text.len() > MAX_NOTICE_BYTES {
+        return false;
+    }
+    let html = String::from_utf8_lossy(body).to_ascii_lowercase();
+    let notices = html.split("<noscript").skip(1).filter_map(|rest| rest.split("</noscript").next());
+    let notice_bytes: usize = notices.filter(|notice| notice.contains("javascript")).map(str::len).sum();
+    let only_notice = text.to_ascii_lowercase().contains("javascript") && text.len() <= notice_bytes;
+    html.contains("<script") && (text.is_empty() || only_notice)
+}

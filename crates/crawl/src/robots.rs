@@ -1,0 +1,209 @@
+//! robots.txt, by RFC 9309, with `Crawl-delay` and `Sitemap`.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use url::{Position, Url};
+
+use crate::config::names_us;
+
+const MAX_CRAWL_DELAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// What one robots.txt asks of us. The default asks nothing.
+#[derive(Debug, Default)]
+pub(crate) struct Robots {
+    /// Longest first, and `Allow` first among equals, so the first match decides.
+    rules: Vec<Rule>,
+    pub crawl_delay: Duration,
+    pub sitemaps: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+struct Rule {
+    allow: bool,
+    /// Normalised, so that `*` and a final `$` are its only special characters.
+    pattern: String,
+}
+
+impl Robots {
+    pub fn parse(file: &[u8]) -> Self {
+        let (mut ours, mut everyones, mut sitemaps) = (Self::default(), Self::default(), Vec::new());
+        let (mut named, mut for_us, mut for_everyone, mut in_rules) = (false, false, false, false);
+        let file = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file);
+        for (key, value) in file.split(|byte| matches!(byte, b'\n' | b'\r')).filter_map(record) {
+            match key.as_str() {
+                "user-agent" | "useragent" | "user agent" => {
+                    if std::mem::take(&mut in_rules) {
+                        (for_us, for_everyone) = (false, false);
+                    }
+                    let agent = String::from_utf8_lossy(value);
+                    for_us |= names_us(&agent);
+                    for_everyone |= agent.split_whitespace().next() == Some("*");
+                    named |= for_us;
+                }
+                "sitemap" | "site-map" => sitemaps.push(String::from_utf8_lossy(value).into_owned()),
+                "allow" | "disallow" | "dissallow" | "dissalow" | "disalow" | "crawl-delay" => {
+                    in_rules = true;
+                    if for_us {
+                        ours.add(&key, value);
+                    } else if for_everyone {
+                        everyones.add(&key, value);
+                    }
+                }
+                _ => {}
+            }
+        }
+        let mut robots = Self { sitemaps, ..if named { ours } else { everyones } };
+        robots.rules.sort_by_key(|rule| std::cmp::Reverse((rule.pattern.len(), rule.allow)));
+        robots
+    }
+
+    fn add(&mut self, key: &str, value: &[u8]) {
+        if key == "crawl-delay" {
+            let seconds = String::from_utf8_lossy(value).parse::<f64>().ok().filter(|s| s.is_finite());
+            let seconds = seconds.unwrap_or(0.0).clamp(0.0, MAX_CRAWL_DELAY.as_secs_f64());
+            self.crawl_delay = self.crawl_delay.max(Duration::from_secs_f64(seconds.abs()));
+        } else if !value.is_empty() {
+            let (body, anchor) = value.strip_suffix(b"$").map_or((value, ""), |body| (body, "$"));
+            let pieces: Vec<String> = body.split(|byte| *byte == b'*').map(normalise).collect();
+            self.rules.push(Rule { allow: key == "allow", pattern: pieces.join("*") + anchor });
+        }
+    }
+
+    pub fn allows(&self, url: &Url) -> bool {
+        let path = normalise_path(&url[Position::BeforePath..Position::AfterQuery]);
+        self.rules.iter().find(|rule| matches(&rule.pattern, &path)).is_none_or(|rule| rule.allow)
+    }
+}
+
+/// A line's lower-cased key and its value. Like Google's parser, it forgives a missing colon.
+fn record(line: &[u8]) -> Option<(String, &[u8])> {
+    let line = line.split(|byte| *byte == b'#').next()?.trim_ascii();
+    let colon = line.iter().position(|byte| *byte == b':');
+    let at = colon.or_else(|| line.iter().position(u8::is_ascii_whitespace))?;
+    let value = line[at + 1..].trim_ascii();
+    let key = String::from_utf8_lossy(line[..at].trim_ascii()).to_ascii_lowercase();
+    (colon.is_some() || !value.iter().any(u8::is_ascii_whitespace)).then_some((key, value))
+}
+
+pub(crate) fn normalise_path(path: &str) -> String {
+    normalise(path.as_bytes())
+}
+
+/// One spelling for comparing: unreserved characters bare, delimiters as written, all else as `%XX`.
+fn normalise(mut rest: &[u8]) -> String {
+    let mut text = String::with_capacity(rest.len());
+    while let Some((&first, tail)) = rest.split_first() {
+        let digit = |at: usize| char::from(*tail.get(at)?).to_digit(16);
+        let (byte, escaped) = match (first, digit(0), digit(1)) {
+            (b'%', Some(high), Some(low)) => ((high * 16 + low) as u8, true),
+            _ => (first, false),
+        };
+        rest = if escaped { &tail[2..] } else { tail };
+        let unreserved = byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
+        if unreserved || (!escaped && b"/?:@!&()+,;=".contains(&byte)) {
+            text.push(byte.into());
+        } else {
+            let _ = write!(text, "%{byte:02X}");
+        }
+    }
+    text
+}
+
+/// Takes each piece at its first occurrence, which is never wrong and never backtracks.
+fn matches(pattern: &str, path: &str) -> bool {
+    let (pattern, anchored) = pattern.strip_suffix('$').map_or((pattern, false), |body| (body, true));
+    let mut pieces = pattern.split('*');
+    let Some(rest) = path.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
+    let Some(last) = pieces.next_back() else { return !anchored || rest.is_empty() };
+    let rest = pieces.try_fold(rest, |rest, piece| rest.split_once(piece).map(|(_, after)| after));
+    rest.is_some_and(|rest| if anchored { rest.ends_with(last) } else { rest.contains(last) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(file: impl AsRef<[u8]>, allowed: &str, forbidden: &str) {
+        let robots = Robots::parse(file.as_ref());
+        let allows = |path| robots.allows(&format!("http://example.test{path}").parse().unwrap());
+        allowed.split_whitespace().for_each(|path| assert!(allows(path), "{path} should be allowed"));
+        forbidden.split_whitespace().for_each(|path| assert!(!allows(path), "{path} should be forbidden"));
+    }
+
+    #[test]
+    fn untidy_files_keep_every_line_that_parses() {
+        check(b"\xef\xbb\xbfUser-agent: *\rDisallow: /a\r\nDisallow:/b # why\n", "/c", "/a /b");
+        check(b"# caf\xe9\nUSER-AGENT : *\n<br>\n\0\nDisallow: /caf\xe9\ndisallow /b\n", "/c", "/caf%e9 /b");
+        check("Disallow: /before-any-group\nUser agent: *\nDissallow: /a", "/before-any-group", "/a");
+        check("<!doctype html><title>Not found</title>", "/ /a", "");
+        check("User-agent: *\nDisallow:", "/ /a", "");
+    }
+
+    #[test]
+    fn our_groups_merge_and_replace_the_general_one() {
+        let file = "User-agent: *\nDisallow: /\n\nUser-agent: WUZZYBOT\nDisallow: /a\n\n\
+                    User-agent: other\nDisallow: /b\nUser-agent: x\nUser-agent: WuzzyBot/1.0\nDisallow: /c";
+        check(file, "/ /b", "/a /c");
+        check("User-agent: *\nDisallow: /\nUser-agent: WuzzyBot\nDisallow:", "/", "");
+        check("User-agent: *\nDisallow: /\nUser-agent: WuzzyBot", "/", "");
+        check(
+            "User-agent: *\nDisallow: /a\nUser-agent: x\nDisallow: /\nUser-agent: *\nDisallow: /b",
+            "/",
+            "/a /b",
+        );
+        check("User-agent: Wuzzy\nUser-agent: WuzzyBot-News\nUser-agent: bot\nDisallow: /", "/", "");
+    }
+
+    #[test]
+    fn sitemap_and_unknown_lines_do_not_end_a_group() {
+        check("User-agent: WuzzyBot\nSitemap: /s.xml\nHost: x\n\nUser-agent: other\nDisallow: /a", "/", "/a");
+        check("User-agent: *\nDisallow: /a\nSitemap: /s.xml\nDisallow: /b", "/", "/a /b");
+        check("User-agent: *\nCrawl-delay: 1\n\nUser-agent: other\nDisallow: /", "/", "");
+    }
+
+    #[test]
+    fn the_longest_rule_wins_and_allow_wins_a_tie() {
+        check("User-agent: *\nAllow: /a/b\nDisallow: /a\nDisallow: /a/b/c", "/a/b /A", "/a /ab /a/b/c");
+        check("User-agent: *\nDisallow: /page\nAllow: /page", "/page", "");
+        check("User-agent: *\nAllow: /page\nDisallow: /*.html", "/page", "/page.html");
+        check("User-agent: *\nAllow: /$\nDisallow: /", "/", "/a /?q");
+    }
+
+    #[test]
+    fn wildcards_and_anchors() {
+        check("User-agent: *\nDisallow: /*.php$", "/a.php?x /a.php5 /a.PHP", "/a.php /d/a.php /a.php.php");
+        check(
+            "User-agent: *\nDisallow: /fish*.php*z",
+            "/fish.php /z/fish.php",
+            "/fish.phpz /fishy/a.php?z=1",
+        );
+        check("User-agent: *\nDisallow: *?sort=\nDisallow: /a*a$", "/x?by= /a", "/x?sort=up /aa");
+        check("User-agent: *\nDisallow: /a$b\nDisallow: /star-%2A", "/a /star-x", "/a$b /star-*");
+        let endless = format!("User-agent: *\nDisallow: /{}b$\nDisallow: /x", "*a".repeat(50_000));
+        check(endless, &format!("/{}", "a".repeat(2000)), "/x");
+    }
+
+    #[test]
+    fn paths_are_compared_percent_encoded() {
+        check("User-agent: *\nDisallow: /ツ\nDisallow: /%c3%a9", "/e", "/%E3%83%84 /%e3%83%84 /ツ /é");
+        check("User-agent: *\nDisallow: /%7Eme\nDisallow: /baz", "/me", "/~me /%62%61%7A");
+        check(
+            "User-agent: *\nDisallow: /a%2Fb\nDisallow: /my file\nDisallow: /?q='",
+            "/a/b",
+            "/a%2fb /my%20file /?q='",
+        );
+    }
+
+    #[test]
+    fn crawl_delay_comes_from_the_group_that_applies() {
+        let delay = |file: &str| Robots::parse(file.as_bytes()).crawl_delay.as_millis();
+        assert_eq!(delay("User-agent: *\nCrawl-delay: 9\nUser-agent: wuzzybot\nCrawl-delay: 0.5"), 500);
+        assert_eq!(delay("User-agent: other\nCrawl-delay: 9"), 0);
+        assert_eq!(delay("User-agent: *\nCrawl-delay: 1e30"), MAX_CRAWL_DELAY.as_millis());
+        for junk in ["-1", "-0", "NaN", "inf", "soon", ""] {
+            assert_eq!(delay(&format!("User-agent: *\nCrawl-delay: {junk}")), 0);
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Which of the URLs that a crawl comes across it wants.
+
+use std::fmt;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use url::{Position, Url};
+
+use crate::robots::normalise_path;
+use crate::{Host, Limits, MAX_URL_BYTES};
+
+const MAX_SEGMENT_REPEATS: usize = 3;
+
+/// The limit that kept a URL out of a crawl.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Trap {
+    Depth,
+    Length,
+    RepeatedSegments,
+    QueryVariants,
+    UrlsPerHost,
+}
+
+impl fmt::Display for Trap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Depth => write!(f, "link depth limit (CRAWL_MAX_DEPTH)"),
+            Self::Length => write!(f, "URL length limit ({MAX_URL_BYTES} bytes)"),
+            Self::RepeatedSegments => {
+                write!(f, "repeated path segment limit ({MAX_SEGMENT_REPEATS} of one name)")
+            }
+            Self::QueryVariants => {
+                write!(f, "limit on query variants of one path (CRAWL_MAX_QUERY_VARIANTS)")
+            }
+            Self::UrlsPerHost => write!(f, "limit on URLs of one host (CRAWL_MAX_URLS_PER_HOST)"),
+        }
+    }
+}
+
+impl Limits {
+    /// The limit, if any, that a link found at this depth breaks by itself. Counting query variants and
+    /// a host's URLs is left to whoever keeps them.
+    pub fn trap(&self, link: &Url, depth: u32) -> Option<Trap> {
+        let mut segments: Vec<&str> = link.path().split('/').skip(1).collect();
+        segments.sort_unstable();
+        if segments.chunk_by(|a, b| a == b).any(|repeats| repeats.len() > MAX_SEGMENT_REPEATS) {
+            Some(Trap::RepeatedSegments)
+        } else {
+            (depth > self.depth).then_some(Trap::Depth)
+        }
+    }
+}
+
+/// A pattern that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("the path pattern {pattern:?} {problem}; write it like /docs/ or /v*/api/*.html")]
+pub struct PatternError {
+    pattern: String,
+    problem: String,
+}
+
+/// `--include` and `--exclude`: globs over a URL's path, in which `*` matches slashes too.
+///
+/// A pattern also matches everything below what it names, so `/docs` matches `/docs/a` but not `/docs-old`.
+#[derive(Debug, Clone, Default)]
+pub struct PathFilter {
+    include: GlobSet,
+    exclude: GlobSet,
+}
+
+impl PathFilter {
+    /// With no `include`, everything is included. `exclude` wins.
+    pub fn new(include: &[String], exclude: &[String]) -> Result<Self, PatternError> {
+        Ok(Self { include: compile(include)?, exclude: compile(exclude)? })
+    }
+
+    /// Whether the URL is wanted.
+    pub fn wants(&self, url: &Url) -> bool {
+        if self.include.is_empty() && self.exclude.is_empty() {
+            return true;
+        }
+        let spellings = [url.path(), &url[Position::BeforePath..Position::AfterQuery]].map(normalise_path);
+        let any = |set: &GlobSet| spellings.iter().any(|path| set.is_match(path));
+        (self.include.is_empty() || any(&self.include)) && !any(&self.exclude)
+    }
+}
+
+fn compile(patterns: &[String]) -> Result<GlobSet, PatternError> {
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns {
+        let refuse = |problem: String| PatternError { pattern: pattern.clone(), problem };
+        let typed = pattern.trim();
+        if typed.is_empty() || typed.starts_with('^') || typed.ends_with('$') || typed.contains("/.*") {
+            return Err(refuse("is empty or a regular expression".to_owned()));
+        }
+        // A whole URL stands for its path.
+        let path =
+            typed.split_once("://").map_or(typed, |(_, rest)| rest.find('/').map_or("/", |at| &rest[at..]));
+        let root = if path.starts_with(['/', '*']) { "" } else { "/" };
+        let stem = format!("{root}{}", encode_literals(path.trim_end_matches('/')));
+        for glob in [format!("{stem}/*"), stem] {
+            let glob = GlobBuilder::new(&glob)
+                .build()
+                .map_err(|error| refuse(format!("is wrong ({})", error.kind())))?;
+            set.add(glob);
+        }
+    }
+    set.build()
+        .map_err(|error| PatternError { pattern: patterns.join(" "), problem: error.kind().to_string() })
+}
+
+/// Spells a glob's text as paths are spelt for matching. `?` starts a query here, as it does in a URL.
+fn encode_literals(glob: &str) -> String {
+    let is_syntax = |c: char| "*[]{}".contains(c);
+    let encode = |piece: &str| {
+        let text = piece.trim_end_matches(is_syntax);
+        normalise_path(text).replace('?', "[?]") + &piece[text.len()..]
+    };
+    glob.split_inclusive(is_syntax).map(encode).collect()
+}
+
+/// The hosts of a crawl's seeds, and the paths wanted on them.
+#[derive(Debug, Clone)]
+pub struct Scope {
+    hosts: Vec<Host>,
+    paths: PathFilter,
+}
+
+impl Scope {
+    /// Exactly the seeds' hosts: a subdomain needs a seed of its own.
+    pub fn new(seeds: &[Url], paths: PathFilter) -> Self {
+        let mut hosts = Vec::new();
+        for host in seeds.iter().map(Host::of) {
+            if !hosts.contains(&host) {
+                hosts.push(host);
+            }
+        }
+        Self { hosts, paths }
+    }
+
+    /// In the order of their first seeds.
+    pub fn hosts(&self) -> &[Host] {
+        &self.hosts
+    }
+
+    /// Whether the URL is on one of the hosts.
+    pub fn holds(&self, url: &Url) -> bool {
+        self.hosts.iter().any(|host| host.serves(url))
+    }
+
+    /// Whether the URL's path is wanted.
+    pub fn wants(&self, url: &Url) -> bool {
+        self.paths.wants(url)
+    }
+}
+
+/// Whether the URL is named like a markdown file.
+pub fn is_markdown_url(url: &Url) -> bool {
+    url.path().ends_with(".md") || url.path().ends_with(".markdown")
+}
+
+/// What a page and its markdown twin have in common: `/x`, `/x/`, `/x.html`, `/x/index.html`, `/x.md` and
+/// `/x.html.md` all give the same text.
+pub fn twin_stem(url: &Url) -> String {
+    let path = [".md", ".markdown", ".html", ".htm", "/index", "/"]
+        .iter()
+        .fold(url.path(), |path, suffix| path.strip_suffix(suffix).unwrap_or(path));
+    format!("{}{path}?{}", url.authority(), url.query().unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::CrawlConfig;
+
+    fn url(path: &str) -> Url {
+        format!("http://a.test{path}").parse().unwrap()
+    }
+
+    fn filter(include: &str, exclude: &str) -> Result<PathFilter, PatternError> {
+        let list = |patterns: &str| patterns.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
+        PathFilter::new(&list(include), &list(exclude))
+    }
+
+    #[test]
+    fn patterns_choose_paths() {
+        for (include, exclude, wanted, unwanted) in [
+            ("/docs", "", "/docs /docs/ /docs/a/b /docs?x", "/ /docs-old /a/docs /Docs"),
+            ("docs/ http://a.test/blog/", "", "/docs/a /blog/b", "/about"),
+            ("/docs/*", "/docs/v1/**", "/docs/ /docs/v2/a /docs/v10", "/docs/v1/a /docs/v1/a/b /blog"),
+            ("", "/{fr,de} *.pdf */old/*", "/ /en/a /fresh", "/fr /de/a /a/b.pdf /a/old/b"),
+            ("/v[2-3]/", "*?print=*", "/v2/a /v3/?page=1", "/v1/a /v2/a?print=1"),
+            ("/日本語/", "", "/日本語/a /%e6%97%a5%e6%9c%ac%e8%aa%9e/", "/en/"),
+            ("/", "", "/ /a/b", ""),
+        ] {
+            let filter = filter(include, exclude).unwrap();
+            wanted.split_whitespace().for_each(|path| assert!(filter.wants(&url(path)), "{include} {path}"));
+            unwanted
+                .split_whitespace()
+                .for_each(|path| assert!(!filter.wants(&url(path)), "{include} {path}"));
+        }
+    }
+
+    #[test]
+    fn a_pattern_that_would_silently_match_nothing_is_refused() {
+        for pattern in ["^/docs", "/docs/.*", "/a$", "/{a,b", "/[a"] {
+            assert!(filter(pattern, "").unwrap_err().to_string().contains(pattern), "{pattern}");
+        }
+    }
+
+    #[test]
+    fn traps_are_named() {
+        let limits = CrawlConfig::default().limits;
+        assert_eq!(limits.trap(&url("/a/b/a/b/a/b/"), limits.depth), None);
+        assert_eq!(limits.trap(&url("/a/b/a/b/a/b/a"), 1), Some(Trap::RepeatedSegments));
+        assert_eq!(limits.trap(&url("/x////"), 1), Some(Trap::RepeatedSegments));
+        assert_eq!(limits.trap(&url("/a"), limits.depth + 1), Some(Trap::Depth));
+    }
+
+    #[test]
+    fn twins_share_a_stem() {
+        for path in ["/x/", "/x.html", "/x/index.html", "/x.md", "/x.html.md", "/x/index.md"] {
+            assert_eq!(twin_stem(&url(path)), twin_stem(&url("/x")), "{path}");
+        }
+        assert_ne!(twin_stem(&url("/x.md?v=2")), twin_stem(&url("/x")));
+    }
+}

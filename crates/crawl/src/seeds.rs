@@ -1,0 +1,178 @@
+//! Seeds as people type them, and lists of seeds as people save them.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+use url::Url;
+
+use crate::urls::{UrlError, parse_url, refuse_private};
+
+/// Why a list of URLs cannot be used. The message reads on from the file's name and a colon.
+#[derive(Debug, thiserror::Error)]
+pub enum SeedsError {
+    #[error("it is not UTF-8 text; save it as UTF-8")]
+    Encoding,
+    #[error("it is not valid JSON ({0}); fix that, or list one URL a line")]
+    Json(#[from] serde_json::Error),
+    #[error(r#"expected {{"seeds": [{{"url": "https://…"}}]}}, a JSON list of URLs, or one URL a line"#)]
+    Shape,
+    #[error(r#"entry {0} has no "url" text"#)]
+    NoUrl(usize),
+    #[error("{place}: {entry:?} {error}")]
+    Entry { place: String, entry: String, error: UrlError },
+    #[error("it lists no URLs; add at least one")]
+    Empty,
+}
+
+/// Parses a URL that a person typed or pasted. Without a scheme it is https, or http for a local address.
+pub fn parse_seed(typed: &str) -> Result<Url, UrlError> {
+    let is_wrapping = |c: char| c.is_whitespace() || "\u{feff}\u{200b}\"'“”‘’<>,;".contains(c);
+    let text = typed.trim_matches(is_wrapping);
+    let is_list = text.split([',', ';']).skip(1).any(|rest| has_scheme(rest.trim_matches(is_wrapping)));
+    if is_list || text.contains(char::is_whitespace) {
+        return Err(UrlError::Several);
+    }
+    if has_scheme(text) {
+        return parse_url(text);
+    }
+    let text = text.strip_prefix("//").unwrap_or(text);
+    if text.is_empty() || text.starts_with(['/', '.', '\\', '~']) {
+        return Err(UrlError::NotAHost);
+    }
+    let secure = parse_url(&format!("https://{text}"))?;
+    let local = refuse_private(&secure).is_err();
+    match secure.domain() {
+        Some(name) if name.contains([',', ';']) => Err(UrlError::Several),
+        Some(name) if !local && !name.contains('.') && secure.port().is_none() => Err(UrlError::NotAHost),
+        _ if local || secure.port() == Some(80) => parse_url(&format!("http://{text}")),
+        _ => Ok(secure),
+    }
+}
+
+/// Tells `https://host` and `mailto:name` from `host:8080`.
+fn has_scheme(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(scheme, rest)| {
+        !scheme.is_empty()
+            && scheme.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && !rest.starts_with(|c: char| c.is_ascii_digit())
+    })
+}
+
+/// Parses `{"seeds": [{"url": …}]}`, a JSON list of URLs, or one URL a line with `#` comments.
+/// Repeats are merged and the order is kept.
+pub fn parse_seed_list(file: &[u8]) -> Result<Vec<Url>, SeedsError> {
+    let text = str::from_utf8(file).map_err(|_| SeedsError::Encoding)?;
+    let text = text.trim_start_matches('\u{feff}');
+    let mut urls =
+        if text.trim_start().starts_with(['{', '[']) { from_json(text) } else { from_lines(text) }?;
+    let mut seen = HashSet::new();
+    urls.retain(|url| seen.insert(url.clone()));
+    if urls.is_empty() { Err(SeedsError::Empty) } else { Ok(urls) }
+}
+
+fn from_json(text: &str) -> Result<Vec<Url>, SeedsError> {
+    let file: Value = serde_json::from_str(text)?;
+    let list = file.get("seeds").or(file.get("urls")).unwrap_or(&file).as_array().ok_or(SeedsError::Shape)?;
+    let seed = |(number, item): (usize, &Value)| {
+        let typed = item.get("url").unwrap_or(item).as_str().ok_or(SeedsError::NoUrl(number))?;
+        entry("entry", number, typed)
+    };
+    (1..).zip(list).map(seed).collect()
+}
+
+fn from_lines(text: &str) -> Result<Vec<Url>, SeedsError> {
+    (1..)
+        .zip(text.lines().flat_map(|line| line.split('\r')))
+        .map(|(number, line)| (number, without_comment(line).trim()))
+        .filter(|(_, line)| !line.is_empty())
+        .map(|(number, line)| entry("line", number, line))
+        .collect()
+}
+
+/// A `#` that follows other text directly starts a fragment, not a comment.
+fn without_comment(line: &str) -> &str {
+    let mut before = line.match_indices('#').map(|(at, _)| &line[..at]);
+    before.find(|text| text.is_empty() || text.ends_with(char::is_whitespace)).unwrap_or(line)
+}
+
+fn entry(kind: &str, number: usize, typed: &str) -> Result<Url, SeedsError> {
+    parse_seed(typed).map_err(|error| SeedsError::Entry {
+        place: format!("{kind} {number}"),
+        entry: typed.chars().take(120).collect(),
+        error,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typed_seeds_give_the_clean_url() {
+        for (typed, clean) in [
+            ("docs.example.test", "https://docs.example.test/"),
+            ("  Docs.Example.TEST/Guide\r\n", "https://docs.example.test/Guide"),
+            ("\u{feff}HTTPS://EXAMPLE.TEST\u{a0}", "https://example.test/"),
+            ("<https://example.test/a>,", "https://example.test/a"),
+            ("“example.test”", "https://example.test/"),
+            ("//example.test/a,b", "https://example.test/a,b"),
+            ("https:/example.test", "https://example.test/"),
+            ("example.test:8443/go?to=https://x.test", "https://example.test:8443/go?to=https://x.test"),
+            ("example.test:80", "http://example.test/"),
+            ("LocalHost:8000/docs", "http://localhost:8000/docs"),
+            ("127.0.0.1:8000", "http://127.0.0.1:8000/"),
+            ("[::1]:8000", "http://[::1]:8000/"),
+        ] {
+            assert_eq!(parse_seed(typed).map(String::from), Ok(clean.to_owned()), "{typed:?}");
+        }
+    }
+
+    #[test]
+    fn what_is_not_a_seed_is_named() {
+        for (typed, error) in [
+            ("", UrlError::NotAHost),
+            ("url", UrlError::NotAHost),
+            ("./docs", UrlError::NotAHost),
+            ("https//example.test", UrlError::NotAHost),
+            ("htps://example.test", UrlError::Scheme),
+            ("file:///srv/docs", UrlError::Scheme),
+            ("a.test b.test", UrlError::Several),
+            ("a.test,b.test", UrlError::Several),
+            ("https://a.test/,https://b.test/", UrlError::Several),
+            ("me@example.test", UrlError::Credentials),
+        ] {
+            assert_eq!(parse_seed(typed), Err(error), "{typed:?}");
+        }
+    }
+
+    #[test]
+    fn every_way_to_save_a_list_gives_the_same_seeds() {
+        for file in [
+            r#"{"_comment": "x", "seeds": [{"url": "https://a.test/", "note": "n"}, {"url": " B.test "}]}"#,
+            "\u{feff}\r\n{\"seeds\": [\"a.test\",\r\n \"b.test\"]}\r\n",
+            r#"["https://a.test", {"url": "b.test"}, "a.test"]"#,
+            "\u{feff}# docs\r\n\r\n https://a.test/#top \r\nb.test  # the other\r\nA.test",
+            "a.test\rb.test\r",
+        ] {
+            let seeds: Vec<String> =
+                parse_seed_list(file.as_bytes()).unwrap().into_iter().map(Into::into).collect();
+            assert_eq!(seeds, ["https://a.test/", "https://b.test/"], "{file:?}");
+        }
+    }
+
+    #[test]
+    fn a_bad_list_names_the_place_and_the_cause() {
+        for (file, message) in [
+            (&b"\xff\xfea\0.\0"[..], "save it as UTF-8"),
+            (b"a.test\r\n\r\nftp://b.test", r#"line 3: "ftp://b.test" is not an http"#),
+            (br#"{"seeds": [{"url": "a.test"},]}"#, "trailing comma at line 1"),
+            (br#"{"seeds": [{"url": "a.test"}, {"link": "b.test"}]}"#, "entry 2 has no"),
+            (br#"{"sites": []}"#, "expected {\"seeds\""),
+            (br#"{"seeds": []}"#, "lists no URLs"),
+            (b"# nothing yet\n", "lists no URLs"),
+        ] {
+            let error = parse_seed_list(file).unwrap_err().to_string();
+            assert!(error.contains(message), "{error}");
+        }
+    }
+}

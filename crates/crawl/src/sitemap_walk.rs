@@ -1,0 +1,103 @@
+//! Finds a site's sitemaps and reads them one file at a time.
+
+use std::collections::{HashSet, VecDeque};
+
+use chrono::Utc;
+use url::Url;
+
+use crate::body::{decoded, gunzipped};
+use crate::sitemap::Sitemap;
+use crate::urls::resolve;
+use crate::{Fetcher, Hop, Host, Miss, SitemapEntry, Validators};
+
+/// How many indexes may stand above a sitemap.
+const MAX_NESTING: u8 = 3;
+const MAX_FILES: usize = 1000;
+
+/// The sitemap files of one site that are still to be read.
+#[derive(Debug, Default)]
+pub struct SitemapWalk {
+    waiting: VecDeque<(Url, u8)>,
+    listed: HashSet<Url>,
+}
+
+/// Whether a URL that a person gave names a sitemap rather than a page.
+pub fn is_sitemap_url(url: &Url) -> bool {
+    let name = url.path().rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+    let name = name.trim_end_matches(".gz");
+    name.ends_with(".xml") || (name.contains("sitemap") && name.ends_with(".txt"))
+}
+
+impl SitemapWalk {
+    /// Adds the sitemap that `url` names, or else those in its robots.txt, or else `/sitemap.xml`.
+    pub fn add_site(&mut self, fetcher: &Fetcher, url: &Url) -> Result<(), Miss> {
+        let robots = fetcher.robots(url)?;
+        let mut files: Vec<&str> =
+            robots.sitemaps.iter().map(String::as_str).filter(|s| !s.is_empty()).collect();
+        if is_sitemap_url(url) {
+            files = vec![url.as_str()];
+        } else if files.is_empty() {
+            files.push("/sitemap.xml");
+        }
+        if let Ok(root) = url.join("/") {
+            files.into_iter().filter_map(|file| resolve(&root, file).ok()).for_each(|file| self.add(file, 0));
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, file: Url, nesting: u8) {
+        if nesting <= MAX_NESTING && self.listed.len() < MAX_FILES && self.listed.insert(file.clone()) {
+            self.waiting.push_back((file, nesting));
+        }
+    }
+
+    /// Fetches the next file, and returns its URL and the pages that it lists, on any host. A file that
+    /// fails does not end the walk.
+    pub fn next_file(&mut self, fetcher: &Fetcher) -> Option<(Url, Result<Vec<SitemapEntry>, Miss>)> {
+        let (file, nesting) = self.waiting.pop_front()?;
+        let pages = read(fetcher, &file).map(|sitemap| {
+            sitemap.children.into_iter().for_each(|child| self.add(child, nesting + 1));
+            sitemap.pages
+        });
+        Some((file, pages))
+    }
+}
+
+fn read(fetcher: &Fetcher, file: &Url) -> Result<Sitemap, Miss> {
+    let visit = fetcher.open(file, &Validators::default(), &|_| Hop::Follow);
+    let response = visit.result?;
+    match response.status().as_u16() {
+        200 | 203 => Ok(Sitemap::read(gunzipped(decoded(response)?)?, &visit.landed, Utc::now())),
+        status => Err(Miss::Http(status)),
+    }
+}
+
+impl Fetcher {
+    /// Up to `limit` distinct pages from the sitemaps of a site, or from the one sitemap that `url` names.
+    /// Only pages on `url`'s host are listed, and none that robots.txt forbids.
+    pub fn sitemap_urls(&self, url: &Url, limit: usize) -> Result<Vec<Url>, Miss> {
+        let (host, mut walk) = (Host::of(url), SitemapWalk::default());
+        walk.add_site(self, url)?;
+        let (mut found, mut seen, mut cause) = (Vec::new(), HashSet::new(), Miss::NoSitemap);
+        while found.len() < limit
+            && let Some((_, pages)) = walk.next_file(self)
+        {
+            match pages {
+                Ok(pages) => {
+                    for SitemapEntry { url, .. } in pages {
+                        if !host.serves(&url) {
+                            cause = Miss::OtherHost(Host::of(&url).to_string());
+                        } else if self.allows(&url) == Ok(false) {
+                            cause = Miss::Forbidden;
+                        } else if found.len() < limit && seen.insert(url.clone()) {
+                            found.push(url);
+                        }
+                    }
+                }
+                Err(miss) if miss.is_gone() => {}
+                Err(miss) => cause = miss,
+            }
+        }
+        if found.is_empty() { Err(cause) } else { Ok(found) }
+    }
+}
