@@ -13,9 +13,14 @@ pub fn check(command: &mut Command) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// The cargo that started us.
+pub fn path() -> std::ffi::OsString {
+    std::env::var_os("CARGO").unwrap_or("cargo".into())
+}
+
 /// Runs cargo at the root of the repository.
 pub fn run(arguments: &[&str]) -> anyhow::Result<()> {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    let mut cargo = Command::new(path());
     // `cargo run` describes xtask in these, and build scripts that watch them would all run again.
     for (name, _) in std::env::vars_os() {
         if name

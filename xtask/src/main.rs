@@ -2,6 +2,9 @@
 
 mod cargo;
 mod e2e;
+mod layers;
+mod lint;
+mod settings;
 
 use clap::Parser;
 
@@ -10,6 +13,10 @@ use clap::Parser;
 enum Task {
     /// Show how each feature file is covered by step bindings
     Scenarios,
+    /// Check scripts, licences, the crates' layers and the settings' documentation
+    Lint,
+    /// Write docs/settings.md from .env.example
+    Settings,
     /// Run the suites that need a browser, nginx, Python or the wasm toolchain
     E2e {
         /// Only the suites with this in their name
@@ -28,6 +35,8 @@ fn main() -> anyhow::Result<()> {
         Task::Scenarios => {
             cargo::run(&["test", "--quiet", "--workspace", "--test", "contracts", "--", "--coverage"])
         }
+        Task::Lint => layers::check().and_then(|()| settings::check()).and_then(|()| lint::all()),
+        Task::Settings => settings::write_page(),
         Task::E2e { name } => e2e::run(&name),
         Task::Bench { arguments } => cargo::bench(&arguments),
     }

@@ -3,6 +3,8 @@
 mod context;
 
 mod attest;
+#[cfg(feature = "built-in-db")]
+mod backup;
 mod migrate;
 
 use std::process::ExitCode;
@@ -32,6 +34,12 @@ enum Command {
     Attest(attest::Arguments),
     /// Apply, show or revert database migrations
     Migrate(migrate::Arguments),
+    /// Write the whole store to a file
+    #[cfg(feature = "built-in-db")]
+    Backup(backup::Arguments),
+    /// Fill an empty database from a backup
+    #[cfg(feature = "built-in-db")]
+    Restore(backup::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -47,5 +55,9 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match arguments.command {
         Command::Attest(arguments) => attest::run(&context, arguments).await,
         Command::Migrate(arguments) => migrate::run(&context, arguments).await,
+        #[cfg(feature = "built-in-db")]
+        Command::Backup(arguments) => backup::write(&context, arguments).await,
+        #[cfg(feature = "built-in-db")]
+        Command::Restore(arguments) => backup::restore(&context, arguments).await,
     }
 }

@@ -6,6 +6,7 @@ mod health;
 pub mod routes;
 mod server;
 mod service;
+mod traffic;
 
 pub use config::ApiConfig;
 pub use error::{ApiError, ErrorBody};

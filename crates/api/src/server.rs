@@ -3,8 +3,10 @@ use std::{
     net::{TcpListener, ToSocketAddrs},
 };
 
-use actix_web::{App, HttpServer, dev::Server, web};
+use actix_web::{App, HttpServer, dev::Server, middleware::from_fn, web};
 use wuzzy_settings::{SettingError, Vars};
+
+use crate::traffic;
 
 /// After SIGTERM, requests in flight get this long. It outlasts the wait for a settlement.
 const SHUTDOWN_SECONDS: u64 = 100;
@@ -63,6 +65,6 @@ pub fn serve(
     listener: TcpListener,
     mount: impl Fn(&mut web::ServiceConfig) + Clone + Send + 'static,
 ) -> io::Result<Server> {
-    let server = HttpServer::new(move || App::new().configure(&mount));
+    let server = HttpServer::new(move || App::new().wrap(from_fn(traffic::observe)).configure(&mount));
     Ok(server.tcp_nodelay(true).shutdown_timeout(SHUTDOWN_SECONDS).listen(listener)?.run())
 }

@@ -102,11 +102,6 @@ impl LocalDb {
         format!("postgres://postgres@{host}/{database}")
     }
 
-    /// The folder of `psql`, `pg_dump` and the other Postgres programs.
-    pub fn programs(&self, progress: Progress) -> Result<PathBuf, LocalDbError> {
-        Ok(Programs::install(&self.config.folders.cache, progress)?.bin().to_owned())
-    }
-
     fn is_ready(&self) -> bool {
         const STATUS_LINE: usize = 7;
         let lock_file = fs::read_to_string(self.files.data().join("postmaster.pid")).unwrap_or_default();
@@ -144,6 +139,11 @@ impl LocalDb {
         }
         Ok(())
     }
+}
+
+/// The folder of `psql`, `pg_dump` and the other Postgres programs, installed if need be. Blocks.
+pub fn postgres_programs(cache: &Path, progress: Progress) -> Result<PathBuf, conda::InstallError> {
+    Ok(Programs::install(cache, progress)?.bin().to_owned())
 }
 
 fn is_root() -> bool {

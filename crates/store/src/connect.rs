@@ -15,6 +15,7 @@ use wuzzy_settings::SettingError;
 
 use crate::{Conn, StoreError};
 
+const SYSTEM_ROOTS: &str = "system";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 /// How long a server that has vanished from the network can keep a request waiting.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(20);
@@ -25,26 +26,28 @@ pub(crate) struct Target {
     setting: &'static str,
     config: tokio_postgres::Config,
     tls: MakeRustlsConnect,
+    /// The `sslrootcert` to verify the server by, if it is to be verified.
+    #[cfg_attr(not(feature = "built-in-db"), expect(dead_code, reason = "only backups read it"))]
+    roots: Option<String>,
 }
 
 impl Target {
     /// The error never quotes `url`, which holds a password.
     pub fn parse(setting: &'static str, url: &str) -> Result<Self, SettingError> {
         let (address, query) = url.split_once('?').unwrap_or((url, ""));
-        let (mut kept, mut verify, mut root_file) = (Vec::new(), false, None);
+        let (mut kept, mut roots) = (Vec::new(), None);
         for pair in query.split('&').filter(|pair| !pair.is_empty()) {
             match pair.split_once('=') {
                 Some(("sslmode", "verify-ca" | "verify-full")) => {
-                    verify = true;
-                    kept.push("sslmode=require");
+                    roots.get_or_insert(SYSTEM_ROOTS.to_owned());
                 }
-                Some(("sslrootcert", "system")) => verify = true,
                 Some(("sslrootcert", path)) => {
-                    root_file = Some(percent_encoding::percent_decode_str(path).decode_utf8_lossy());
+                    roots = Some(percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned());
                 }
                 _ => kept.push(pair),
             }
         }
+        kept.extend(roots.as_ref().map(|_| "sslmode=require"));
         let url = if kept.is_empty() { address.to_owned() } else { format!("{address}?{}", kept.join("&")) };
         let parsed =
             url.parse::<tokio_postgres::Config>().ok().filter(|config| !config.get_hosts().is_empty());
@@ -56,13 +59,13 @@ impl Target {
         if config.get_application_name().is_none() {
             config.application_name("wuzzy");
         }
-        let tls = tls_config(verify, root_file.as_deref()).map_err(|cause| {
+        let tls = tls_config(roots.as_deref()).map_err(|cause| {
             SettingError::new(
                 setting,
                 format!("cannot load certificates: {cause}; point sslrootcert at a PEM file"),
             )
         })?;
-        Ok(Self { setting, config, tls: MakeRustlsConnect::new(tls) })
+        Ok(Self { setting, config, tls: MakeRustlsConnect::new(tls), roots })
     }
 
     pub async fn connect(&self) -> Result<Conn, StoreError> {
@@ -75,27 +78,45 @@ impl Target {
         };
         let outcome = tokio::time::timeout(CONNECT_TIMEOUT, attempt).await;
         outcome.unwrap_or_else(|_| Err("it did not answer".to_owned())).map_err(|cause| {
-            let (place, setting) = (self.place(), self.setting);
+            let ((host, port), setting) = (self.host_and_port(), self.setting);
             StoreError::Unavailable(format!(
-                "cannot connect to Postgres at {place}: {cause}; start it, or check {setting}"
+                "cannot connect to Postgres at {host}:{port}: {cause}; start it, or check {setting}"
             ))
         })
     }
 
-    fn place(&self) -> String {
-        let port = self.config.get_ports().first().unwrap_or(&5432);
-        match &self.config.get_hosts()[0] {
-            Host::Tcp(name) => format!("{name}:{port}"),
+    /// The same server as Postgres's own programs take it. An argument would show the password in `ps`.
+    #[cfg(feature = "built-in-db")]
+    pub fn libpq_environment(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let (config, (host, port)) = (&self.config, self.host_and_port());
+        let unverified = format!("{:?}", config.get_ssl_mode()).to_lowercase();
+        let settings = [
+            ("PGHOST", Some(host)),
+            ("PGPORT", Some(port.to_string())),
+            ("PGUSER", config.get_user().map(Into::into)),
+            ("PGPASSWORD", config.get_password().map(|password| String::from_utf8_lossy(password).into())),
+            ("PGDATABASE", config.get_dbname().map(Into::into)),
+            ("PGSSLMODE", Some(if self.roots.is_some() { "verify-full".to_owned() } else { unverified })),
+            ("PGSSLROOTCERT", self.roots.clone()),
+        ];
+        settings.into_iter().filter_map(|(name, value)| Some((name, value?)))
+    }
+
+    fn host_and_port(&self) -> (String, u16) {
+        let host = match &self.config.get_hosts()[0] {
+            Host::Tcp(name) => name.clone(),
             Host::Unix(folder) => folder.display().to_string(),
-        }
+        };
+        (host, *self.config.get_ports().first().unwrap_or(&5432))
     }
 }
 
-fn tls_config(verify: bool, root_file: Option<&str>) -> Result<ClientConfig, Box<dyn std::error::Error>> {
+fn tls_config(roots: Option<&str>) -> Result<ClientConfig, Box<dyn std::error::Error>> {
     let crypto = wuzzy_net::crypto();
     let any_certificate = Arc::new(AnyCertificate(crypto.signature_verification_algorithms));
     let builder = ClientConfig::builder_with_provider(crypto).with_safe_default_protocol_versions()?;
-    let builder = match root_file {
+    let builder = match roots {
+        Some(SYSTEM_ROOTS) => builder.with_platform_verifier()?,
         Some(path) => {
             let mut roots = RootCertStore::empty();
             for certificate in CertificateDer::pem_file_iter(path)? {
@@ -103,7 +124,6 @@ fn tls_config(verify: bool, root_file: Option<&str>) -> Result<ClientConfig, Box
             }
             builder.with_root_certificates(roots)
         }
-        None if verify => builder.with_platform_verifier()?,
         None => builder.dangerous().with_custom_certificate_verifier(any_certificate),
     };
     Ok(builder.with_no_client_auth())

@@ -10,10 +10,13 @@ mod pool;
 mod statement;
 
 pub mod attestations;
+#[cfg(feature = "built-in-db")]
+pub mod backup;
 pub mod batches;
 pub mod contents;
 pub mod documents;
 pub mod indexes;
+pub mod manual;
 pub mod migrations;
 pub mod provenance;
 pub mod work;
@@ -24,7 +27,7 @@ pub use error::StoreError;
 pub use pool::{Db, PooledConn};
 pub use statement::{FromRow, Row, Sql, SqlValue, sql};
 #[cfg(feature = "built-in-db")]
-pub use wuzzy_localdb::supervise_if_asked;
+pub use wuzzy_localdb::{postgres_programs, supervise_if_asked};
 
 /// A connection, pooled or inside a transaction.
 pub type Conn = diesel_async::AsyncPgConnection;

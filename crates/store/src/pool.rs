@@ -68,10 +68,9 @@ impl Db {
         self.0.manager().create().await
     }
 
-    /// The built-in server, if that is what this store is on.
     #[cfg(feature = "built-in-db")]
-    pub fn built_in(&self) -> Option<&wuzzy_localdb::LocalDb> {
-        self.0.manager().built_in.as_deref()
+    pub(crate) fn target(&self) -> &Target {
+        &self.0.manager().target
     }
 
     fn pool(connector: Connector, size: usize) -> Self {

@@ -41,7 +41,7 @@ async fn a_cancelled_transaction_releases_its_locks() {
     let mut other = db.dedicated().await.unwrap();
     let (locked, is_locked) = tokio::sync::oneshot::channel();
     let holder = async {
-        let hold = async |conn: &mut wuzzy_store::Conn| {
+        let hold = async |conn: &mut wuzzy_store::PooledConn| {
             sql("LOCK indexes").execute(conn).await?;
             locked.send(()).unwrap();
             std::future::pending::<Result<(), StoreError>>().await

@@ -27,7 +27,11 @@ impl TestServer {
         let folders = Folders { home: tools::cache().join("tests/home"), cache: tools::cache() };
         let config = LocalDbConfig { folders, idle: Duration::from_secs(60) };
         let local = LocalDb::attach(&config, &|_, _, _| {}).unwrap_or_else(|error| panic!("{error}"));
-        let server = Self { programs: local.programs(&|_, _, _| {}).expect("Postgres is installed"), local };
+        let server = Self {
+            programs: wuzzy_localdb::postgres_programs(&tools::cache(), &|_, _, _| {})
+                .expect("Postgres is installed"),
+            local,
+        };
         // Test data need not survive a power cut.
         server.admin("ALTER SYSTEM SET fsync = off");
         server.admin("SELECT pg_reload_conf()");

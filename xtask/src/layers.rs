@@ -1,0 +1,45 @@
+//! Checks that crates depend only downward, as ARCHITECTURE.md says.
+
+use std::process::Command;
+
+use anyhow::{Context, ensure};
+use serde_json::Value;
+use wuzzy_testkit::run;
+
+/// Lowest first. A crate may use those of its own layer and of the layers before it.
+const LAYERS: &[&[&str]] = &[
+    &["canonicalize", "net", "settings", "text"],
+    &["ao-crawler", "ao-nest", "ao-process", "ao-queue", "ao-registry", "arweave"],
+    &["ao-tools", "client", "crawl", "eas", "embed", "recheck", "site", "terminal", "x402"],
+    // Below the store, so that it shows what an outsider can build.
+    &["agent"],
+    &["localdb", "store"],
+    &["billing", "retrieval"],
+    &["pipeline"],
+    &["api-routes"],
+    &["api", "cli"],
+];
+
+pub fn check() -> anyhow::Result<()> {
+    let metadata =
+        run(Command::new(crate::cargo::path()).args(["metadata", "--no-deps", "--format-version=1"]));
+    let metadata = metadata.succeeds().json();
+    let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
+    let is_shipped = |package: &Value| package["publish"].is_null();
+    for package in list(&metadata["packages"]).into_iter().filter(is_shipped) {
+        let is_ours = |dependency: &Value| dependency["path"].is_string() && dependency["kind"] != "dev";
+        for dependency in list(&package["dependencies"]).into_iter().filter(is_ours) {
+            let (user, used) = (&package["name"], &dependency["name"]);
+            ensure!(layer(used)? <= layer(user)?, "{user} depends upward, on {used}");
+        }
+    }
+    Ok(())
+}
+
+fn layer(package: &Value) -> anyhow::Result<usize> {
+    let name = package.as_str().unwrap_or_default().trim_start_matches("wuzzy-");
+    LAYERS
+        .iter()
+        .position(|layer| layer.contains(&name))
+        .with_context(|| format!("give {package} a layer in {}", file!()))
+}
