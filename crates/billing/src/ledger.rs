@@ -1,0 +1,234 @@
+//! The `payments` table. Every change of state names the states it may come from.
+
+use chrono::{DateTime, TimeDelta, Utc};
+use ethers_core::types::H256;
+use wuzzy_store::{Conn, StoreError, row, sql};
+use wuzzy_x402::{Network, Payment};
+
+use crate::{Answer, Request};
+
+/// How long a payment stays with a process that has stopped renewing its claim.
+pub const LEASE: TimeDelta = TimeDelta::seconds(6);
+/// How long a buyer can ask again for an answer that has been sent.
+const KEEP_SENT_ANSWER: TimeDelta = TimeDelta::days(1);
+/// How long an answer waits for a buyer who has not had it.
+const KEEP_UNSENT_ANSWER: TimeDelta = TimeDelta::days(30);
+/// Anyone can present a made-up payment, so one that claims to last longer is forgotten after this.
+const LONGEST_MEMORY: TimeDelta = TimeDelta::days(1);
+
+/// A row and the turn at it that this process holds.
+#[derive(Debug, Clone, Copy)]
+pub struct Lease {
+    pub id: i64,
+    attempt: i32,
+}
+
+row! {
+    /// Where a payment stands.
+    pub struct Standing {
+        pub id: i64,
+        pub binding: Vec<u8>,
+        pub state: String,
+        pub reason: Option<String>,
+    }
+}
+
+row! {
+    /// A payment that was sent for settlement, as the chain would know it.
+    #[derive(Clone)]
+    pub struct Sent {
+        pub id: i64,
+        pub payer: String,
+        pub pay_to: String,
+        pub nonce: Vec<u8>,
+        pub amount: i64,
+        pub valid_before: DateTime<Utc>,
+        pub claimed_at: DateTime<Utc>,
+        pub description: String,
+    }
+}
+
+const SENT_COLUMNS: &str = "id, payer, pay_to, nonce, amount, valid_before, claimed_at, description";
+
+fn chain_id(network: Network) -> i64 {
+    network.chain_id() as i64
+}
+
+/// Takes a new payment, or one for the same request that nobody holds. Says if it was already sent.
+pub async fn claim(
+    conn: &mut Conn,
+    payment: &Payment,
+    request: &Request,
+) -> Result<Option<(Lease, bool)>, StoreError> {
+    let authorization = &payment.authorization;
+    // Values that are cut to fit here never pass the check against our terms.
+    let horizon = Utc::now() + LONGEST_MEMORY;
+    let expiry = i64::try_from(authorization.valid_before).ok().and_then(DateTime::from_timestamp_secs);
+    let claimed =
+        sql("INSERT INTO payments AS p (payer, nonce, chain_id, asset, pay_to, amount, valid_before,
+                                                  binding, route, lease_until)
+                       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, now() + $10)
+                       ON CONFLICT (payer, nonce, chain_id, asset) DO UPDATE
+                       SET attempt = p.attempt + 1, lease_until = now() + $10, valid_before = $7
+                       WHERE p.binding = $8 AND p.state IN ('presented', 'verified', 'settling')
+                         AND (p.lease_until IS NULL OR p.lease_until < now())
+                       RETURNING id, attempt, state = 'settling'")
+        .bind(authorization.from.to_string())
+        .bind(authorization.nonce.as_bytes())
+        .bind(chain_id(payment.network))
+        .bind(payment.network.usdc().to_string())
+        .bind(authorization.to.to_string())
+        .bind(i64::try_from(authorization.value).unwrap_or(i64::MAX))
+        .bind(expiry.map_or(horizon, |expiry| expiry.min(horizon)))
+        .bind(request.binding(payment))
+        .bind(&request.route)
+        .bind(LEASE)
+        .optional(conn)
+        .await?;
+    Ok(claimed.map(|(id, attempt, sent)| (Lease { id, attempt }, sent)))
+}
+
+pub async fn standing(conn: &mut Conn, payment: &Payment) -> Result<Option<Standing>, StoreError> {
+    sql("SELECT id, binding, state, reason FROM payments
+         WHERE payer = $1 AND nonce = $2 AND chain_id = $3 AND asset = $4")
+    .bind(payment.authorization.from.to_string())
+    .bind(payment.authorization.nonce.as_bytes())
+    .bind(chain_id(payment.network))
+    .bind(payment.network.usdc().to_string())
+    .optional(conn)
+    .await
+}
+
+pub async fn count_misuse(conn: &mut Conn, id: i64) -> Result<(), StoreError> {
+    let count = sql("UPDATE payments SET misuses = least(misuses + 1, 1000) WHERE id = $1");
+    count.bind(id).execute(conn).await.map(drop)
+}
+
+pub async fn renew(conn: &mut Conn, lease: Lease) -> Result<(), StoreError> {
+    let renew = sql("UPDATE payments SET lease_until = now() + $3
+                     WHERE id = $1 AND attempt = $2 AND lease_until IS NOT NULL");
+    renew.bind(lease.id).bind(lease.attempt).bind(LEASE).execute(conn).await.map(drop)
+}
+
+pub async fn release(conn: &mut Conn, lease: Lease) -> Result<(), StoreError> {
+    let release = sql("UPDATE payments
+                       SET lease_until = NULL, state = CASE state WHEN 'verified' THEN 'presented' ELSE state END
+                       WHERE id = $1 AND attempt = $2 AND lease_until IS NOT NULL");
+    release.bind(lease.id).bind(lease.attempt).execute(conn).await.map(drop)
+}
+
+/// Counts a payer's other payments that have caused work and not paid for it. The count holds until
+/// the transaction ends.
+pub async fn lock_unsettled(conn: &mut Conn, payer: &str, except: i64) -> Result<i64, StoreError> {
+    let lock = sql("SELECT pg_advisory_xact_lock(hashtext('wuzzy payer'), hashtext($1))");
+    lock.bind(payer).execute(conn).await?;
+    sql("SELECT count(*) FROM payments
+         WHERE payer = $1 AND id <> $2 AND state IN ('verified', 'settling', 'refused')
+           AND valid_before > now() AND (state <> 'verified' OR lease_until > now())")
+    .bind(payer)
+    .bind(except)
+    .value(conn)
+    .await
+}
+
+// The next four return false when another process has taken the payment over.
+
+pub async fn mark_verified(conn: &mut Conn, lease: Lease, description: &str) -> Result<bool, StoreError> {
+    let mark = sql("UPDATE payments SET state = 'verified', description = $3
+                    WHERE id = $1 AND attempt = $2 AND state IN ('presented', 'verified')");
+    Ok(mark.bind(lease.id).bind(lease.attempt).bind(description).execute(conn).await? == 1)
+}
+
+pub async fn mark_identified(conn: &mut Conn, lease: Lease) -> Result<bool, StoreError> {
+    let mark = sql("UPDATE payments SET state = 'identified', lease_until = NULL
+                    WHERE id = $1 AND attempt = $2 AND state = 'presented'");
+    Ok(mark.bind(lease.id).bind(lease.attempt).execute(conn).await? == 1)
+}
+
+pub async fn mark_settling(
+    conn: &mut Conn,
+    lease: Lease,
+    answer: Option<&Answer>,
+) -> Result<bool, StoreError> {
+    let mark = sql("UPDATE payments SET state = 'settling', answer_status = $3, answer = $4
+                    WHERE id = $1 AND attempt = $2 AND state = 'verified'")
+    .bind(lease.id)
+    .bind(lease.attempt)
+    .bind(answer.map(|answer| answer.status as i16))
+    .bind(answer.map(|answer| &answer.json));
+    Ok(mark.execute(conn).await? == 1)
+}
+
+pub async fn mark_refused(conn: &mut Conn, lease: Lease, reason: &str) -> Result<bool, StoreError> {
+    let mark = sql("UPDATE payments SET state = 'refused', reason = $3, lease_until = NULL
+                    WHERE id = $1 AND attempt = $2 AND state = 'settling'");
+    Ok(mark.bind(lease.id).bind(lease.attempt).bind(reason).execute(conn).await? == 1)
+}
+
+/// Records that the money moved, whoever holds the lease. True, once only, if an order awaits fulfilment.
+pub async fn mark_settled(conn: &mut Conn, id: i64, transaction: H256) -> Result<bool, StoreError> {
+    let mark = sql("UPDATE payments
+                    SET state = 'settled', transaction_hash = $2, settled_at = now(), reason = NULL,
+                        lease_until = NULL
+                    WHERE id = $1 AND state IN ('settling', 'refused') RETURNING answer IS NULL");
+    Ok(mark.bind(id).bind(transaction.as_bytes()).optional(conn).await? == Some((true,)))
+}
+
+pub async fn mark_expired(conn: &mut Conn, id: i64) -> Result<(), StoreError> {
+    let mark = sql("WITH expired AS (
+                        UPDATE payments SET state = 'expired', answer = NULL, lease_until = NULL
+                        WHERE id = $1 AND state IN ('settling', 'refused') RETURNING id)
+                    DELETE FROM index_orders USING expired WHERE payment_id = expired.id");
+    mark.bind(id).execute(conn).await.map(drop)
+}
+
+pub async fn store_answer(conn: &mut Conn, id: i64, answer: &Answer) -> Result<(), StoreError> {
+    let store = sql("UPDATE payments SET answer_status = $2, answer = $3 WHERE id = $1");
+    store.bind(id).bind(answer.status as i16).bind(&answer.json).execute(conn).await.map(drop)
+}
+
+/// The answer of a settled payment and its transaction, while the answer is kept.
+///
+/// Settling publishes the signature, so anyone can rebuild the header and guess at the request.
+/// Three wrong guesses close an answer that the buyer has already been sent.
+pub async fn collect(conn: &mut Conn, id: i64) -> Result<Option<(Answer, H256)>, StoreError> {
+    let collect = sql("UPDATE payments SET answered_at = coalesce(answered_at, now())
+                       WHERE id = $1 AND state = 'settled' AND answer IS NOT NULL
+                         AND (answered_at IS NULL OR misuses < 3)
+                       RETURNING answer_status, answer, transaction_hash");
+    let row: Option<(i16, Vec<u8>, Vec<u8>)> = collect.bind(id).optional(conn).await?;
+    Ok(row.map(|(status, json, hash)| (Answer { status: status as u16, json }, H256::from_slice(&hash))))
+}
+
+pub async fn sent(conn: &mut Conn, id: i64) -> Result<Sent, StoreError> {
+    sql(format!("SELECT {SENT_COLUMNS} FROM payments WHERE id = $1")).bind(id).one(conn).await
+}
+
+/// The next payment in doubt that nobody is working on. Its next turn comes later the older it is.
+pub async fn next_in_doubt(conn: &mut Conn, network: Network) -> Result<Option<Sent>, StoreError> {
+    sql(format!(
+        "UPDATE payments SET check_at = now() + least('2 s' + (now() - claimed_at) / 20, '1 min')
+         WHERE id = (SELECT id FROM payments
+                     WHERE state IN ('settling', 'refused') AND chain_id = $1 AND check_at <= now()
+                       AND (lease_until IS NULL OR lease_until < now())
+                     ORDER BY check_at LIMIT 1 FOR UPDATE SKIP LOCKED)
+         RETURNING {SENT_COLUMNS}"
+    ))
+    .bind(chain_id(network))
+    .optional(conn)
+    .await
+}
+
+/// Drops expired authorizations that we never sent, and answers that are past keeping.
+pub async fn tidy(conn: &mut Conn) -> Result<(), StoreError> {
+    // The extra minute covers an API whose clock is behind the database's.
+    sql("DELETE FROM payments
+         WHERE state IN ('presented', 'verified', 'identified') AND valid_before < now() - interval '1 min'
+           AND (lease_until IS NULL OR lease_until < now())")
+    .execute(conn)
+    .await?;
+    let forget = sql("UPDATE payments SET answer = NULL
+                      WHERE answer IS NOT NULL AND settled_at < now() - $1
+                        AND coalesce(answered_at + $1, settled_at + $2) < now()");
+    forget.bind(KEEP_SENT_ANSWER).bind(KEEP_UNSENT_ANSWER).execute(conn).await.map(drop)
+}

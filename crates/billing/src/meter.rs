@@ -1,0 +1,206 @@
+//! Starting the meter, and taking a payment as far as a proven payer.
+
+use std::{sync::Arc, time::Duration};
+
+use chrono::Utc;
+use ring::hmac;
+use serde_json::Map;
+use tokio::time::Instant;
+use wuzzy_eas::Rpc;
+use wuzzy_settings::SettingError;
+use wuzzy_store::{AsyncConnection, Db};
+use wuzzy_x402::{Facilitator, FacilitatorError, Micros, Payment, Terms, Verdict, Wallet};
+
+use crate::{
+    BillingError, Claim, Delivery, Fulfil, MeterConfig, Request, StartError, VerifiedPayment,
+    chain::{Chain, ChainError},
+    ledger::{self, Standing},
+    sign_in,
+};
+
+/// How long a copy of a request waits for the original. It outlasts the lease of a dead process.
+const PATIENCE: Duration = Duration::from_secs(ledger::LEASE.num_seconds() as u64 + 2);
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+
+/// Takes payments. Clones share everything.
+#[derive(Clone)]
+pub struct Meter {
+    pub config: Arc<MeterConfig>,
+    pub(crate) db: Db,
+    pub(crate) facilitator: Arc<Facilitator>,
+    pub(crate) chain: Chain,
+    pub(crate) fulfil: Fulfil,
+    pub(crate) sign_in_key: hmac::Key,
+}
+
+/// What to do with a request that carries a payment.
+pub enum Presented {
+    /// Nothing has been charged: verify, work, settle.
+    Fresh(Claim),
+    /// It has been paid for before: send this.
+    Paid(Delivery),
+}
+
+impl Meter {
+    /// Checks the facilitator, and the node if the operator named one.
+    pub async fn start(config: MeterConfig, db: Db, fulfil: Fulfil) -> Result<Self, StartError> {
+        let sign_in_key = sign_in::key(&mut *db.conn().await?).await?;
+        blocking(move || {
+            let (facilitator, chain) = (Arc::new(connect_facilitator(&config)?), connect_chain(&config)?);
+            Ok(Self { config: Arc::new(config), db, facilitator, chain, fulfil, sign_in_key })
+        })
+        .await
+    }
+
+    /// Our terms for `request`.
+    pub fn terms(&self, request: &Request, price: Micros, description: &str) -> Terms {
+        Terms {
+            network: self.config.network,
+            pay_to: self.config.pay_to,
+            price,
+            resource: request.resource.to_string(),
+            description: description.to_owned(),
+            extensions: Map::new(),
+        }
+    }
+
+    /// Binds a payment to its request, before anything else is done with either. If it has been seen
+    /// before, the earlier attempt is awaited or finished.
+    pub async fn present(&self, payment: &Payment, request: &Request) -> Result<Presented, BillingError> {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            let claimed = ledger::claim(&mut *self.db.conn().await?, payment, request).await?;
+            if let Some((lease, sent)) = claimed {
+                let claim = Claim::hold(&self.db, lease, payment, request);
+                if !sent {
+                    return Ok(Presented::Fresh(claim));
+                }
+                return self.resume(claim).await.map(Presented::Paid);
+            }
+            let standing = ledger::standing(&mut *self.db.conn().await?, payment).await?;
+            if let Some(standing) = standing
+                && let Some(delivery) = self.conclusion(standing, payment, request).await?
+            {
+                return Ok(Presented::Paid(delivery));
+            }
+            if Instant::now() >= deadline {
+                return Err(BillingError::InDoubt);
+            }
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    }
+
+    /// Proves the payer, for a request that will be charged.
+    pub async fn verify(&self, claim: &Claim, terms: &Terms) -> Result<VerifiedPayment, BillingError> {
+        let verified = self.ask_facilitator(claim, terms).await?;
+        let (lease, payer, limit) = (claim.lease, verified.payer().to_string(), self.config.max_unsettled);
+        let mut conn = self.db.conn().await?;
+        conn.transaction(async |conn| {
+            if ledger::lock_unsettled(conn, &payer, lease.id).await? >= limit {
+                return Err(BillingError::TooManyUnsettled(limit));
+            }
+            ledger::mark_verified(conn, lease, &terms.description)
+                .await?
+                .then_some(())
+                .ok_or(BillingError::InDoubt)
+        })
+        .await?;
+        Ok(verified)
+    }
+
+    /// Proves the payer, for a request that is free. The payment is used up, and never settled.
+    pub async fn identify(&self, claim: &Claim, terms: &Terms) -> Result<Wallet, BillingError> {
+        let payer = self.ask_facilitator(claim, terms).await?.payer();
+        let ours = ledger::mark_identified(&mut *self.db.conn().await?, claim.lease).await?;
+        ours.then_some(payer).ok_or(BillingError::Unverifiable)
+    }
+
+    async fn ask_facilitator(&self, claim: &Claim, terms: &Terms) -> Result<VerifiedPayment, BillingError> {
+        terms.check(&claim.payment, Utc::now()).map_err(|cause| BillingError::Rejected(cause.to_string()))?;
+        let terms = Terms { resource: claim.generic_resource.clone(), ..terms.clone() };
+        let asked = VerifiedPayment { lease: claim.lease, payment: claim.payment.clone(), terms };
+        let facilitator = self.facilitator.clone();
+        blocking(move || match facilitator.verify(&asked.payment, &asked.terms) {
+            Ok(Verdict::Valid) => Ok(asked),
+            Ok(Verdict::Invalid(reason)) => {
+                Err(BillingError::Rejected(format!("the payment is not valid: {reason}")))
+            }
+            Err(error) => {
+                tracing::warn!(payment = asked.id(), "a payment could not be verified: {error}");
+                Err(BillingError::Unverifiable)
+            }
+        })
+        .await
+    }
+
+    /// The end that an earlier attempt came to, or `None` while it is under way.
+    async fn conclusion(
+        &self,
+        standing: Standing,
+        payment: &Payment,
+        request: &Request,
+    ) -> Result<Option<Delivery>, BillingError> {
+        let rejected = |reason: &str| Err(BillingError::Rejected(reason.to_owned()));
+        if standing.binding != request.binding(payment) {
+            ledger::count_misuse(&mut *self.db.conn().await?, standing.id).await?;
+            return rejected(
+                "this payment was presented with another request; sign a new one for this request",
+            );
+        }
+        match standing.state.as_str() {
+            "settled" => self.collect(standing.id, payment).await.map(Some),
+            "identified" => rejected("this signature has been used; sign a new one"),
+            "refused" => Err(BillingError::refused(&standing.reason.unwrap_or_default())),
+            "expired" => Err(BillingError::void()),
+            _ => Ok(None),
+        }
+    }
+}
+
+fn connect_facilitator(config: &MeterConfig) -> Result<Facilitator, SettingError> {
+    let url = &config.facilitator_url;
+    Facilitator::connect(url.clone(), config.cdp_key.clone(), config.network, config.timeout).map_err(
+        |error| {
+            let (setting, cure) = match error {
+                FacilitatorError::Unauthorized => {
+                    ("X402_CDP_API_KEY_ID", "check it and X402_CDP_API_KEY_SECRET")
+                }
+                FacilitatorError::Unsupported(_) => {
+                    ("X402_FACILITATOR_URL", "choose another, or change X402_NETWORK")
+                }
+                _ => ("X402_FACILITATOR_URL", "check the address, and that it serves /supported"),
+            };
+            SettingError::new(setting, format!("{error} (at {}); {cure}", url.origin().ascii_serialization()))
+        },
+    )
+}
+
+fn connect_chain(config: &MeterConfig) -> Result<Chain, SettingError> {
+    let network = config.network;
+    let node = |url| Chain { rpc: Rpc::with_timeout(url, config.timeout), network };
+    let Some((setting, url)) = config.rpc.clone() else {
+        let public = wuzzy_eas::Chain::from_id(network.chain_id()).expect("EAS is on every network we take");
+        return Ok(node(public.public_rpc_url().parse().expect("a constant URL")));
+    };
+    let chain = node(url);
+    match chain.check_network() {
+        Err(error @ ChainError::WrongChain { .. }) => {
+            return Err(SettingError::new(setting, error.to_string()));
+        }
+        // Only payments in doubt need the node, so its absence stops nothing else.
+        Err(error) => tracing::warn!("payments in doubt will wait for the node: {error}"),
+        Ok(()) => {}
+    }
+    Ok(chain)
+}
+
+/// Runs a network call off the async threads.
+pub(crate) async fn blocking<T: Send + 'static>(call: impl FnOnce() -> T + Send + 'static) -> T {
+    let span = tracing::Span::current();
+    match tokio::task::spawn_blocking(move || span.in_scope(call)).await {
+        Ok(outcome) => outcome,
+        Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
+        // The runtime is shutting down, and will drop this task too.
+        Err(_) => std::future::pending().await,
+    }
+}

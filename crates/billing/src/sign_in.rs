@@ -1,0 +1,92 @@
+//! Sign-in challenges that are bound to one request and can be answered once.
+//!
+//! The nonce carries its own time and a MAC, so issuing a challenge writes nothing.
+
+use chrono::{DateTime, Utc};
+use ring::hmac;
+use serde_json::Value;
+use wuzzy_store::{Conn, StoreError, sql};
+use wuzzy_x402::{
+    Version, Wallet,
+    sign_in::{LIFETIME, Prompt, Proof},
+};
+
+use crate::{BillingError, Meter, Request, meter::blocking};
+
+/// A nonce's first part: the time of issue in milliseconds, then eight random bytes.
+type Stamp = [u8; 16];
+
+pub(crate) async fn key(conn: &mut Conn) -> Result<hmac::Key, StoreError> {
+    let secret: Vec<u8> = sql("SELECT secret FROM sign_in_secret").value(conn).await?;
+    Ok(hmac::Key::new(hmac::HMAC_SHA256, &secret))
+}
+
+pub(crate) async fn tidy(conn: &mut Conn) -> Result<(), StoreError> {
+    // The extra hour covers an API whose clock is behind the database's.
+    sql("DELETE FROM used_sign_ins WHERE expires_at < now() - interval '1 hour'")
+        .execute(conn)
+        .await
+        .map(drop)
+}
+
+impl Meter {
+    /// The `sign-in-with-x` extension for a 402. The wallet is shown `statement`, one line of ASCII.
+    pub fn sign_in_challenge(&self, request: &Request, statement: &str) -> Value {
+        let mut stamp: Stamp = rand::random();
+        stamp[..8].copy_from_slice(&Utc::now().timestamp_millis().to_be_bytes());
+        let mac = hmac::sign(&self.sign_in_key, &[&stamp, &request.hash[..]].concat());
+        let nonce = hex::encode([&stamp, mac.as_ref()].concat());
+        let issued_at = issued_at(&stamp).expect("the present is a valid time");
+        Prompt::new(&request.resource, statement, nonce, issued_at).extension(self.config.network)
+    }
+
+    /// The wallet that answered our challenge for this very request.
+    pub async fn sign_in(
+        &self,
+        header: &str,
+        request: &Request,
+        statement: &str,
+    ) -> Result<Wallet, BillingError> {
+        let rejected = |problem: &str| BillingError::Rejected(format!("{problem}; answer the new challenge"));
+        let proof =
+            Proof::decode(header).map_err(|cause| rejected(&format!("the sign-in is malformed: {cause}")))?;
+        let issued_at = self
+            .recognise(&proof, request, statement)
+            .ok_or_else(|| rejected("the sign-in answers no challenge for this request"))?;
+        if issued_at + LIFETIME < Utc::now() {
+            return Err(rejected("the sign-in has expired"));
+        }
+        if !proof.is_signed_by_key() && !self.smart_wallet_accepts(proof.clone()).await? {
+            return Err(rejected("the sign-in is not signed by its wallet"));
+        }
+        let record = sql("INSERT INTO used_sign_ins VALUES ($1, $2) ON CONFLICT DO NOTHING");
+        let record = record.bind(&proof.prompt.nonce).bind(issued_at + LIFETIME);
+        match record.execute(&mut *self.db.conn().await?).await? {
+            0 => Err(rejected("the sign-in has been used")),
+            _ => Ok(proof.address),
+        }
+    }
+
+    /// When we issued the prompt that `proof` signs, if we did so for this request.
+    fn recognise(&self, proof: &Proof, request: &Request, statement: &str) -> Option<DateTime<Utc>> {
+        let nonce = hex::decode(&proof.prompt.nonce).ok()?;
+        let (stamp, mac): (&Stamp, _) = nonce.split_first_chunk()?;
+        hmac::verify(&self.sign_in_key, &[stamp, &request.hash[..]].concat(), mac).ok()?;
+        let issued_at = issued_at(stamp)?;
+        let ours = Prompt::new(&request.resource, statement, hex::encode(&nonce), issued_at);
+        (proof.prompt == ours && proof.chain_id == self.config.network.name(Version::V2)).then_some(issued_at)
+    }
+
+    async fn smart_wallet_accepts(&self, proof: Proof) -> Result<bool, BillingError> {
+        let chain = self.chain.clone();
+        let verdict = blocking(move || chain.wallet_accepts(proof.address, proof.digest(), &proof.signature));
+        verdict.await.map_err(|error| {
+            tracing::warn!("a smart wallet's sign-in could not be checked: {error}");
+            BillingError::Unverifiable
+        })
+    }
+}
+
+fn issued_at(stamp: &Stamp) -> Option<DateTime<Utc>> {
+    DateTime::from_timestamp_millis(i64::from_be_bytes(*stamp.first_chunk()?))
+}

@@ -1,0 +1,3 @@
+DROP INDEX indexes_by_owner;
+DROP VIEW open_index_orders;
+DROP TABLE used_sign_ins, sign_in_secret, index_orders, payments;
