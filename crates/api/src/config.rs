@@ -1,3 +1,6 @@
+use url::Url;
+use wuzzy_billing::MeterConfig;
+use wuzzy_pipeline::indexes::IndexesConfig;
 use wuzzy_settings::{SettingError, Vars};
 
 use crate::Address;
@@ -7,11 +10,36 @@ use crate::Address;
 pub struct ApiConfig {
     /// Where to listen.
     pub address: Address,
+    /// The URL that buyers see, if it is not the address that is listened on.
+    pub public_url: Option<Url>,
+    /// `None` when the meter is off.
+    pub meter: Option<MeterConfig>,
+    pub indexes: IndexesConfig,
 }
 
 impl ApiConfig {
     /// Reads and checks the settings.
     pub fn from_vars(vars: &Vars) -> Result<Self, SettingError> {
-        Ok(Self { address: Address::from_vars(vars, "PORT", 3000)? })
+        Ok(Self {
+            address: Address::from_vars(vars, "PORT", 3000)?,
+            public_url: public_url(vars)?,
+            meter: MeterConfig::from_vars(vars)?,
+            indexes: IndexesConfig::from_vars(vars)?,
+        })
+    }
+}
+
+fn public_url(vars: &Vars) -> Result<Option<Url>, SettingError> {
+    const NAME: &str = "WUZZY_PUBLIC_URL";
+    match vars.url(NAME)? {
+        Some(url)
+            if url.query().or(url.fragment()).or(url.password()).is_some() || !url.username().is_empty() =>
+        {
+            Err(SettingError::new(
+                NAME,
+                "give only the scheme, host and path, such as https://example.com/api",
+            ))
+        }
+        url => Ok(url),
     }
 }

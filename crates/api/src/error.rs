@@ -26,18 +26,29 @@ pub struct ErrorBody {
 #[error("{}", body.error)]
 pub struct ApiError {
     status: StatusCode,
-    body: ErrorBody,
+    body: Box<ErrorBody>,
+    headers: Vec<(&'static str, String)>,
 }
 
 impl ApiError {
     /// A failure whose `message` is for the caller.
     pub fn new(status: StatusCode, message: impl Display) -> Self {
-        Self { status, body: ErrorBody { error: message.to_string(), details: Map::new() } }
+        Self {
+            status,
+            body: Box::new(ErrorBody { error: message.to_string(), details: Map::new() }),
+            headers: Vec::new(),
+        }
     }
 
     /// Adds a field beside `error`.
     pub fn with(mut self, field: &str, value: impl Into<Value>) -> Self {
         self.body.details.insert(field.to_owned(), value.into());
+        self
+    }
+
+    /// Adds a response header, whose `name` is in lower case.
+    pub fn with_header(mut self, name: &'static str, value: impl Into<String>) -> Self {
+        self.headers.push((name, value.into()));
         self
     }
 
@@ -77,6 +88,9 @@ impl ResponseError for ApiError {
         response.insert_header((header::CACHE_CONTROL, "no-store"));
         if self.status == StatusCode::SERVICE_UNAVAILABLE {
             response.insert_header((header::RETRY_AFTER, RETRY_AFTER_SECONDS));
+        }
+        for (name, value) in &self.headers {
+            response.insert_header((*name, value.as_str()));
         }
         response.json(&self.body)
     }

@@ -2,7 +2,10 @@
 
 mod config;
 mod error;
+#[allow(dead_code)]
+mod gate;
 mod health;
+mod indexes;
 pub mod routes;
 mod server;
 mod service;

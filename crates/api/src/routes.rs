@@ -3,7 +3,7 @@
 use actix_web::{HttpRequest, error::JsonPayloadError, http::StatusCode, web};
 use utoipa_actix_web::service_config::ServiceConfig;
 
-use crate::{ApiError, health};
+use crate::{ApiError, gate, health, indexes};
 
 /// The largest JSON body: room for a full commission of long URLs.
 pub const MAX_BODY_BYTES: usize = 4 << 20;
@@ -13,9 +13,11 @@ pub fn configure(app: &mut web::ServiceConfig) {
     app.app_data(
         web::JsonConfig::default().limit(MAX_BODY_BYTES).content_type_required(false).error_handler(bad_body),
     )
+    .app_data(web::PayloadConfig::new(MAX_BODY_BYTES))
     .app_data(web::QueryConfig::default().error_handler(|error, _| ApiError::bad_request(error).into()))
     .app_data(web::PathConfig::default().error_handler(|_, _| ApiError::no_such_route().into()));
     documented(&mut ServiceConfig::new(app));
+    app.service(gate::preflight());
     app.default_service(web::to(async || Err::<String, _>(ApiError::no_such_route())));
 }
 
@@ -23,8 +25,13 @@ pub fn configure(app: &mut web::ServiceConfig) {
 pub(crate) fn documented(app: &mut ServiceConfig) {
     // Open.
     app.service(health::live).service(health::ready);
+    app.service(indexes::list_indexes).service(indexes::index_status);
 
     // Paid over x402.
+    app.service(indexes::commission_index).service(indexes::append_urls);
+
+    // Free, for a wallet that proves itself.
+    app.service(indexes::set_allowlist).service(indexes::delete_index);
 }
 
 fn bad_body(error: JsonPayloadError, _: &HttpRequest) -> actix_web::Error {

@@ -1,13 +1,19 @@
+use actix_web::HttpRequest;
+use tokio_util::task::AbortOnDropHandle;
+use url::Url;
+use wuzzy_billing::Meter;
 use wuzzy_net::Progress;
 use wuzzy_store::{Db, StoreError};
 
-use crate::ApiConfig;
+use crate::{ApiConfig, indexes};
 
 /// Why the service could not start.
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error(transparent)]
+    Meter(#[from] wuzzy_billing::StartError),
 }
 
 /// What the handlers share. They take it as `web::Data<Service>`.
@@ -17,6 +23,9 @@ pub struct Service {
     pub db: Db,
     /// What searches read: a replica if there is one, or else the primary.
     pub reads: Db,
+    /// `None` when the meter is off.
+    pub meter: Option<Meter>,
+    _reconciling: Option<AbortOnDropHandle<()>>,
 }
 
 impl Service {
@@ -28,6 +37,24 @@ impl Service {
         _progress: Progress<'_>,
     ) -> Result<Self, StartError> {
         let reads = replica.unwrap_or_else(|| db.clone());
-        Ok(Self { config, db, reads })
+        let meter = match config.meter.clone() {
+            Some(meter) => {
+                Some(Meter::start(meter, db.clone(), indexes::fulfil(config.indexes.clone())).await?)
+            }
+            None => None,
+        };
+        let _reconciling = meter.clone().map(|meter| AbortOnDropHandle::new(tokio::spawn(meter.reconcile())));
+        Ok(Self { config, db, reads, meter, _reconciling })
+    }
+
+    /// The URL that buyers see: `WUZZY_PUBLIC_URL`, or else the address that is listened on. Never
+    /// the `Host` header, which the caller chooses.
+    pub fn public_url(&self, request: &HttpRequest) -> Url {
+        self.config.public_url.clone().unwrap_or_else(|| {
+            let address = request.app_config().local_addr();
+            // An IPv6 address may have a zone, which a URL cannot hold.
+            let address = std::net::SocketAddr::new(address.ip(), address.port());
+            format!("http://{address}").parse().expect("a socket address is a valid host")
+        })
     }
 }

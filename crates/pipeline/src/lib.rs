@@ -2,3 +2,4 @@
 
 pub mod attest;
 mod blocking;
+pub mod indexes;

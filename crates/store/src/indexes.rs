@@ -1,5 +1,9 @@
 //! Indexes, each a membership view of the one document store.
 
+pub mod manage;
+pub mod orders;
+pub mod progress;
+
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
 

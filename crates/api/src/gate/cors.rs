@@ -1,0 +1,34 @@
+//! Browsers. A metered service is open to every site, since a request carries its own credential.
+//! An unmetered one is open to none, since its only protection is that it is local.
+
+use actix_web::{
+    HttpResponse, Resource, guard,
+    http::{header, header::HeaderValue},
+    web,
+};
+
+use crate::{ApiError, Service};
+
+const EXPOSED: &str = "payment-required, payment-response, x-payment-response, retry-after";
+
+pub(super) fn allow(response: &mut HttpResponse) {
+    let headers = response.headers_mut();
+    headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static(EXPOSED));
+}
+
+/// Answers a browser's question of whether it may send payment headers to the gated routes.
+pub(crate) fn preflight() -> Resource {
+    web::resource(["/search", "/contents", "/indexes", "/indexes/{rest:.*}"]).guard(guard::Options()).to(
+        async |service: web::Data<Service>| {
+            service.meter.as_ref().ok_or_else(ApiError::no_such_route)?;
+            let mut response = HttpResponse::NoContent()
+                .insert_header((header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, PUT, DELETE"))
+                .insert_header((header::ACCESS_CONTROL_ALLOW_HEADERS, "*"))
+                .insert_header((header::ACCESS_CONTROL_MAX_AGE, 7200))
+                .finish();
+            allow(&mut response);
+            Ok::<_, ApiError>(response)
+        },
+    )
+}

@@ -1,0 +1,117 @@
+//! Changing indexes: orders that wait for their payment, their fulfilment, and deletion.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+use wuzzy_store::{
+    AsyncConnection, Conn, StoreError,
+    indexes::{
+        Index,
+        manage::{self, NewIndex},
+        orders::{self, Order, Target},
+    },
+    work,
+};
+
+use super::{IndexError, IndexesConfig, Sight, StatusReport, report, slug};
+
+/// An index's status, and what an order's URLs did.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Admitted {
+    #[serde(flatten)]
+    pub report: StatusReport,
+    /// URLs that the store already held, which joined the index without a fetch.
+    pub joined: usize,
+    /// URLs that wait to be fetched.
+    pub enqueued: usize,
+    /// The order made a new index.
+    #[serde(skip)]
+    pub created: bool,
+}
+
+/// Keeps an order for a payment that is about to be settled, with its place under the cap.
+pub async fn hold(conn: &mut Conn, payment_id: i64, order: &Order) -> Result<(), IndexError> {
+    conn.transaction(async |conn| {
+        check_room(conn, order).await?;
+        Ok(orders::hold(conn, payment_id, order).await?)
+    })
+    .await
+}
+
+/// Carries out the order of a payment. Call it in the transaction that records the settlement.
+pub async fn fulfil(
+    conn: &mut Conn,
+    config: &IndexesConfig,
+    payment_id: i64,
+) -> Result<Admitted, StoreError> {
+    let order = orders::take(conn, payment_id).await?;
+    admit(conn, config, &order).await
+}
+
+/// Carries out an order that needs no payment.
+pub async fn place(conn: &mut Conn, config: &IndexesConfig, order: &Order) -> Result<Admitted, IndexError> {
+    conn.transaction(async |conn| {
+        check_room(conn, order).await?;
+        Ok(admit(conn, config, order).await?)
+    })
+    .await
+}
+
+/// Replaces the wallets that may read an index.
+pub async fn set_allowlist(conn: &mut Conn, index: &Index, wallets: &[String]) -> Result<Index, IndexError> {
+    manage::set_allowlist(conn, index.number, wallets).await?.ok_or(IndexError::NotFound)
+}
+
+/// Deletes an index, unless a payment for it could still settle and find nothing to add to.
+pub async fn delete(conn: &mut Conn, index: &Index) -> Result<(), IndexError> {
+    if index.is_global {
+        return Err(IndexError::Forbidden("the global index cannot be deleted"));
+    }
+    let number = index.number;
+    conn.transaction(async move |conn| {
+        manage::lock(conn, number).await?.ok_or(IndexError::NotFound)?;
+        if orders::any_open(conn, number).await? {
+            return Err(IndexError::PaymentPending);
+        }
+        Ok(manage::delete(conn, number).await?)
+    })
+    .await
+}
+
+/// Locks the index, so that concurrent orders are counted one after another.
+async fn check_room(conn: &mut Conn, order: &Order) -> Result<(), IndexError> {
+    let Target::Existing(number) = order.target else { return Ok(()) };
+    let index = manage::lock(conn, number).await?.ok_or(IndexError::NotFound)?;
+    let Some(page_cap) = index.page_cap else { return Ok(()) };
+    let requested = orders::size_with(conn, number, &order.urls).await?;
+    if requested > page_cap.into() { Err(IndexError::OverCap { requested, page_cap }) } else { Ok(()) }
+}
+
+async fn admit(conn: &mut Conn, config: &IndexesConfig, order: &Order) -> Result<Admitted, StoreError> {
+    let index = match &order.target {
+        Target::New(new) => create(conn, new).await?,
+        Target::Existing(number) => {
+            manage::lock(conn, *number).await?.ok_or(diesel::result::Error::NotFound)?
+        }
+    };
+    let joined = orders::admit(conn, index.number, &order.urls, order.refresh).await?;
+    work::announce(conn).await?;
+    Ok(Admitted {
+        report: report(conn, config, &index, Sight::Everything, 0).await?,
+        joined,
+        enqueued: order.urls.len() - joined,
+        created: matches!(order.target, Target::New(_)),
+    })
+}
+
+async fn create(conn: &mut Conn, new: &NewIndex) -> Result<Index, StoreError> {
+    // Another turn is needed only when a concurrent order has just taken the slug.
+    loop {
+        let slug = match new.visibility.as_str() {
+            "listed" => manage::free_slug(conn, &slug::stem(&new.name)).await?,
+            _ => slug::unguessable(&new.name),
+        };
+        if let Some(index) = manage::create(conn, &slug, new).await? {
+            return Ok(index);
+        }
+    }
+}
