@@ -6,6 +6,8 @@ mod attest;
 #[cfg(feature = "built-in-db")]
 mod backup;
 mod migrate;
+mod revoke;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -32,6 +34,10 @@ struct Arguments {
 enum Command {
     /// Attest every snapshot that is owed it. Needs ATTESTER_PRIVATE_KEY
     Attest(attest::Arguments),
+    /// Compare a stored page with the live one and the chain. Exits 0 match, 1 mismatch, 2 not indexed, 3 could not check
+    Verify(verify::Arguments),
+    /// Withdraw a mistaken attestation. Needs ATTESTER_PRIVATE_KEY
+    Revoke(revoke::Arguments),
     /// Apply, show or revert database migrations
     Migrate(migrate::Arguments),
     /// Write the whole store to a file
@@ -46,7 +52,8 @@ fn main() -> ExitCode {
     #[cfg(feature = "built-in-db")]
     wuzzy_store::supervise_if_asked(std::env::args_os());
     let arguments = Arguments::parse();
-    wuzzy_terminal::finish(run(arguments), 1)
+    let on_error = if matches!(arguments.command, Command::Verify(_)) { verify::COULD_NOT_CHECK } else { 1 };
+    wuzzy_terminal::finish(run(arguments), on_error)
 }
 
 #[tokio::main]
@@ -54,6 +61,8 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let context = Context::load(arguments.json)?;
     match arguments.command {
         Command::Attest(arguments) => attest::run(&context, arguments).await,
+        Command::Verify(arguments) => verify::run(&context, arguments).await,
+        Command::Revoke(arguments) => revoke::run(&context, arguments).await,
         Command::Migrate(arguments) => migrate::run(&context, arguments).await,
         #[cfg(feature = "built-in-db")]
         Command::Backup(arguments) => backup::write(&context, arguments).await,

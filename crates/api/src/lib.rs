@@ -1,6 +1,7 @@
 //! Wuzzy's HTTP routes and their gates. [`routes::configure`] lists them all.
 
 mod config;
+mod contents;
 mod error;
 #[allow(dead_code)]
 mod gate;

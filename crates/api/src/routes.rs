@@ -28,6 +28,7 @@ pub(crate) fn documented(app: &mut ServiceConfig) {
     app.service(indexes::list_indexes).service(indexes::index_status);
 
     // Paid over x402.
+    app.service(crate::contents::read_contents);
     app.service(indexes::commission_index).service(indexes::append_urls);
 
     // Free, for a wallet that proves itself.

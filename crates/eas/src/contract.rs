@@ -145,7 +145,10 @@ impl Eas {
     }
 
     fn decode<T: AbiDecode>(&self, contract: Address, output: &[u8]) -> Result<T, RpcError> {
-        let missing = |_| self.rpc.malformed("eth_call", format!("Base's contract is not at {contract:#x}"));
+        let missing = |_| {
+            self.rpc
+                .malformed("eth_call", format!("no contract answers at {contract:#x}; is EAS_ADDRESS right?"))
+        };
         T::decode(output).map_err(missing)
     }
 }

@@ -2,4 +2,6 @@
 
 pub mod attest;
 mod blocking;
+pub mod contents;
 pub mod indexes;
+pub mod verify;
