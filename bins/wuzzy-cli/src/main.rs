@@ -7,6 +7,7 @@ mod attest;
 mod backup;
 mod migrate;
 mod revoke;
+mod site;
 mod verify;
 
 use std::process::ExitCode;
@@ -40,6 +41,8 @@ enum Command {
     Revoke(revoke::Arguments),
     /// Apply, show or revert database migrations
     Migrate(migrate::Arguments),
+    /// Write the public and admin sites as static files, for a web server
+    Site(site::Arguments),
     /// Write the whole store to a file
     #[cfg(feature = "built-in-db")]
     Backup(backup::Arguments),
@@ -64,6 +67,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Verify(arguments) => verify::run(&context, arguments).await,
         Command::Revoke(arguments) => revoke::run(&context, arguments).await,
         Command::Migrate(arguments) => migrate::run(&context, arguments).await,
+        Command::Site(arguments) => site::run(&context, arguments),
         #[cfg(feature = "built-in-db")]
         Command::Backup(arguments) => backup::write(&context, arguments).await,
         #[cfg(feature = "built-in-db")]

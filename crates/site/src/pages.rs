@@ -1,0 +1,41 @@
+//! The pages that are written as templates.
+
+use askama::Template;
+
+/// Renders each `"path" => "template"`. A template knows its own URL path as `here`.
+macro_rules! pages {
+    ($($path:literal => $template:literal),* $(,)?) => {
+        vec![$({
+            #[derive(Template)]
+            #[template(path = $template)]
+            struct Page {
+                here: &'static str,
+            }
+            file($path, &Page { here: $path })
+        }),*]
+    };
+}
+
+pub(crate) fn public() -> Vec<(String, Vec<u8>)> {
+    pages! {
+        "/" => "public/search.html",
+        "/agents/" => "public/agents.html",
+        "/catalog/" => "public/catalog.html",
+        "/bot/" => "public/bot.html",
+        "/privacy/" => "public/privacy.html",
+        "/404.html" => "public/missing.html",
+    }
+}
+
+pub(crate) fn admin() -> Vec<(String, Vec<u8>)> {
+    pages! {
+        "/404.html" => "admin/missing.html",
+    }
+}
+
+/// The file that a web server answers the URL path `path` with.
+pub(crate) fn file(path: &str, page: &impl Template) -> (String, Vec<u8>) {
+    let name = if path.ends_with('/') { "index.html" } else { "" };
+    let html = page.render().expect("templates are checked when they are compiled, and hold only strings");
+    (format!("{}{name}", path.trim_start_matches('/')), html.into_bytes())
+}
