@@ -3,7 +3,7 @@ use wuzzy_billing::MeterConfig;
 use wuzzy_pipeline::indexes::IndexesConfig;
 use wuzzy_settings::{SettingError, Vars};
 
-use crate::Address;
+use crate::{Address, admin::AdminGate};
 
 /// Every setting of the API. Reading it touches no database and no network.
 #[derive(Clone)]
@@ -15,13 +15,16 @@ pub struct ApiConfig {
     /// `None` when the meter is off.
     pub meter: Option<MeterConfig>,
     pub indexes: IndexesConfig,
+    pub(crate) admin: AdminGate,
 }
 
 impl ApiConfig {
     /// Reads and checks the settings.
     pub fn from_vars(vars: &Vars) -> Result<Self, SettingError> {
+        let address = Address::from_vars(vars, "PORT", 3000)?;
         Ok(Self {
-            address: Address::from_vars(vars, "PORT", 3000)?,
+            admin: AdminGate::from_vars(vars, &address)?,
+            address,
             public_url: public_url(vars)?,
             meter: MeterConfig::from_vars(vars)?,
             indexes: IndexesConfig::from_vars(vars)?,

@@ -1,5 +1,6 @@
 //! Wuzzy's HTTP routes and their gates. [`routes::configure`] lists them all.
 
+mod admin;
 mod config;
 mod contents;
 mod error;
@@ -7,6 +8,8 @@ mod error;
 mod gate;
 mod health;
 mod indexes;
+mod local;
+pub mod origins;
 pub mod routes;
 mod server;
 mod service;

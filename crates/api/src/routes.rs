@@ -1,23 +1,33 @@
 //! Every route, in one place.
 
-use actix_web::{HttpRequest, error::JsonPayloadError, http::StatusCode, web};
+use actix_web::{HttpRequest, error::JsonPayloadError, http::StatusCode, middleware::from_fn, web};
 use utoipa_actix_web::service_config::ServiceConfig;
 
-use crate::{ApiError, gate, health, indexes};
+use crate::{ApiError, admin, gate, health, indexes, local};
 
 /// The largest JSON body: room for a full commission of long URLs.
 pub const MAX_BODY_BYTES: usize = 4 << 20;
 
 /// Mounts the API. The app must hold a `web::Data<Service>`.
 pub fn configure(app: &mut web::ServiceConfig) {
+    app.service(web::scope("").configure(admin::configure).configure(public).wrap(from_fn(local::guard)));
+}
+
+/// All but the admin routes.
+pub(crate) fn public(app: &mut web::ServiceConfig) {
+    conventions(app);
+    documented(&mut ServiceConfig::new(app));
+    app.service(gate::preflight());
+}
+
+/// Limits on requests, and failures in JSON.
+pub(crate) fn conventions(app: &mut web::ServiceConfig) {
     app.app_data(
         web::JsonConfig::default().limit(MAX_BODY_BYTES).content_type_required(false).error_handler(bad_body),
     )
     .app_data(web::PayloadConfig::new(MAX_BODY_BYTES))
     .app_data(web::QueryConfig::default().error_handler(|error, _| ApiError::bad_request(error).into()))
     .app_data(web::PathConfig::default().error_handler(|_, _| ApiError::no_such_route().into()));
-    documented(&mut ServiceConfig::new(app));
-    app.service(gate::preflight());
     app.default_service(web::to(async || Err::<String, _>(ApiError::no_such_route())));
 }
 

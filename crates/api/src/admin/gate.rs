@@ -1,0 +1,101 @@
+//! Who may read the admin routes.
+
+use std::net::IpAddr;
+
+use actix_web::{
+    Error, HttpRequest,
+    body::MessageBody,
+    dev::{ServiceRequest, ServiceResponse},
+    http::{
+        StatusCode,
+        header::{self, HeaderValue},
+    },
+    middleware::Next,
+    web,
+};
+use ring::digest::{Digest, SHA256, digest};
+use subtle::ConstantTimeEq;
+use wuzzy_settings::{SettingError, Vars};
+
+use crate::{Address, ApiError, Service, local};
+
+/// What the admin routes ask of a caller.
+#[derive(Clone)]
+pub(crate) enum AdminGate {
+    /// They answer 404.
+    Off,
+    /// To be on this machine.
+    Loopback,
+    /// The token with this digest. Comparing digests hides the token's length too.
+    Token(Digest),
+}
+
+impl AdminGate {
+    pub fn from_vars(vars: &Vars, address: &Address) -> Result<Self, SettingError> {
+        if !vars.flag("ADMIN_ENABLED", false)? {
+            return Ok(Self::Off);
+        }
+        match vars.text("ADMIN_TOKEN") {
+            Some(token) if token.bytes().all(|byte| matches!(byte, b' '..=b'~')) => {
+                Ok(Self::Token(digest(&SHA256, token.as_bytes())))
+            }
+            Some(_) => Err(SettingError::new("ADMIN_TOKEN", "is sent in a header; write it in plain ASCII")),
+            None if address.is_loopback() => Ok(Self::Loopback),
+            None => Err(SettingError::new(
+                "ADMIN_TOKEN",
+                format!(
+                    "is unset, so anyone who reaches {} could read the admin routes; \
+                     set it to the output of `openssl rand -hex 32`, or set ADMIN_ENABLED=false",
+                    address.host
+                ),
+            )),
+        }
+    }
+}
+
+pub(super) async fn guard(
+    service: web::Data<Service>,
+    request: ServiceRequest,
+    next: Next<impl MessageBody>,
+) -> Result<ServiceResponse<impl MessageBody>, Error> {
+    admit(&service, request.request())?;
+    let mut response = next.call(request).await?;
+    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    Ok(response)
+}
+
+fn admit(service: &Service, request: &HttpRequest) -> Result<(), ApiError> {
+    match &service.config.admin {
+        AdminGate::Off => Err(ApiError::no_such_route()),
+        AdminGate::Loopback
+            if local::is_addressed_locally(&service.config, request) && !is_relayed(request) =>
+        {
+            Ok(())
+        }
+        AdminGate::Loopback => Err(ApiError::new(
+            StatusCode::FORBIDDEN,
+            "without ADMIN_TOKEN the admin routes answer only this machine, at localhost; set it to reach them from elsewhere",
+        )),
+        AdminGate::Token(expected) => {
+            let given = digest(&SHA256, token_of(request).unwrap_or_default());
+            match bool::from(given.as_ref().ct_eq(expected.as_ref())) {
+                true => Ok(()),
+                false => Err(ApiError::new(StatusCode::UNAUTHORIZED, "x-admin-token is missing or wrong")),
+            }
+        }
+    }
+}
+
+/// Prometheus and most other scrapers send a bearer token more easily than a header of our own.
+fn token_of(request: &HttpRequest) -> Option<&[u8]> {
+    let value = |name: &str| request.headers().get(name).map(HeaderValue::as_bytes);
+    value("x-admin-token").or_else(|| value("authorization")?.strip_prefix(b"Bearer "))
+}
+
+/// Whether a proxy on this machine passed the request on for another machine.
+fn is_relayed(request: &HttpRequest) -> bool {
+    let lists = request.headers().get_all("x-forwarded-for").map(|list| list.to_str().unwrap_or_default());
+    let is_loopback =
+        |hop: &str| hop.trim().parse::<IpAddr>().is_ok_and(|ip| ip.to_canonical().is_loopback());
+    !lists.flat_map(|list| list.split(',')).all(is_loopback)
+}
