@@ -4,6 +4,7 @@ mod cargo;
 mod e2e;
 mod layers;
 mod lint;
+mod parity;
 mod settings;
 
 use clap::Parser;
@@ -23,6 +24,10 @@ enum Task {
         #[arg(default_value = "")]
         name: String,
     },
+    /// Compare the canonicalizer with the published JavaScript procedure, on a folder or on generated pages
+    Parity(parity::Arguments),
+    /// Check the canonicalizer against a folder of published conformance vectors
+    Vectors(parity::vectors::Arguments),
     /// Run a benchmark on a release build; `cargo xtask bench help` lists them
     Bench {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -38,6 +43,8 @@ fn main() -> anyhow::Result<()> {
         Task::Lint => layers::check().and_then(|()| settings::check()).and_then(|()| lint::all()),
         Task::Settings => settings::write_page(),
         Task::E2e { name } => e2e::run(&name),
+        Task::Parity(arguments) => parity::run(arguments),
+        Task::Vectors(arguments) => parity::vectors::run(arguments),
         Task::Bench { arguments } => cargo::bench(&arguments),
     }
 }

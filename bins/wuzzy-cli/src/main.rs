@@ -5,6 +5,7 @@ mod context;
 mod attest;
 #[cfg(feature = "built-in-db")]
 mod backup;
+mod canonicalize;
 mod migrate;
 mod revoke;
 mod site;
@@ -39,6 +40,8 @@ enum Command {
     Verify(verify::Arguments),
     /// Withdraw a mistaken attestation. Needs ATTESTER_PRIVATE_KEY
     Revoke(revoke::Arguments),
+    /// Print a saved page's canonical markdown; with --json, its hashes too. Needs no database
+    Canonicalize(canonicalize::Arguments),
     /// Apply, show or revert database migrations
     Migrate(migrate::Arguments),
     /// Write the public and admin sites as static files, for a web server
@@ -66,6 +69,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Attest(arguments) => attest::run(&context, arguments).await,
         Command::Verify(arguments) => verify::run(&context, arguments).await,
         Command::Revoke(arguments) => revoke::run(&context, arguments).await,
+        Command::Canonicalize(arguments) => canonicalize::run(&context, arguments),
         Command::Migrate(arguments) => migrate::run(&context, arguments).await,
         Command::Site(arguments) => site::run(&context, arguments),
         #[cfg(feature = "built-in-db")]

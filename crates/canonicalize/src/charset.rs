@@ -1,16 +1,45 @@
-//! Which legacy charset a page declares. Nothing is guessed.
+//! Which legacy charset a page declares. Nothing is guessed from its bytes.
 
-use encoding_rs::{Encoding, REPLACEMENT, UTF_8};
+use encoding_rs::{Encoding, REPLACEMENT, UTF_8, WINDOWS_1252, X_USER_DEFINED};
 
-use crate::Page;
+use crate::html::parse;
+use crate::{Format, Page};
 
-/// The first declaration among the byte order mark and the header, unless it is UTF-8.
+/// The charset that a page declares, unless that is UTF-8 or one that the Encoding standard bars.
+/// The first of these with a known label decides: byte order mark, header, `<meta>`.
 pub fn declared(page: &Page) -> Option<&'static Encoding> {
-    let header = || {
-        let header = page.content_type?.to_ascii_lowercase();
-        let label = header.split_once("charset=")?.1.split(';').next()?;
-        Encoding::for_label(label.trim_matches('"').as_bytes())
-    };
-    let encoding = Encoding::for_bom(page.body).map(|(encoding, _)| encoding).or_else(header)?;
+    let encoding = Encoding::for_bom(page.body)
+        .map(|(encoding, _)| encoding)
+        .or_else(|| parameter(page.content_type?))
+        .or_else(|| (page.format == Format::Html).then(|| in_meta(page.body))?)?;
     (encoding != UTF_8 && encoding != REPLACEMENT).then_some(encoding)
+}
+
+/// The first `<meta>` that names a known charset, wherever it is: browsers act on a late one too.
+fn in_meta(body: &[u8]) -> Option<&'static Encoding> {
+    // Markup is ASCII in every charset that a `<meta>` can declare, and this decoding keeps it so.
+    let html = WINDOWS_1252.decode_without_bom_handling(body).0;
+    let encoding = parse::find_meta(&html, |dom, attributes| {
+        let attribute = |name| dom.find_in(attributes, name);
+        let pragma = || {
+            attribute("http-equiv").filter(|name| name.eq_ignore_ascii_case("content-type"))?;
+            parameter(attribute("content")?)
+        };
+        attribute("charset").and_then(|label| Encoding::for_label(label.as_bytes())).or_else(pragma)
+    })?;
+    // A page that could be read as ASCII is not UTF-16, whatever it says; browsers take UTF-8.
+    Some(if encoding == X_USER_DEFINED { WINDOWS_1252 } else { encoding.output_encoding() })
+}
+
+/// The charset named by the first `charset=` in a content type.
+fn parameter(content_type: &str) -> Option<&'static Encoding> {
+    let lower = content_type.to_ascii_lowercase();
+    let value =
+        lower.split("charset").skip(1).find_map(|after| after.trim_ascii_start().strip_prefix('='))?;
+    let value = value.trim_ascii_start();
+    let label = match value.chars().next()? {
+        quote @ ('"' | '\'') => value[1..].split_once(quote)?.0,
+        _ => value.split(|c: char| c == ';' || c.is_ascii_whitespace()).next()?,
+    };
+    Encoding::for_label(label.as_bytes())
 }

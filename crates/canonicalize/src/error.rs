@@ -1,4 +1,4 @@
-use crate::{MAX_BODY_BYTES, MAX_DEPTH};
+use crate::{MAX_BODY_BYTES, MAX_DEPTH, MAX_NODES};
 
 /// Why a page has no outcome. The same input always gives the same error, so none is worth a retry.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,6 +24,9 @@ pub enum Error {
     /// Elements nest deeper than [`MAX_DEPTH`].
     #[error("the page nests elements deeper than the limit of {MAX_DEPTH} levels")]
     TooDeep,
+    /// The page has more than [`MAX_NODES`] elements and runs of text.
+    #[error("the page has more than the limit of {MAX_NODES} elements and runs of text")]
+    TooManyNodes,
     /// The markup would cost far more time or memory than its size warrants.
     #[error("the page's markup takes far more work than any real page of its size")]
     TooComplex,

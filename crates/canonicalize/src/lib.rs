@@ -2,6 +2,7 @@
 
 #![warn(missing_docs)]
 
+mod bytes;
 #[cfg(feature = "html")]
 mod charset;
 mod error;

@@ -4,24 +4,21 @@ use std::borrow::Cow;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use crate::js;
-
-/// The lead byte of U+2028 and U+2029, before which JavaScript's multiline `$` also matches.
-const SEPARATOR_LEAD: u8 = 0xE2;
+use crate::{bytes, js};
 
 pub fn normalize(text: &str) -> String {
     let composed = compose(text);
     let text = js::trim(&composed);
     let mut out = String::with_capacity(text.len() + 1);
     let mut copied = 0;
-    for at in memchr::memchr3_iter(b'\n', b'\r', SEPARATOR_LEAD, text.as_bytes()) {
-        let Some(end) = text[at..].chars().next().filter(|&c| at >= copied && js::is_line_end(c)) else {
+    for end in js::line_ends(text) {
+        if end.start < copied {
             continue;
-        };
-        out.push_str(text[copied..at].trim_end_matches([' ', '\t']));
-        copied = at + if text[at..].starts_with("\r\n") { 2 } else { end.len_utf8() };
-        if !end.is_ascii() {
-            out.push(end);
+        }
+        out.push_str(text[copied..end.start].trim_end_matches([' ', '\t']));
+        copied = end.end + usize::from(text[end.start..].starts_with("\r\n"));
+        if end.len() > 1 {
+            out.push_str(&text[end]);
         } else if !out.ends_with("\n\n") {
             out.push('\n');
         }
@@ -35,7 +32,7 @@ fn compose(text: &str) -> Cow<'_, str> {
     let bytes = text.as_bytes();
     let mut out = String::new();
     let (mut copied, mut end) = (0, 0);
-    while let Some(ascii) = ascii_prefix(&bytes[end..]) {
+    while let Some(ascii) = bytes::position(&bytes[end..], |byte| !byte.is_ascii()) {
         let run = end + ascii;
         end = bytes[run..].iter().position(u8::is_ascii).map_or(bytes.len(), |length| run + length);
         if is_nfc_quick(text[run..end].chars()) != IsNormalized::Yes {
@@ -47,12 +44,6 @@ fn compose(text: &str) -> Cow<'_, str> {
         }
     }
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(out + &text[copied..]) }
-}
-
-/// The offset of the first byte that is not ASCII.
-fn ascii_prefix(bytes: &[u8]) -> Option<usize> {
-    let skipped = bytes.chunks_exact(32).take_while(|chunk| chunk.is_ascii()).count() * 32;
-    bytes[skipped..].iter().position(|byte| !byte.is_ascii()).map(|at| skipped + at)
 }
 
 #[cfg(test)]

@@ -1,5 +1,8 @@
 //! What a crawler reads from a page. None of it affects a hash.
 
+use crate::Error;
+use crate::html::dom::{Dom, NodeId, Tag};
+
 /// The links and crawler directives of an HTML page, in document order. URLs are as written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
@@ -44,4 +47,51 @@ pub struct Alternate {
     pub media_type: Option<String>,
     /// Its `hreflang` attribute.
     pub hreflang: Option<String>,
+}
+
+impl Outline {
+    pub(crate) fn read(dom: &Dom) -> Result<Self, Error> {
+        let mut outline = Self::default();
+        let mut link_bytes = 0;
+        for node in dom.descendants(NodeId::DOCUMENT) {
+            let get = |name| dom.attribute(node, name).map(str::to_owned);
+            match dom[node].tag {
+                Tag::A | Tag::Area if let Some(href) = get("href") => {
+                    let rel = get("rel").unwrap_or_default();
+                    // An unclosed link is copied into every later paragraph.
+                    link_bytes += href.len() + rel.len();
+                    dom.budget.check_room(link_bytes)?;
+                    outline.links.push(Link { href, rel });
+                }
+                Tag::Base if outline.base.is_none() => outline.base = get("href"),
+                Tag::Link
+                    if is_alternate(dom, node)
+                        && let Some(href) = get("href") =>
+                {
+                    outline.alternates.push(Alternate {
+                        href,
+                        media_type: get("type"),
+                        hreflang: get("hreflang"),
+                    });
+                }
+                Tag::Meta if let Some(content) = get("content") => {
+                    let lower =
+                        |name| dom.attribute(node, name).unwrap_or_default().trim().to_ascii_lowercase();
+                    match lower("name") {
+                        name if name.contains("bot") => outline.robots.push(RobotsTag { name, content }),
+                        name if name == "description" => _ = outline.description.get_or_insert(content),
+                        _ if lower("http-equiv") == "refresh" => _ = outline.refresh.get_or_insert(content),
+                        _ => {}
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(outline)
+    }
+}
+
+fn is_alternate(dom: &Dom, link: NodeId) -> bool {
+    let rel = dom.attribute(link, "rel").unwrap_or_default();
+    rel.split_ascii_whitespace().any(|kind| kind.eq_ignore_ascii_case("alternate"))
 }

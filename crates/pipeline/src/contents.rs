@@ -78,7 +78,9 @@ impl ContentsRequest {
             [&self.urls, &self.content_hashes].map(|list| list.as_deref().unwrap_or_default());
         match urls.len() + hashes.len() {
             0 => {
-                return Err(ContentsError::Invalid("give urls or contentHashes, as a list of strings".into()));
+                return Err(ContentsError::Invalid(
+                    "give urls or contentHashes, as a list of strings".into(),
+                ));
             }
             1..=MOST_ITEMS => {}
             count => {

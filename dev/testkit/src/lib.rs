@@ -5,6 +5,7 @@
 mod chain;
 mod database;
 mod http;
+mod pages;
 mod process;
 mod site;
 pub mod tools;
@@ -18,6 +19,7 @@ use std::{
 pub use chain::{Account, Chain};
 pub use database::TestDb;
 pub use http::{Answer, request};
+pub use pages::{Reference, SavedPage};
 pub use process::{Run, Running, run};
 pub use site::{Reply, Seen, Site, article};
 pub use wuzzy::{Server, Wuzzy, program};

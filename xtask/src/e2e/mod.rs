@@ -1,13 +1,16 @@
 //! Suites that need more than Rust and a C compiler. Each installs what it needs, and fails by
 //! returning an error or by panicking.
 
+mod canonicalize;
+
 use std::{panic::catch_unwind, time::Instant};
 
 use anyhow::ensure;
 
 type Suite = (&'static str, fn() -> anyhow::Result<()>);
 
-const SUITES: &[Suite] = &[];
+const SUITES: &[Suite] =
+    &[("canonicalize-package", canonicalize::package), ("canonicalize-parity", canonicalize::parity)];
 
 pub fn run(name: &str) -> anyhow::Result<()> {
     crate::cargo::build_programs()?;
