@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Running, request, run, tools};
+use crate::{Running, request, run, tools, wait_until};
 
 /// One of the chain's well-known development accounts.
 #[derive(Debug, Clone, Deserialize)]
@@ -64,6 +64,29 @@ impl Chain {
         let data = format!("{BALANCE_OF}{:0>64}", &address[2..]);
         let balance = self.rpc("eth_call", json!([{"to": self.usdc, "data": data}, "latest"]));
         u64::from_str_radix(&balance.as_str().expect("a word")[2..], 16).expect("a balance")
+    }
+
+    /// Gives `address` this many millionths of a dollar.
+    pub fn mint(&self, address: &str, micros: u64) {
+        const MINT: &str = "0x40c10f19";
+        let data = format!("{MINT}{:0>64}{micros:064x}", &address[2..]);
+        let from = &self.account("deployer").address;
+        let hash = self.rpc("eth_sendTransaction", json!([{"from": from, "to": self.usdc, "data": data}]));
+        wait_until("USDC to be minted", || !self.rpc("eth_getTransactionReceipt", json!([hash])).is_null());
+    }
+
+    /// Sets how the facilitator's coming settlements end, one fault each. `up.mjs` lists them.
+    pub fn settle_faults(&self, faults: &[&str]) {
+        let url = format!("{}/rig/settle-faults", self.facilitator_url);
+        request("POST", &url, &[], Some(&json!(faults).to_string()))
+            .expect("the facilitator answers")
+            .expect(200);
+    }
+
+    /// Moves the chain's clock on, and mines a block.
+    pub fn advance(&self, seconds: u64) {
+        self.rpc("evm_increaseTime", json!([seconds]));
+        self.rpc("evm_mine", json!([]));
     }
 
     /// Calls a URL through the official x402 client of `version`, paying from the account `role`.

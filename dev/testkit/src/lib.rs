@@ -2,11 +2,13 @@
 //!
 //! Everything here blocks, listens on loopback only, stops when dropped, and panics if it cannot start.
 
+mod buyer;
 mod chain;
 mod database;
 mod http;
 mod pages;
 mod process;
+mod relay;
 mod site;
 pub mod tools;
 mod wuzzy;
@@ -16,11 +18,13 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use buyer::{Buyer, Call};
 pub use chain::{Account, Chain};
 pub use database::TestDb;
 pub use http::{Answer, request};
 pub use pages::{Reference, SavedPage};
 pub use process::{Run, Running, run};
+pub use relay::{Hold, Relay};
 pub use site::{Reply, Seen, Site, article};
 pub use wuzzy::{Server, Wuzzy, program};
 
