@@ -6,9 +6,11 @@ mod attest;
 #[cfg(feature = "built-in-db")]
 mod backup;
 mod canonicalize;
+mod crawl;
 mod migrate;
 mod revoke;
 mod site;
+mod stop;
 mod verify;
 
 use std::process::ExitCode;
@@ -34,6 +36,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Crawl sites into the global index. Exits 1 if it stores nothing, or if a page fails for more than a dead link
+    Crawl(crawl::Arguments),
     /// Attest every snapshot that is owed it. Needs ATTESTER_PRIVATE_KEY
     Attest(attest::Arguments),
     /// Compare a stored page with the live one and the chain. Exits 0 match, 1 mismatch, 2 not indexed, 3 could not check
@@ -66,6 +70,7 @@ fn main() -> ExitCode {
 async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let context = Context::load(arguments.json)?;
     match arguments.command {
+        Command::Crawl(arguments) => crawl::run(&context, arguments).await,
         Command::Attest(arguments) => attest::run(&context, arguments).await,
         Command::Verify(arguments) => verify::run(&context, arguments).await,
         Command::Revoke(arguments) => revoke::run(&context, arguments).await,

@@ -1,6 +1,7 @@
 //! Fetches a URL the polite way: robots.txt first, and every redirect checked like a new request.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use ureq::unversioned::resolver::{DefaultResolver, Resolver};
 use url::Url;
@@ -101,6 +102,11 @@ impl Fetcher {
     /// Whether robots.txt allows the URL, fetching the file if need be.
     pub fn allows(&self, url: &Url) -> Result<bool, Miss> {
         Ok(self.robots(url)?.allows(url))
+    }
+
+    /// The `Crawl-delay` that robots.txt sets for the URL's site, fetching the file if need be.
+    pub fn crawl_delay(&self, url: &Url) -> Result<Duration, Miss> {
+        Ok(self.robots(url)?.crawl_delay)
     }
 
     /// Ends every fetch, waiting or under way, and all later ones, as [`Miss::Interrupted`].

@@ -2,8 +2,8 @@
 //!
 //! A [`Fetcher`] makes every request: under the honest user agent, within robots.txt, spaced by a
 //! [`Pacer`], and only to addresses that the guard has checked. It answers with a [`Visit`] and stores
-//! nothing. A [`Scope`] says which links are worth following, and a [`SitemapWalk`] lists what a site
-//! says it has. Everything here blocks.
+//! nothing. [`PathFilter`] and [`Limits`] say which links are worth following, and a [`SitemapWalk`] lists
+//! what a site says it has. Everything here blocks.
 //!
 //! ```no_run
 //! use wuzzy_crawl::{CrawlConfig, Fetcher, parse_url};
@@ -39,7 +39,7 @@ pub use http::Validators;
 pub use miss::Miss;
 pub use pace::{Answer, LocalPacer, MAX_PAUSE, MAX_WAIT, Pacer, Turn};
 pub use page::{Download, Page};
-pub use scope::{PathFilter, PatternError, Scope, Trap, is_markdown_url, twin_stem};
+pub use scope::{PathFilter, PatternError, Trap, is_markdown_url, twin_stem};
 pub use seeds::{SeedsError, parse_seed, parse_seed_list};
 pub use sitemap::SitemapEntry;
 pub use sitemap_walk::{SitemapWalk, is_sitemap_url};

@@ -9,8 +9,11 @@ pub enum Miss {
     #[error("not modified")]
     NotModified,
     /// A redirect led to a page that the caller said it already has.
-    #[error("redirects to a page that is already stored")]
+    #[error("redirects to a page that has been fetched already")]
     Known,
+    /// The caller passed it over, for this reason.
+    #[error("{0}")]
+    Unwanted(&'static str),
     #[error("forbidden by robots.txt")]
     Forbidden,
     #[error("robots.txt could not be read ({0}), so nothing on the site may be fetched for now")]
@@ -88,6 +91,7 @@ impl Miss {
             self,
             Self::NotModified
                 | Self::Known
+                | Self::Unwanted(_)
                 | Self::Forbidden
                 | Self::OutOfScope(_)
                 | Self::NotAPage(_)

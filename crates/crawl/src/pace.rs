@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use url::Url;
+
 use crate::{CrawlConfig, Host, Miss};
 
 /// The longest wait that a fetch sits out. Past it the fetch ends as [`Miss::Deferred`].
@@ -36,10 +38,21 @@ pub enum Answer {
 pub trait Pacer: Send + Sync {
     /// Takes the host's turn if its gap and any pause have passed, and nobody else has the turn.
     fn take_turn(&self, host: &Host) -> Result<Turn, Miss>;
-    /// Starts the gap, and a pause if the host was busy.
+    /// Starts the gap and, if the host was busy, a pause: as asked, or a backoff of up to [`MAX_WAIT`].
     fn end_turn(&self, host: &Host, answer: Answer) -> Result<(), Miss>;
     /// Widens the host's gap to what its robots.txt asks for.
     fn set_crawl_delay(&self, host: &Host, delay: Duration) -> Result<(), Miss>;
+
+    /// Keeps, for up to a day, a robots.txt whose `Crawl-delay` is over [`MAX_WAIT`]. Otherwise every
+    /// run would spend the host's one turn on reading it again.
+    fn keep_robots(&self, _address: &Url, _file: &[u8]) -> Result<(), Miss> {
+        Ok(())
+    }
+
+    /// What [`Pacer::keep_robots`] has for this address.
+    fn kept_robots(&self, _address: &Url) -> Result<Option<Vec<u8>>, Miss> {
+        Ok(None)
+    }
 }
 
 /// A [`Pacer`] for one process.
@@ -90,8 +103,9 @@ impl Pacer for LocalPacer {
         (clock.busy_answers, clock.pause) = match answer {
             Answer::Ordinary => (0, running),
             Answer::Busy(asked) => {
-                let count = clock.busy_answers + 1;
-                (count, asked.unwrap_or(self.config.backoff(count)).clamp(running, MAX_PAUSE))
+                // Answers to requests that were already under way count as one.
+                let count = clock.busy_answers + u32::from(running.is_zero());
+                (count, asked.unwrap_or(self.config.backoff(count).min(MAX_WAIT)).max(running))
             }
         };
         Ok(())

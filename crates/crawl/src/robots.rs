@@ -7,7 +7,8 @@ use url::{Position, Url};
 
 use crate::config::names_us;
 
-const MAX_CRAWL_DELAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// Half the time that a robots.txt may be relied on, which leaves a turn for a page.
+const MAX_CRAWL_DELAY: Duration = Duration::from_secs(12 * 60 * 60);
 
 /// What one robots.txt asks of us. The default asks nothing.
 #[derive(Debug, Default)]

@@ -9,7 +9,7 @@ use url::{Origin, Url};
 use crate::body::{MIB, decoded, read_at_most};
 use crate::http::{Client, MAX_REDIRECTS, Response, redirect_target};
 use crate::robots::Robots;
-use crate::{Host, Miss, Validators};
+use crate::{Host, MAX_WAIT, Miss, Validators};
 
 /// RFC 9309 allows a day. An hour lets a site's owner stop a long crawl.
 const LIFETIME: Duration = Duration::from_secs(60 * 60);
@@ -45,11 +45,9 @@ impl RobotsCache {
         if let Some(reading) = slot.as_ref().filter(|reading| Instant::now() < reading.expires_at) {
             return reading.result.clone();
         }
-        let result = fetch(client, url).map(Arc::new);
+        let result = load(client, url).map(Arc::new);
         let lifetime = match &result {
-            Ok(robots) => {
-                client.pacer.set_crawl_delay(&Host::of(url), robots.crawl_delay).map(|()| LIFETIME)?
-            }
+            Ok(_) => LIFETIME,
             Err(Miss::Deferred(_) | Miss::Interrupted(_)) => Duration::ZERO,
             Err(_) => self.failure_lifetime,
         };
@@ -58,11 +56,25 @@ impl RobotsCache {
     }
 }
 
-fn fetch(client: &Client, page: &Url) -> Result<Robots, Miss> {
+fn load(client: &Client, page: &Url) -> Result<Robots, Miss> {
+    let mut address = page.clone();
+    address.set_path("/robots.txt");
+    address.set_query(None);
+    if let Some(file) = client.pacer.kept_robots(&address)? {
+        return Ok(Robots::parse(&file));
+    }
+    let file = fetch(client, address.clone())?;
+    let robots = Robots::parse(&file);
+    client.pacer.set_crawl_delay(&Host::of(page), robots.crawl_delay)?;
+    if robots.crawl_delay > MAX_WAIT {
+        client.pacer.keep_robots(&address, &file)?;
+    }
+    Ok(robots)
+}
+
+/// The file, which is empty if the site has none.
+fn fetch(client: &Client, mut url: Url) -> Result<Vec<u8>, Miss> {
     let unavailable = |cause| Miss::RobotsUnavailable(Box::new(cause));
-    let mut url = page.clone();
-    url.set_path("/robots.txt");
-    url.set_query(None);
     for hop in 0..=MAX_REDIRECTS {
         let response = client.get(&url, &Validators::default()).map_err(|miss| match miss {
             Miss::Deferred(_) | Miss::Interrupted(_) => miss,
@@ -72,19 +84,20 @@ fn fetch(client: &Client, page: &Url) -> Result<Robots, Miss> {
         })?;
         match (redirect_target(&url, &response), response.status().as_u16()) {
             (Some(Ok(target)), _) => url = target,
-            (_, 200..300) => return read(response).map_err(unavailable),
+            (_, 200..300) => return read(client, response).map_err(unavailable),
             (_, status @ (429 | 500..)) => return Err(unavailable(Miss::Http(status))),
             _ => break,
         }
     }
-    Ok(Robots::default())
+    Ok(Vec::new())
 }
 
-fn read(response: Response) -> Result<Robots, Miss> {
+fn read(client: &Client, response: Response) -> Result<Vec<u8>, Miss> {
     let mut file = read_at_most(&mut decoded(response)?, MIB)?;
     if file.len() as u64 == MIB {
         // Half a rule would say something that its author did not.
         file.truncate(file.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(0));
     }
-    Ok(Robots::parse(&file))
+    // Stopping closes sockets, which can look like the end of the file.
+    client.check_running().map(|()| file)
 }

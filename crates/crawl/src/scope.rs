@@ -6,7 +6,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use url::{Position, Url};
 
 use crate::robots::normalise_path;
-use crate::{Host, Limits, MAX_URL_BYTES};
+use crate::{Limits, MAX_URL_BYTES};
 
 const MAX_SEGMENT_REPEATS: usize = 3;
 
@@ -116,41 +116,6 @@ fn encode_literals(glob: &str) -> String {
         normalise_path(text).replace('?', "[?]") + &piece[text.len()..]
     };
     glob.split_inclusive(is_syntax).map(encode).collect()
-}
-
-/// The hosts of a crawl's seeds, and the paths wanted on them.
-#[derive(Debug, Clone)]
-pub struct Scope {
-    hosts: Vec<Host>,
-    paths: PathFilter,
-}
-
-impl Scope {
-    /// Exactly the seeds' hosts: a subdomain needs a seed of its own.
-    pub fn new(seeds: &[Url], paths: PathFilter) -> Self {
-        let mut hosts = Vec::new();
-        for host in seeds.iter().map(Host::of) {
-            if !hosts.contains(&host) {
-                hosts.push(host);
-            }
-        }
-        Self { hosts, paths }
-    }
-
-    /// In the order of their first seeds.
-    pub fn hosts(&self) -> &[Host] {
-        &self.hosts
-    }
-
-    /// Whether the URL is on one of the hosts.
-    pub fn holds(&self, url: &Url) -> bool {
-        self.hosts.iter().any(|host| host.serves(url))
-    }
-
-    /// Whether the URL's path is wanted.
-    pub fn wants(&self, url: &Url) -> bool {
-        self.paths.wants(url)
-    }
 }
 
 /// Whether the URL is named like a markdown file.

@@ -3,5 +3,6 @@
 pub mod attest;
 mod blocking;
 pub mod contents;
+pub mod crawl;
 pub mod indexes;
 pub mod verify;

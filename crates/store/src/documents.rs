@@ -1,4 +1,4 @@
-//! Documents, their snapshots and the log of fetches.
+//! Documents and their snapshots.
 
 use chrono::{DateTime, Utc};
 use url::{Position, Url};
@@ -85,4 +85,30 @@ pub async fn withdraw(conn: &mut Conn, url: &Url) -> Result<Option<i64>, StoreEr
                          outdated AS (UPDATE memberships SET stale = true FROM document WHERE document_id = id)
                          SELECT id FROM document");
     Ok(withdrawn.bind(url.as_str()).values(conn).await?.pop())
+}
+
+/// The id of the page at this URL, if it is in search.
+pub async fn live_id(conn: &mut Conn, url: &Url) -> Result<Option<i64>, StoreError> {
+    let find = sql("SELECT id FROM documents WHERE url = $1 AND withdrawn_at IS NULL");
+    Ok(find.bind(url.as_str()).values(conn).await?.pop())
+}
+
+/// Notes that the server called the page not modified, and returns its id.
+pub async fn confirm(conn: &mut Conn, url: &Url, at: DateTime<Utc>) -> Result<Option<i64>, StoreError> {
+    let confirm = sql("UPDATE documents SET checked_at = $2 WHERE url = $1 RETURNING id");
+    Ok(confirm.bind(url.as_str()).bind(at).values(conn).await?.pop())
+}
+
+/// Gives every index that holds a page that has moved the page that it moved to.
+pub async fn hand_over(conn: &mut Conn, from_id: i64, to_id: i64) -> Result<(), StoreError> {
+    sql("WITH paid AS (
+             UPDATE paid_urls p SET document_id = $2 FROM memberships m
+             WHERE m.document_id = $1 AND p.index_number = m.index_number AND p.document_id = $1)
+         INSERT INTO memberships (index_number, document_id)
+         SELECT index_number, $2 FROM memberships WHERE document_id = $1 ON CONFLICT DO NOTHING")
+    .bind(from_id)
+    .bind(to_id)
+    .execute(conn)
+    .await
+    .map(drop)
 }

@@ -3,6 +3,7 @@
 //! [`Db`] is a pool, and [`sql`] runs a statement on one of its connections. Query functions take a
 //! [`Conn`], so the caller draws the transaction: `conn.transaction(async |conn| …)`.
 
+mod columns;
 mod config;
 mod connect;
 mod error;
@@ -15,10 +16,15 @@ pub mod backup;
 pub mod batches;
 pub mod contents;
 pub mod documents;
+pub mod fetch_log;
+pub mod frontier;
+pub mod host_clocks;
 pub mod indexes;
 pub mod manual;
 pub mod migrations;
+pub mod paid_urls;
 pub mod provenance;
+pub mod url_leases;
 pub mod work;
 
 pub use config::DatabaseConfig;

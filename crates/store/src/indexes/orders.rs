@@ -99,7 +99,7 @@ pub async fn admit(
          ORDER BY wanted
          ON CONFLICT (index_number, url) DO UPDATE
          SET state = excluded.state, document_id = coalesce(excluded.document_id, p.document_id), refresh = $3,
-             reason = NULL, attempts = 0, due_at = now(), requested_at = now()
+             reason = NULL, attempts = 0, due_at = now(), requested_at = now(), will_retry = false, next_hop = NULL
          WHERE $3 OR p.state = 'failed' OR p.state = 'stored'
                AND EXISTS (SELECT FROM documents WHERE id = p.document_id AND withdrawn_at IS NOT NULL)")
     .bind(index_number)

@@ -1,0 +1,135 @@
+mod seeds;
+mod summary;
+
+use std::{path::PathBuf, process::ExitCode, time::Duration};
+
+use anyhow::{Context as _, bail};
+use clap::value_parser;
+use serde_json::json;
+pub use summary::{summary, why_empty};
+use tokio_util::sync::CancellationToken;
+use wuzzy_crawl::{CrawlConfig, PathFilter};
+use wuzzy_pipeline::crawl::{self, Plan, Report};
+use wuzzy_store::{Db, indexes};
+
+use crate::{Context, stop};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    flags: Flags,
+    /// Fetch the URLs that this index (id or slug) has paid for, and nothing else
+    #[arg(long, value_name = "REF", conflicts_with = "Flags")]
+    index: Option<String>,
+}
+
+/// What to crawl and how much of it.
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Where to start. Each URL's exact host is crawled
+    #[arg(value_name = "URL")]
+    urls: Vec<String>,
+    /// A file of seeds: JSON like seeds.json, or one URL a line
+    #[arg(long, value_name = "FILE")]
+    seeds: Option<PathBuf>,
+    /// Request at most N URLs, shared fairly between hosts. The next run goes on from there
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    max: Option<u64>,
+    /// Request at most N URLs from each host
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    per_host: Option<u64>,
+    /// Fetch every page in full, however fresh
+    #[arg(long)]
+    all: bool,
+    /// Ask again for pages last checked more than this long ago [default: 14, or CRAWL_MAX_AGE_DAYS]
+    #[arg(long, value_name = "DAYS", value_parser = value_parser!(u64).range(..=36_500))]
+    max_age: Option<u64>,
+    /// Crawl only paths that match, such as /docs/ or '/v2/*.html'. May be repeated
+    #[arg(long, value_name = "PATTERN")]
+    include: Vec<String>,
+    /// Leave out paths that match, such as '/{fr,de}/'. May be repeated, and wins over --include
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<String>,
+}
+
+/// A crawl whose settings and seeds have been checked.
+pub struct Job {
+    config: CrawlConfig,
+    plan: Plan,
+}
+
+impl Flags {
+    /// Whether the command line gives seeds. If not, [`Flags::job`] reads `seeds.json`.
+    pub fn names_seeds(&self) -> bool {
+        !self.urls.is_empty() || self.seeds.is_some()
+    }
+
+    /// Reads the settings and the seeds, before the database is opened.
+    pub fn job(&self, context: &Context) -> anyhow::Result<Job> {
+        let paths = PathFilter::new(&self.include, &self.exclude)?;
+        let seeds = if self.names_seeds() {
+            seeds::named(&self.urls, self.seeds.as_deref())
+        } else {
+            seeds::default()
+        };
+        let mut job = Job::of_urls(context, seeds?)?;
+        job.plan = Plan { paths, max: self.max, per_host: self.per_host, all: self.all, ..job.plan };
+        if let Some(days) = self.max_age {
+            job.config.max_age = Duration::from_secs(days * 24 * 60 * 60);
+        }
+        Ok(job)
+    }
+}
+
+impl Job {
+    /// An uncapped crawl from these seeds.
+    pub fn of_urls(context: &Context, seeds: Vec<url::Url>) -> anyhow::Result<Self> {
+        Ok(Self { config: CrawlConfig::from_vars(&context.vars)?, plan: Plan { seeds, ..Plan::default() } })
+    }
+
+    /// Crawls, with a progress bar.
+    pub async fn run(self, context: &Context, db: &Db, stop: &CancellationToken) -> anyhow::Result<Report> {
+        let report = crawl::discover(db, &self.config, self.plan, &context.bars.progress(), stop).await;
+        context.bars.clear();
+        Ok(report?)
+    }
+}
+
+pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
+    if let Some(reference) = &arguments.index {
+        return run_paid(context, reference).await;
+    }
+    let job = arguments.flags.job(context)?;
+    let report = job.run(context, &context.db().await?, &stop::on_signal()).await?;
+    context.report(&report, || summary(&report))?;
+    if report.interrupted {
+        return Ok(stop::INTERRUPTED.into());
+    }
+    if let Some(why) = why_empty(&report) {
+        bail!(why);
+    }
+    Ok(if report.failed > report.dead_links { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+async fn run_paid(context: &Context, reference: &str) -> anyhow::Result<ExitCode> {
+    let (config, db) = (CrawlConfig::from_vars(&context.vars)?, context.db().await?);
+    let index = indexes::find(&mut *db.conn().await?, reference).await?;
+    let index = index.with_context(|| format!("there is no index {reference:?}; give its id or slug"))?;
+    let report =
+        crawl::fetch_paid(&db, &config, Some(index.number), &context.bars.progress(), &stop::on_signal())
+            .await?;
+
+    let Report { skipped, failed, remaining, reasons, .. } = &report;
+    let (indexed, queued) = (report.pages(), report.pages() + skipped + failed + remaining);
+    let counts = json!({
+        "index": index.slug, "queued": queued, "indexed": indexed, "skipped": skipped, "failed": failed,
+        "remaining": remaining, "reasons": reasons,
+    });
+    let line = format!("queued {queued}  indexed {indexed}  skipped {skipped}  failed {failed}");
+    context.report(&counts, || summary::with_details(line, &report))?;
+    match why_empty(&report) {
+        _ if report.interrupted => Ok(stop::INTERRUPTED.into()),
+        Some(why) if queued > 0 => bail!(why),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}

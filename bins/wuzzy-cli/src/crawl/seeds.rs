@@ -1,0 +1,44 @@
+//! Where a crawl's seeds come from.
+
+use std::path::Path;
+
+use anyhow::{Context, anyhow, ensure};
+use url::Url;
+use wuzzy_crawl::{parse_seed, parse_seed_list};
+
+const DEFAULT_FILE: &str = "seeds.json";
+
+/// Those of `seeds.json`.
+pub fn default() -> anyhow::Result<Vec<Url>> {
+    let file = Path::new(DEFAULT_FILE);
+    ensure!(
+        file.exists(),
+        "there is nothing to crawl; give a URL, or list seeds in {DEFAULT_FILE} in this folder"
+    );
+    from_file(file)
+}
+
+/// Those on the command line and in the file that it names.
+pub fn named(typed: &[String], file: Option<&Path>) -> anyhow::Result<Vec<Url>> {
+    let mut seeds = file.map_or(Ok(Vec::new()), from_file)?;
+    for text in typed {
+        match is_list_name(text) {
+            true => seeds.extend(from_file(Path::new(text))?),
+            false => seeds.push(parse_seed(text).map_err(|error| anyhow!("the seed {text:?} {error}"))?),
+        }
+    }
+    Ok(seeds)
+}
+
+/// `crawl urls.txt` means the file. No host's name ends like that.
+fn is_list_name(text: &str) -> bool {
+    let named_like_one =
+        [".json", ".txt", ".csv", ".list"].iter().any(|end| text.to_ascii_lowercase().ends_with(end));
+    named_like_one && (!text.contains('/') || Path::new(text).is_file())
+}
+
+fn from_file(file: &Path) -> anyhow::Result<Vec<Url>> {
+    let bytes =
+        std::fs::read(file).with_context(|| format!("cannot read the seeds in {}", file.display()))?;
+    parse_seed_list(&bytes).map_err(|error| anyhow!("{}: {error}", file.display()))
+}

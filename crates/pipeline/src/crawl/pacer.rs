@@ -1,0 +1,118 @@
+//! Host spacing and pauses that hold across every process on one database.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::{Duration, Instant},
+};
+
+use tokio::runtime::Handle;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+use wuzzy_crawl::{Answer, Host, MAX_WAIT, Miss, Pacer, Turn};
+use wuzzy_store::{StoreError, host_clocks};
+
+use super::session::{Session, ask};
+
+/// How long a host with no spacing goes between looks for a pause that another process has set.
+const UNSPACED_FOR: Duration = Duration::from_millis(100);
+const BACKOFF_STEPS: u32 = 4;
+
+/// Called from the fetcher's blocking threads.
+pub(super) struct SharedPacer {
+    session: Arc<Session>,
+    runtime: Handle,
+    lifetime: CancellationToken,
+    unspaced_until: Mutex<HashMap<Host, Instant>>,
+}
+
+impl SharedPacer {
+    pub fn new(session: Arc<Session>) -> Self {
+        let lifetime = session.stop.child_token();
+        Self { session, runtime: Handle::current(), lifetime, unspaced_until: Mutex::default() }
+    }
+
+    /// Cancelled when the session stops or this pacer is dropped.
+    pub fn lifetime(&self) -> CancellationToken {
+        self.lifetime.clone()
+    }
+
+    /// With spacing off, the hosts that need no turns. The lock is held across the query that follows, so
+    /// that a pause is never overtaken by older news.
+    fn unspaced(&self) -> Option<MutexGuard<'_, HashMap<Host, Instant>>> {
+        let lock = || self.unspaced_until.lock().unwrap_or_else(PoisonError::into_inner);
+        self.session.config.host_interval.is_zero().then(lock)
+    }
+
+    fn block_on<T>(&self, query: impl Future<Output = Result<T, StoreError>>) -> Result<T, Miss> {
+        self.runtime.block_on(query).map_err(|error| Miss::Interrupted(error.to_string()))
+    }
+}
+
+impl Drop for SharedPacer {
+    fn drop(&mut self) {
+        self.lifetime.cancel();
+    }
+}
+
+impl Pacer for SharedPacer {
+    fn take_turn(&self, host: &Host) -> Result<Turn, Miss> {
+        let mut unspaced = self.unspaced();
+        if let Some(hosts) = &mut unspaced {
+            if hosts.get(host).is_some_and(|until| Instant::now() < *until) {
+                return Ok(Turn::Now);
+            }
+            hosts.remove(host);
+        }
+        let interval = self.session.config.host_interval;
+        let turn = self.block_on(async {
+            ask!(self.session, |conn| host_clocks::take_turn(conn, host.as_str(), interval).await)
+        })?;
+        if !turn.wait.is_zero() {
+            return Ok(Turn::After(turn.wait));
+        }
+        if let Some(mut hosts) = unspaced.filter(|_| turn.unspaced) {
+            hosts.insert(host.clone(), Instant::now() + UNSPACED_FOR);
+        }
+        Ok(Turn::Now)
+    }
+
+    fn end_turn(&self, host: &Host, answer: Answer) -> Result<(), Miss> {
+        let (mut unspaced, name) = (self.unspaced(), host.as_str());
+        let pauses: Vec<Duration> = match answer {
+            Answer::Ordinary if unspaced.as_ref().is_some_and(|hosts| hosts.contains_key(host)) => {
+                return Ok(());
+            }
+            Answer::Ordinary => {
+                return self
+                    .block_on(async { ask!(self.session, |conn| host_clocks::end_turn(conn, name).await) });
+            }
+            Answer::Busy(Some(asked)) => vec![asked],
+            Answer::Busy(None) => {
+                (1..=BACKOFF_STEPS).map(|n| self.session.config.backoff(n).min(MAX_WAIT)).collect()
+            }
+        };
+        unspaced.as_mut().map(|hosts| hosts.remove(host));
+        self.block_on(async { ask!(self.session, |conn| host_clocks::pause(conn, name, &pauses).await) })
+    }
+
+    fn set_crawl_delay(&self, host: &Host, delay: Duration) -> Result<(), Miss> {
+        let mut unspaced = self.unspaced();
+        unspaced.as_mut().map(|hosts| hosts.remove(host));
+        self.block_on(async {
+            ask!(self.session, |conn| host_clocks::set_crawl_delay(conn, host.as_str(), delay).await)
+        })
+    }
+
+    fn keep_robots(&self, address: &Url, file: &[u8]) -> Result<(), Miss> {
+        self.block_on(async {
+            ask!(self.session, |conn| host_clocks::keep_robots(conn, address.as_str(), file).await)
+        })
+    }
+
+    fn kept_robots(&self, address: &Url) -> Result<Option<Vec<u8>>, Miss> {
+        self.block_on(async {
+            ask!(self.session, |conn| host_clocks::kept_robots(conn, address.as_str()).await)
+        })
+    }
+}
