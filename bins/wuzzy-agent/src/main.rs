@@ -1,3 +1,80 @@
-//! A paying client and MCP server for Wuzzy.
+//! A paying client and MCP server for Wuzzy. It reaches a service over HTTP alone, as any outsider would.
 
-fn main() {}
+mod advice;
+mod commands;
+mod context;
+mod input;
+mod mcp;
+mod words;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use commands::{commission, indexes, search, verify, wallet};
+use context::{Caps, Context};
+
+/// Pays for, searches and verifies a Wuzzy service.
+///
+/// WUZZY_URL names the service (default: http://127.0.0.1:3000, where `wuzzy-cli up` listens) and X402_NETWORK
+/// the network to pay on (base or base-sepolia). Settings come from the environment or `.env`.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    caps: Caps,
+    /// Print the result as one JSON value
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show the wallet's address and balance, making a key if there is none
+    Wallet,
+    /// Pay for a search
+    Search(search::Search),
+    /// Pay for a page's attested markdown
+    Read(search::Read),
+    /// Check saved results against the chain. Exit 0: all hold, 1: one does not, 3: could not check
+    Verify(verify::Verify),
+    /// Pay for an index of exactly these pages. No link is followed
+    Commission(commission::Commission),
+    /// Pay to add pages to your index, or to fetch them again
+    Append(commission::Append),
+    /// Show an index's progress and failures
+    Status(indexes::Status),
+    /// List the public indexes and your own
+    Indexes(indexes::List),
+    /// Replace the wallets that may read your private index
+    Allow(indexes::Allow),
+    /// Delete your index
+    Delete(indexes::Delete),
+    /// Serve search, read, verify and the index commands as MCP tools on stdio
+    Mcp,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let on_error = if matches!(arguments.command, Command::Verify(_)) { verify::COULD_NOT_CHECK } else { 1 };
+    wuzzy_terminal::finish(run(arguments).map_err(advice::for_person), on_error)
+}
+
+fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let context = Context::load(arguments.caps, arguments.json)?;
+    match arguments.command {
+        Command::Verify(command) => return command.run(&context),
+        Command::Wallet => wallet::run(&context),
+        Command::Search(command) => command.run(&context),
+        Command::Read(command) => command.run(&context),
+        Command::Commission(command) => command.run(&context),
+        Command::Append(command) => command.run(&context),
+        Command::Status(command) => command.run(&context),
+        Command::Indexes(command) => command.run(&context),
+        Command::Allow(command) => command.run(&context),
+        Command::Delete(command) => command.run(&context),
+        Command::Mcp => mcp::serve(context),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,1 +1,44 @@
-//! Pays for, searches and verifies a Wuzzy service over HTTP.
+//! How does a buyer pay, search and verify? A client for a Wuzzy service that trusts it with nothing.
+//!
+//! A [`Client`] answers each 402 with one payment, within a [`Budget`]. A [`Verifier`] checks what was
+//! bought against the chain, with no Wuzzy service. `examples/search_and_verify.rs` walks through both.
+//!
+//! ```no_run
+//! use wuzzy_client::{Client, ClientConfig, Query};
+//!
+//! let client = Client::new(ClientConfig::from_vars(&wuzzy_settings::Vars::load()?)?);
+//! for hit in client.search(&Query::new("gas limit"))?.value.results {
+//!     println!("{}", hit.url);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Whatever a service answers, a client
+//! - signs only for the USDC of its own network, and at most once in a call;
+//! - resends the same payment while its outcome is unknown, also from a later process;
+//! - follows no redirect, and pays nothing for a route that is free;
+//! - returns no page whose text does not have its `contentHash`.
+//!
+//! Every call blocks. Text in answers and errors is the service's own: escape it before showing it.
+
+mod answers;
+mod budget;
+mod client;
+mod config;
+mod error;
+mod http;
+mod journal;
+mod paying;
+mod requests;
+mod verify;
+pub mod wallet;
+
+pub use answers::{Answer, Catalog, Failure, Hit, Index, IndexStatus, Page, Paid, Passage, Results, Stage};
+pub use budget::Budget;
+pub use client::Client;
+pub use config::ClientConfig;
+pub use error::Error;
+pub use paying::{Consent, Price};
+pub use requests::{Commission, Query, Wanted};
+pub use verify::{Evidence, Finding, Outcome, Verifier};
+pub use wuzzy_x402::{Key, Micros, Network, QuoteError, Wallet};

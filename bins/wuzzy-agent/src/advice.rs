@@ -1,0 +1,63 @@
+//! What to do about a failed call: a person can change settings, and a model can only ask one to.
+
+use anyhow::anyhow;
+use wuzzy_client::{Error, QuoteError};
+
+/// Adds the cure to a client's error.
+pub fn for_person(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref().and_then(cure) {
+        Some(cure) => anyhow!("{error}; {cure}"),
+        None => error,
+    }
+}
+
+/// `None` where the message holds its own cure.
+fn cure(error: &Error) -> Option<&'static str> {
+    Some(match error {
+        Error::Unreachable { .. } => "start one with `wuzzy-cli up`, or set WUZZY_URL to a running service",
+        Error::Redirected { .. } | Error::Unreadable { .. } => "set WUZZY_URL to the API's own address",
+        Error::Refused { status: 404 | 405, said } if !said.contains(';') => "check WUZZY_URL",
+        Error::WrongPage => "do not trust this service's text",
+        Error::NotAReference(_) => "`wuzzy-agent indexes` lists them",
+        Error::Quote(QuoteError::NoOffer(_)) => "X402_NETWORK can be base or base-sepolia",
+        Error::NoWallet => "run `wuzzy-agent wallet` and fund it, or set WUZZY_WALLET_KEY",
+        Error::OverMaxPrice { .. } => "to pay it, raise --max-price",
+        Error::OverBudget { .. } => "to pay it, raise --budget",
+        Error::Declined { .. } => "answer y, or pass --yes to pay within --max-price and --budget",
+        Error::PaymentRefused { .. } => "`wuzzy-agent wallet` shows the balance",
+        Error::InDoubt { .. } => {
+            "run the same command again, which resends this payment and cannot pay twice"
+        }
+        Error::Journal { .. } => "set WUZZY_HOME to a writable folder",
+        _ => return None,
+    })
+}
+
+/// The next step for a model whose tool call failed.
+pub fn for_model(error: &Error) -> String {
+    match error {
+        Error::InDoubt { .. } => {
+            "Call this tool again with exactly the same arguments. That resends this payment and cannot pay twice."
+        }
+        Error::OverBudget { .. } => {
+            "Do not retry. Work with what you have, or ask the user to restart this server with a higher --budget. \
+             list_indexes, index_status and verify are free."
+        }
+        Error::OverMaxPrice { .. } => {
+            "Do not retry as is. Commission fewer pages, or ask the user to run `wuzzy-agent commission` and \
+             confirm the price, or to restart this server with a higher --max-price."
+        }
+        Error::Refused { status: 403, .. } => "This wallet may not use that index. Choose another with list_indexes.",
+        Error::Refused { status: 404, .. } | Error::NotAReference(_) => {
+            "Take an index from list_indexes. To read a page, give a url and an index from a search; \
+             commission_index fetches a page that no index holds."
+        }
+        Error::Refused { status: 400..=499, .. } if !error.is_passing() => "Correct the arguments and call again.",
+        Error::Refused { .. } => "Try once more in a few seconds, and tell the user if it fails again.",
+        _ => {
+            let cure = cure(error).map(|cure| format!(" The cure: {cure}.")).unwrap_or_default();
+            return format!("Do not retry. Tell the user, who must put this right and restart this server.{cure}");
+        }
+    }
+    .to_owned()
+}

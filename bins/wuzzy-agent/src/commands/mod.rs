@@ -1,0 +1,5 @@
+pub mod commission;
+pub mod indexes;
+pub mod search;
+pub mod verify;
+pub mod wallet;

@@ -1,0 +1,91 @@
+use wuzzy_client::{Hit, Query, Wanted};
+use wuzzy_terminal::one_line;
+
+use crate::{Context, input, words};
+
+#[derive(clap::Args)]
+pub struct Search {
+    /// What to look for
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// An index's slug or id [default: the global index]
+    #[arg(long)]
+    index: Option<String>,
+    /// How many results, up to 50 [default: 10]
+    #[arg(long, value_name = "N")]
+    top_k: Option<u32>,
+    /// Results to skip
+    #[arg(long, value_name = "N")]
+    offset: Option<u32>,
+    /// hybrid, vector or lexical [default: the service's]
+    #[arg(long)]
+    mode: Option<String>,
+    /// Only pages on this host. May be repeated
+    #[arg(long, value_name = "HOST")]
+    include_host: Vec<String>,
+    /// No pages on this host. May be repeated
+    #[arg(long, value_name = "HOST")]
+    exclude_host: Vec<String>,
+    /// Only pages whose URL starts with this
+    #[arg(long, value_name = "URL")]
+    url_prefix: Option<String>,
+    /// Only pages fetched after this time, such as 2026-01-31T00:00:00Z
+    #[arg(long, value_name = "TIME")]
+    fetched_after: Option<String>,
+    /// Only pages that hold this text. May be repeated
+    #[arg(long, value_name = "TEXT")]
+    phrase: Vec<String>,
+}
+
+impl Search {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let answer = context.client()?.search(&Query {
+            query: self.query.join(" "),
+            index: self.index,
+            top_k: self.top_k,
+            offset: self.offset,
+            mode: self.mode,
+            include_hosts: self.include_host,
+            exclude_hosts: self.exclude_host,
+            url_prefix: self.url_prefix,
+            fetched_after: self.fetched_after,
+            phrases: self.phrase,
+        })?;
+        let (found, skipped) = (&answer.value, u64::from(self.offset.unwrap_or(0)));
+        Ok(context.report(&answer, || {
+            let hits: String = (skipped + 1..).zip(&found.results).map(describe).collect();
+            let next = skipped + found.results.len() as u64;
+            let more = if found.has_more { format!(" --offset {next} gives more.") } else { String::new() };
+            format!("{hits}{}{more} {}", words::tally(found), words::cost(answer.paid))
+        })?)
+    }
+}
+
+fn describe((rank, hit): (u64, &Hit)) -> String {
+    let lines = [one_line(&hit.url), one_line(&hit.snippet), words::receipt(hit.provenance.as_ref())];
+    format!("{rank}. {}\n   {}\n\n", words::title(hit), lines.join("\n   "))
+}
+
+#[derive(clap::Args)]
+pub struct Read {
+    /// The page's URL, or a result's contentHash for exactly that snapshot
+    #[arg(value_name = "URL", value_parser = input::wanted)]
+    page: Wanted,
+    /// An index's slug or id [default: the global index]
+    #[arg(long)]
+    index: Option<String>,
+}
+
+impl Read {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let answer = context.client()?.read(&self.page, self.index.as_deref())?;
+        let page = &answer.value;
+        context.report(&answer, || page.markdown.clone())?;
+        if !context.output.json {
+            // On stderr, so that stdout can be saved as the page.
+            let (url, receipt) = (one_line(&page.url), words::receipt(Some(&page.provenance)));
+            context.bars.note(&format!("\n{url}\n{receipt}\n{}", words::cost(answer.paid)));
+        }
+        Ok(())
+    }
+}

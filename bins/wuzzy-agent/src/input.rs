@@ -1,0 +1,80 @@
+//! Files and URLs as people give them.
+
+use std::{
+    collections::HashSet,
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
+use anyhow::{Context, anyhow, ensure};
+use url::Url;
+use wuzzy_client::Wanted;
+use wuzzy_crawl::{Fetcher, is_sitemap_url, parse_seed};
+
+const LARGEST_FILE: u64 = 256 << 20;
+/// How many sitemap entries are looked through.
+const MOST_SITEMAP_URLS: usize = 200_000;
+
+/// The text of a file, or of stdin for `-`.
+pub fn read(path: &Path) -> anyhow::Result<String> {
+    let mut bytes = Vec::new();
+    let mut read_all = |from: &mut dyn Read| from.take(LARGEST_FILE + 1).read_to_end(&mut bytes);
+    let read = match path.to_str() {
+        Some("-") => read_all(&mut io::stdin()),
+        _ => File::open(path).and_then(|mut file| read_all(&mut file)),
+    };
+    let size = read.map_err(|error| anyhow!("it cannot be read ({error}); check the path"))?;
+    ensure!(size as u64 <= LARGEST_FILE, "it is over {} MiB; split it", LARGEST_FILE >> 20);
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!damaged, "it is not UTF-8 text; save it as UTF-8");
+    Ok(text.into_owned())
+}
+
+/// A typed or pasted URL.
+pub fn url(typed: &str) -> anyhow::Result<Url> {
+    parse_seed(typed).map_err(|error| anyhow!("{:?} {error}", &typed[..typed.floor_char_boundary(200)]))
+}
+
+/// A page's URL, or the content hash of one of its snapshots.
+pub fn wanted(typed: &str) -> anyhow::Result<Wanted> {
+    typed.trim().parse().map(Wanted::Snapshot).or_else(|_| url(typed).map(Wanted::Url))
+}
+
+/// The pages in the sitemap that `site` names, or else those of its site's sitemaps that lie under its path.
+pub fn sitemap(fetcher: &Fetcher, site: &Url) -> anyhow::Result<Vec<Url>> {
+    let listed = fetcher.sitemap_urls(site, MOST_SITEMAP_URLS);
+    let mut pages = listed.with_context(|| format!("no pages were found in a sitemap of {site}"))?;
+    pages.retain(|page| is_sitemap_url(site) || is_under(page, site));
+    ensure!(!pages.is_empty(), "the sitemap lists no page under {site}; give a shorter URL");
+    Ok(pages)
+}
+
+/// `/docs`, `/docs/` and `/docs/index.html` all mean the section `/docs/`.
+fn is_under(page: &Url, section: &Url) -> bool {
+    let section = section.path().trim_end_matches("index.html").trim_end_matches('/');
+    page.path().strip_prefix(section).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// Merges repeats, and keeps the order.
+pub fn distinct(mut urls: Vec<Url>) -> Vec<Url> {
+    let mut seen = HashSet::new();
+    urls.retain(|url| seen.insert(url.clone()));
+    urls
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_section_holds_its_own_pages_only() {
+        let at = |path| url(&format!("a.test{path}")).unwrap();
+        for section in ["/docs", "/docs/", "/docs/index.html"] {
+            let held =
+                ["/docs", "/docs/a/b", "/docs-old/a", "/"].map(|page| is_under(&at(page), &at(section)));
+            assert_eq!(held, [true, true, false, false], "{section}");
+        }
+        assert!(is_under(&at("/a"), &at("")));
+    }
+}

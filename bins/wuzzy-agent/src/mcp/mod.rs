@@ -1,0 +1,129 @@
+//! The MCP server: the tools as a model sees them. `session` does their work.
+
+mod arguments;
+mod reply;
+mod session;
+mod shelf;
+
+use std::sync::Arc;
+
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler, ServiceExt,
+    handler::server::{tool::ToolCallContext, wrapper::Parameters},
+    model::{
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+        ServerCapabilities, ServerConfig,
+    },
+    service::{RequestContext, ServerInitializeError},
+    tool, tool_handler, tool_router,
+};
+use session::Session;
+
+use crate::Context;
+
+/// Serves until stdin closes. Stdout carries the protocol and nothing else.
+pub fn serve(context: Context) -> anyhow::Result<()> {
+    let server = Server(Arc::new(Session::new(context.client()?, context.vars)));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let served = runtime.block_on(async {
+        match server.serve(rmcp::transport::stdio()).await {
+            Ok(running) => Ok(running.waiting().await.map(drop)?),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    });
+    // Nobody is left to hear a call that still runs, and the journal holds any payment that it has sent.
+    runtime.shutdown_background();
+    served
+}
+
+#[derive(Clone)]
+struct Server(Arc<Session>);
+
+#[tool_router]
+impl Server {
+    /// Search crawled documentation and web pages. Each result has the passage that matched and a receipt that
+    /// `verify` can check onchain. Paid, unless the service is unmetered.
+    #[tool(annotations(title = "Search", read_only_hint = true, open_world_hint = true))]
+    async fn search(&self, Parameters(arguments): Parameters<arguments::Search>) -> CallToolResult {
+        self.run(|session| session.search(arguments)).await
+    }
+
+    /// Read the attested markdown of a page that an index holds. Paid, unless the service is unmetered. A long page
+    /// comes in parts, and only the first that you read is paid for.
+    #[tool(annotations(title = "Read a page", read_only_hint = true, open_world_hint = true))]
+    async fn read(&self, Parameters(arguments): Parameters<arguments::Read>) -> CallToolResult {
+        self.run(|session| session.read(arguments)).await
+    }
+
+    /// Check onchain that a result of `search` or `read` is what was crawled, and when. Its passage is proved too
+    /// once the page has been read, or with `live`. Free.
+    #[tool(annotations(title = "Verify a result", read_only_hint = true, open_world_hint = true))]
+    async fn verify(&self, Parameters(arguments): Parameters<arguments::Verify>) -> CallToolResult {
+        self.run(|session| session.verify(arguments)).await
+    }
+
+    /// List the indexes that can be searched: the public ones and this wallet's own. Free.
+    #[tool(annotations(title = "List indexes", read_only_hint = true, open_world_hint = true))]
+    async fn list_indexes(&self, Parameters(arguments): Parameters<arguments::List>) -> CallToolResult {
+        self.run(|session| session.list_indexes(arguments)).await
+    }
+
+    /// Have pages crawled into a new index, from a list of URLs or a sitemap. No link is followed. Paid per page,
+    /// unless the service is unmetered. Then call `index_status` to wait for it.
+    #[tool(annotations(
+        title = "Commission an index",
+        read_only_hint = false,
+        destructive_hint = false,
+        idempotent_hint = false,
+        open_world_hint = true
+    ))]
+    async fn commission_index(
+        &self,
+        Parameters(arguments): Parameters<arguments::Commission>,
+    ) -> CallToolResult {
+        self.run(|session| session.commission_index(arguments)).await
+    }
+
+    /// Show how far an index has come and which pages failed, or wait until it is searchable. Free.
+    #[tool(annotations(title = "Index status", read_only_hint = true, open_world_hint = true))]
+    async fn index_status(&self, Parameters(arguments): Parameters<arguments::Status>) -> CallToolResult {
+        self.run(|session| session.index_status(arguments)).await
+    }
+}
+
+impl Server {
+    /// A failure is a tool result and no protocol error, so that the model reads it.
+    async fn run(
+        &self,
+        work: impl FnOnce(&Session) -> anyhow::Result<String> + Send + 'static,
+    ) -> CallToolResult {
+        let session = Arc::clone(&self.0);
+        match tokio::task::spawn_blocking(move || work(&session))
+            .await
+            .unwrap_or_else(|panic| Err(panic.into()))
+        {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(reply::failure(&error))]),
+        }
+    }
+}
+
+#[tool_handler]
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("wuzzy", env!("CARGO_PKG_VERSION")))
+            .with_instructions(self.0.instructions())
+    }
+
+    async fn call_tool(
+        &self,
+        mut request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        // Some models write null for each argument that they leave out.
+        request.arguments.iter_mut().for_each(|arguments| arguments.retain(|_, value| !value.is_null()));
+        Self::tool_router().call(ToolCallContext::new(self, request, context)).await
+    }
+}

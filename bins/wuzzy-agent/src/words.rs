@@ -1,0 +1,105 @@
+//! Answers in words, for people and models alike. A service's text is kept to the line that it is put on.
+
+use wuzzy_client::{Catalog, Finding, Hit, IndexStatus, Outcome, Paid, Results, Stage, Wallet};
+use wuzzy_eas::Provenance;
+use wuzzy_terminal::one_line;
+
+/// `count(2, "page")` is "2 pages".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// At most `limit` bytes of `text`, with `…` for a cut.
+pub fn cut(text: &str, limit: usize) -> String {
+    if text.len() <= limit {
+        return text.to_owned();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(limit.saturating_sub('…'.len_utf8()))])
+}
+
+pub fn cost(paid: Option<Paid>) -> String {
+    match paid {
+        None => "Free.".to_owned(),
+        Some(Paid { amount, network, transaction }) => {
+            let transaction = transaction.map(|hash| format!(", transaction {hash:#x}")).unwrap_or_default();
+            format!("Paid {amount} on {network}{transaction}.")
+        }
+    }
+}
+
+pub fn tally(found: &Results) -> String {
+    match (found.results.len(), found.weak) {
+        (0, _) => "Nothing matched.".to_owned(),
+        (number, true) => format!("{}, but no good match.", count(number, "result")),
+        (number, false) => format!("{}.", count(number, "result")),
+    }
+}
+
+pub fn title(hit: &Hit) -> String {
+    cut(&one_line(hit.title.as_deref().unwrap_or("Untitled")), 200)
+}
+
+/// What a receipt claims. Only `verify` says whether it is true.
+pub fn receipt(provenance: Option<&Provenance>) -> String {
+    let Some(Provenance { fetched_at, attestation_uid, .. }) = provenance else { return "no receipt".into() };
+    match attestation_uid {
+        Some(uid) => format!("fetched {fetched_at}, attestation {uid:#x}"),
+        None => format!("fetched {fetched_at}, not attested"),
+    }
+}
+
+pub fn catalog(catalog: &Catalog, wallet: Option<Wallet>) -> Vec<String> {
+    let me = wallet.map(|wallet| wallet.to_string());
+    let line = |index: &wuzzy_client::Index| {
+        let marks = [
+            (me.as_ref() == Some(&index.owner), " [yours]"),
+            (index.visibility != "listed", " [unlisted]"),
+            (index.read_policy != "open", " [allowlist]"),
+        ];
+        let marks: String = marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect();
+        format!("{}{marks}: {}", one_line(&index.slug), one_line(&index.name))
+    };
+    catalog.indexes.iter().map(line).collect()
+}
+
+pub fn status(status: &IndexStatus) -> Vec<String> {
+    let IndexStatus { index, pages, attestations, pending, failed, failures, allowlist, .. } = status;
+    let stage = match status.status {
+        Stage::Pending => "pending",
+        Stage::Crawling => "crawling",
+        Stage::Ready => "ready",
+    };
+    let mut lines = vec![
+        format!("Index {} ({}) is {stage}.", one_line(&index.slug), one_line(&index.name)),
+        format!(
+            "{}, {attestations} attested, {pending} pending, {failed} failed.",
+            count(*pages as usize, "page")
+        ),
+    ];
+    lines.extend(allowlist.iter().map(|wallets| match &wallets[..] {
+        [] => "Only its owner may read it.".to_owned(),
+        _ => one_line(&format!("Its owner may read it, and {}.", wallets.join(", "))),
+    }));
+    lines.extend(
+        failures.iter().map(|failure| one_line(&format!("Failed: {} ({})", failure.url, failure.reason))),
+    );
+    lines
+}
+
+pub fn finding(finding: &Finding) -> String {
+    let label = match finding.outcome {
+        Outcome::Holds => "HOLDS",
+        Outcome::Unchecked => "UNCHECKED",
+        Outcome::Unattested => "UNATTESTED",
+        Outcome::Changed => "CHANGED",
+        Outcome::Revoked => "REVOKED",
+        Outcome::Disagrees => "DISAGREES",
+    };
+    let details: String = finding.details.iter().map(|detail| format!("\n  {}", one_line(detail))).collect();
+    format!("{label} {}{details}", one_line(&finding.url))
+}
+
+pub fn verdict(findings: &[Finding]) -> String {
+    let holding = findings.iter().filter(|finding| finding.outcome == Outcome::Holds).count();
+    format!("{holding} of {} passed.", count(findings.len(), "result"))
+}

@@ -1,0 +1,178 @@
+//! What a service answers. These types hold the fields that most buyers need; [`Answer::json`] has all.
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, json};
+use wuzzy_eas::{H256, Provenance, Receipt};
+use wuzzy_x402::{Micros, Network};
+
+use crate::Evidence;
+
+/// A successful call.
+#[derive(Debug, Clone)]
+pub struct Answer<T> {
+    pub value: T,
+    /// The whole body, which is a JSON object.
+    pub json: Value,
+    /// `None` if the call was free.
+    pub paid: Option<Paid>,
+}
+
+/// What a call cost.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Paid {
+    pub amount: Micros,
+    pub network: Network,
+    /// The settlement, as the service reports it.
+    pub transaction: Option<H256>,
+}
+
+/// The body, with a `payment` field that is null for a free call.
+impl<T> Serialize for Answer<T> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let payment = json!(self.paid.map(|Paid { amount, network, transaction }| json!({
+            "price": amount.to_string(),
+            "amount": amount.0.to_string(),
+            "network": network.to_string(),
+            "transaction": transaction,
+        })));
+        let fields = self.json.as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), value));
+        serializer.collect_map(fields.filter(|(name, _)| *name != "payment").chain([("payment", &payment)]))
+    }
+}
+
+/// One page of search results.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Results {
+    pub results: Vec<Hit>,
+    /// A higher offset gives more.
+    #[serde(default)]
+    pub has_more: bool,
+    /// Nothing matched well.
+    #[serde(default)]
+    pub weak: bool,
+}
+
+/// One search result.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Hit {
+    pub url: String,
+    pub title: Option<String>,
+    #[serde(default)]
+    pub snippet: String,
+    pub passage: Option<Passage>,
+    /// `None` if the service sent no complete block.
+    #[serde(default, deserialize_with = "if_complete")]
+    pub provenance: Option<Provenance>,
+}
+
+/// The part of a page that matched: bytes `start..end` of its attested markdown.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+pub struct Passage {
+    pub text: String,
+    pub start: usize,
+    pub end: usize,
+}
+
+/// A page's canonical markdown.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Page {
+    pub url: String,
+    pub title: Option<String>,
+    pub markdown: String,
+    pub provenance: Provenance,
+}
+
+impl Hit {
+    /// What a [`Verifier`](crate::Verifier) can check of this result.
+    pub fn evidence(&self) -> Option<Evidence> {
+        let receipt = Receipt { url: self.url.clone(), provenance: self.provenance.clone()? };
+        Some(Evidence { receipt, passage: self.passage.clone(), markdown: None })
+    }
+}
+
+impl From<Page> for Evidence {
+    fn from(Page { url, markdown, provenance, .. }: Page) -> Self {
+        Self { receipt: Receipt { url, provenance }, passage: None, markdown: Some(markdown) }
+    }
+}
+
+/// A result that was paid for is worth showing even without its receipt.
+fn if_complete<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Provenance>, D::Error> {
+    Ok(serde_json::from_value(Value::deserialize(deserializer)?).ok())
+}
+
+/// One page of the catalog.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Catalog {
+    pub indexes: Vec<Index>,
+    #[serde(default)]
+    pub has_more: bool,
+}
+
+/// An index as the catalog shows it.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Index {
+    pub id: String,
+    pub slug: String,
+    pub name: String,
+    /// A wallet address, in lower case.
+    pub owner: String,
+    /// `listed` or `unlisted`.
+    pub visibility: String,
+    /// `open` or `allowlist`.
+    pub read_policy: String,
+}
+
+/// How far an index has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Pending,
+    Crawling,
+    /// No URL is pending, and every page is searchable.
+    Ready,
+}
+
+/// An index and its progress.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct IndexStatus {
+    #[serde(flatten)]
+    pub index: Index,
+    pub status: Stage,
+    /// Pages that it holds.
+    pub pages: u32,
+    /// Those of them that are not fully searchable yet.
+    #[serde(default)]
+    pub indexing: u32,
+    /// Those of them that are attested.
+    pub attestations: u32,
+    /// Paid URLs that wait to be fetched.
+    pub pending: u32,
+    /// Paid URLs that yielded no page.
+    #[serde(default)]
+    pub failed: u32,
+    /// The first of those, for a caller who may read the index.
+    #[serde(default)]
+    pub failures: Vec<Failure>,
+    /// Who else may read it. Only its owner is told.
+    pub allowlist: Option<Vec<String>>,
+}
+
+impl IndexStatus {
+    /// How many URLs are searchable or have failed, and how many there are.
+    pub fn progress(&self) -> (u64, u64) {
+        let total = u64::from(self.pages) + u64::from(self.failed) + u64::from(self.pending);
+        (total.saturating_sub(u64::from(self.pending) + u64::from(self.indexing)), total)
+    }
+}
+
+/// A paid URL that yielded no page.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Failure {
+    pub url: String,
+    pub reason: String,
+}

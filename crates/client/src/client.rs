@@ -1,0 +1,185 @@
+//! One method for each route.
+
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use ureq::http::Method;
+use url::Url;
+use wuzzy_canonicalize::content_hash;
+use wuzzy_x402::{Key, Wallet};
+
+use crate::{
+    Answer, Budget, Catalog, ClientConfig, Commission, Consent, Error, IndexStatus, Page, Price, Query,
+    Results, Stage, Wanted,
+    http::{Call, Http},
+};
+
+/// Calls one Wuzzy service. Share it between threads, so that they share its budget.
+pub struct Client {
+    pub(crate) config: ClientConfig,
+    pub(crate) budget: Budget,
+    pub(crate) http: Http,
+}
+
+impl Client {
+    /// A client with its whole budget left. Nothing is sent yet.
+    pub fn new(config: ClientConfig) -> Self {
+        Self { budget: Budget::new(config.max_price, config.budget), http: Http::new(&config.url), config }
+    }
+
+    /// Its caps, and what is left.
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    /// The address that it pays from.
+    pub fn wallet(&self) -> Option<Wallet> {
+        self.config.key.as_ref().map(Key::wallet)
+    }
+
+    /// Pays for one search.
+    pub fn search(&self, query: &Query) -> Result<Answer<Results>, Error> {
+        self.buy(&self.call(Method::POST, &["search"], json!(query)), |_| Consent::WithinCaps)
+    }
+
+    /// Pays for one page of `index`, or of the global index, and checks its text against its hash.
+    pub fn read(&self, wanted: &Wanted, index: Option<&str>) -> Result<Answer<Page>, Error> {
+        #[derive(Deserialize)]
+        struct Contents {
+            results: Vec<Page>,
+        }
+        let mut body = match wanted {
+            Wanted::Url(url) => json!({"urls": [url], "snapshots": 1}),
+            Wanted::Snapshot(hash) => json!({"contentHashes": [hash.to_string()]}),
+        };
+        if let Some(index) = index {
+            body["index"] = index.into();
+        }
+        let call = self.call(Method::POST, &["contents"], body);
+        let Answer { value: Contents { results }, json, paid } = self.buy(&call, |_| Consent::WithinCaps)?;
+        let is_genuine = |page: &Page| {
+            let hash = content_hash(&page.markdown);
+            hash.0 == page.provenance.content_hash
+                && !matches!(wanted, Wanted::Snapshot(asked) if *asked != hash)
+        };
+        let page = results.into_iter().next().filter(is_genuine).ok_or(Error::WrongPage)?;
+        Ok(Answer { value: page, json, paid })
+    }
+
+    /// Pays for a new index, if `consent` agrees to the price. An unmetered service names none.
+    pub fn commission(
+        &self,
+        commission: &Commission,
+        consent: impl FnOnce(Price) -> Consent,
+    ) -> Result<Answer<IndexStatus>, Error> {
+        let Commission { urls, name, unlisted, allowlist } = commission;
+        let body = json!({
+            "urls": urls,
+            "name": name.as_deref().or_else(|| urls.first()?.host_str()).unwrap_or("Untitled index"),
+            "visibility": if *unlisted { "unlisted" } else { "listed" },
+            "readPolicy": if allowlist.is_some() { "allowlist" } else { "open" },
+            "allowlist": allowlist.as_deref().unwrap_or_default(),
+            // An unmetered service has no payer to make the owner.
+            "owner": self.wallet().unwrap_or(Wallet(Default::default())),
+        });
+        self.buy(&self.call(Method::POST, &["indexes"], body), consent)
+    }
+
+    /// Pays to add pages to one's own index or, with `refresh`, to fetch them again.
+    pub fn append(
+        &self,
+        index: &str,
+        urls: &[Url],
+        refresh: bool,
+        consent: impl FnOnce(Price) -> Consent,
+    ) -> Result<Answer<IndexStatus>, Error> {
+        let body = json!({"urls": urls, "refresh": refresh});
+        self.buy(&self.call(Method::POST, &["indexes", reference(index)?, "urls"], body), consent)
+    }
+
+    /// The catalog from `offset` on, with the wallet's own unlisted indexes.
+    pub fn indexes(&self, offset: u32) -> Result<Answer<Catalog>, Error> {
+        let mut call = self.call(Method::GET, &["indexes"], Value::Null);
+        call.url.query_pairs_mut().append_pair("offset", &offset.to_string());
+        if self.config.key.is_some() {
+            call.url.query_pairs_mut().append_pair("signIn", "true");
+        }
+        self.sign_in(&call)
+    }
+
+    /// An index's status. The wallet signs in only if the index has an allowlist, which hides its URLs.
+    pub fn status(&self, index: &str) -> Result<Answer<IndexStatus>, Error> {
+        let mut call = self.call(Method::GET, &["indexes", reference(index)?], Value::Null);
+        let public = self.http.send(&call, None)?.answer::<IndexStatus>()?;
+        if public.value.index.read_policy == "open" || self.config.key.is_none() {
+            return Ok(public);
+        }
+        call.url.query_pairs_mut().append_pair("signIn", "true");
+        self.sign_in(&call)
+    }
+
+    /// The status of an index once it is ready, or as it stands after `limit`. `progress` sees each one
+    /// on the way. A service that restarts meanwhile is waited for.
+    pub fn wait(
+        &self,
+        index: &str,
+        limit: Duration,
+        mut progress: impl FnMut(&IndexStatus),
+    ) -> Result<Answer<IndexStatus>, Error> {
+        let mut call = self.call(Method::GET, &["indexes", reference(index)?], Value::Null);
+        // Past the end of the list of URLs, so that only the counts are sent.
+        call.url.query_pairs_mut().append_pair("offset", &u32::MAX.to_string());
+        let (began, mut answered) = (Instant::now(), None::<Instant>);
+        while began.elapsed() < limit {
+            match self.http.send(&call, None).and_then(|reply| reply.answer::<IndexStatus>()) {
+                Ok(answer) if answer.value.status == Stage::Ready => break,
+                Ok(answer) => {
+                    answered = Some(Instant::now());
+                    progress(&answer.value);
+                }
+                Err(error)
+                    if error.is_passing()
+                        && answered.is_some_and(|at| at.elapsed() < self.config.patience) => {}
+                Err(error) => return Err(error),
+            }
+            std::thread::sleep(
+                (began.elapsed() / 5).clamp(Duration::from_millis(100), Duration::from_secs(2)),
+            );
+        }
+        self.status(index)
+    }
+
+    /// Replaces the wallets that may read one's own allowlist index. Free.
+    pub fn allow(&self, index: &str, wallets: &[Wallet]) -> Result<Answer<IndexStatus>, Error> {
+        let body = json!({"allowlist": wallets});
+        self.sign_in(&self.call(Method::PUT, &["indexes", reference(index)?, "allowlist"], body))
+    }
+
+    /// Deletes one's own index, and returns its id. Free.
+    pub fn delete(&self, index: &str) -> Result<Answer<String>, Error> {
+        #[derive(Deserialize)]
+        struct Deleted {
+            deleted: String,
+        }
+        let call = self.call(Method::DELETE, &["indexes", reference(index)?], Value::Null);
+        let Answer { value: Deleted { deleted }, json, paid } = self.sign_in(&call)?;
+        Ok(Answer { value: deleted, json, paid })
+    }
+
+    fn call(&self, method: Method, path: &[&str], body: Value) -> Call {
+        let mut url = self.config.url.clone();
+        url.set_fragment(None);
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path);
+        }
+        Call { method, url, body: if body.is_null() { Vec::new() } else { body.to_string().into_bytes() } }
+    }
+}
+
+/// Refuses what is no id or slug, since `..` or a blank would name another route.
+fn reference(index: &str) -> Result<&str, Error> {
+    let reference = index.trim();
+    let is_name = reference.starts_with(char::is_alphanumeric) && !reference.contains(['/', '\\']);
+    if is_name { Ok(reference) } else { Err(Error::NotAReference(crate::error::brief(index))) }
+}

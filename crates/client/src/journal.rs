@@ -1,0 +1,84 @@
+//! Payments whose outcome is unknown, kept on disk so that no crash or retry pays twice for one call.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read, Seek, Write},
+    path::{Path, PathBuf},
+};
+
+use ethers_core::utils::keccak256;
+use wuzzy_x402::{Network, Wallet};
+
+use crate::http::Call;
+
+/// The file of one call. It is locked from before a payment is signed until that is concluded or in
+/// doubt, so an identical call waits, and then either pays for itself or resends the same payment.
+pub(crate) struct Entry {
+    file: File,
+    path: PathBuf,
+}
+
+impl Entry {
+    pub fn open(folder: &Path, payer: Wallet, network: Network, call: &Call) -> io::Result<Self> {
+        let head = format!("{payer} {network} {} {}\n", call.method, call.url);
+        let path = folder.join(hex::encode(keccak256([head.as_bytes(), &call.body].concat())));
+        fs::create_dir_all(folder)?;
+        let mut options = File::options();
+        options.read(true).write(true).create(true);
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        loop {
+            let entry = Self { file: options.open(&path)?, path: path.clone() };
+            entry.file.lock()?;
+            // Whoever held the lock may have removed the file.
+            if entry.is_linked()? {
+                return Ok(entry);
+            }
+        }
+    }
+
+    /// The header of the payment in doubt, or an empty text.
+    pub fn payment(&self) -> io::Result<String> {
+        let (mut file, mut header) = (&self.file, Vec::new());
+        file.rewind()?;
+        file.read_to_end(&mut header)?;
+        Ok(String::from_utf8_lossy(&header).into_owned())
+    }
+
+    pub fn record(&self, header: &str) -> io::Result<()> {
+        let mut file = &self.file;
+        file.set_len(0)?;
+        file.rewind()?;
+        file.write_all(header.as_bytes())
+    }
+
+    /// Lets identical calls resend the payment too.
+    pub fn share(&self) {
+        // If this fails they only wait longer.
+        let _ = self.file.unlock();
+    }
+
+    /// Forgets a payment whose outcome is known.
+    pub fn conclude(self, header: &str) {
+        // If this fails the next identical call resends the payment, which cannot be settled twice.
+        if self.file.lock().is_ok() && self.payment().is_ok_and(|kept| kept == header) {
+            let _ = self.record("");
+        }
+    }
+
+    fn is_linked(&self) -> io::Result<bool> {
+        #[cfg(unix)]
+        return Ok(std::os::unix::fs::MetadataExt::nlink(&self.file.metadata()?) > 0);
+        #[cfg(not(unix))]
+        self.path.try_exists()
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        let is_spent = || Ok::<_, io::Error>(self.is_linked()? && self.file.metadata()?.len() == 0);
+        if self.file.try_lock().is_ok() && is_spent().unwrap_or(false) {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}

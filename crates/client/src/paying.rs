@@ -1,0 +1,139 @@
+//! Answering a 402: with one payment, or with a sign-in.
+
+use std::{
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use chrono::Utc;
+use serde::de::DeserializeOwned;
+use ureq::http::StatusCode;
+use wuzzy_x402::{Header, Key, Micros, Network, Payment, Receipt, Wallet};
+
+use crate::{
+    Answer, Client, Error, Paid,
+    http::{Call, Reply, quote_error},
+    journal::Entry,
+};
+
+const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+
+/// What a service asks for one call.
+#[derive(Debug, Clone, Copy)]
+pub struct Price {
+    pub amount: Micros,
+    pub network: Network,
+    pub pay_to: Wallet,
+}
+
+/// The caller's answer to a [`Price`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Consent {
+    /// Pay if the [`Budget`](crate::Budget) allows it.
+    WithinCaps,
+    /// A person has seen the price and agreed, so the caps do not apply.
+    Confirmed,
+    Declined,
+}
+
+/// A payment as it is sent.
+struct Signed {
+    header: Header,
+    payment: Payment,
+}
+
+impl Signed {
+    fn read(value: String) -> Option<Self> {
+        let payment = Payment::decode(&value).ok()?;
+        Some(Self { header: Header { name: payment.version.payment_header(), value }, payment })
+    }
+
+    fn has_lapsed(&self) -> bool {
+        self.payment.authorization.valid_before < Utc::now().timestamp().unsigned_abs()
+    }
+}
+
+impl Client {
+    /// Makes a call that may cost money.
+    pub(crate) fn buy<T: DeserializeOwned>(
+        &self,
+        call: &Call,
+        consent: impl FnOnce(Price) -> Consent,
+    ) -> Result<Answer<T>, Error> {
+        let reply = self.http.send(call, None)?;
+        let Some(quote) = reply.quote()? else { return reply.answer() };
+        let (key, network) = (self.key()?, self.config.network);
+        let unwritable = |cause| Error::Journal { folder: self.config.journal.clone(), cause };
+        let open = || Entry::open(&self.config.journal, key.wallet(), network, call).map_err(unwritable);
+
+        let mut entry = open()?;
+        if let Some(earlier) = Signed::read(entry.payment().map_err(unwritable)?) {
+            match self.deliver(call, &earlier, entry) {
+                // It was refused and can never be settled now, so this call may sign its own.
+                Err(Error::PaymentRefused { .. }) if earlier.has_lapsed() => entry = open()?,
+                outcome => return outcome,
+            }
+        }
+
+        let offer = quote.offer(network)?;
+        match consent(Price { amount: offer.price, network, pay_to: offer.pay_to }) {
+            Consent::WithinCaps => self.budget.take(offer.price)?,
+            Consent::Confirmed => self.budget.take_confirmed(offer.price),
+            Consent::Declined => return Err(Error::Declined { price: offer.price }),
+        }
+        let signed =
+            Signed::read(offer.sign(key).value).ok_or_else(|| Error::unreadable("its terms are odd"))?;
+        entry.record(&signed.header.value).map_err(unwritable)?;
+        self.deliver(call, &signed, entry)
+    }
+
+    /// Makes a free call that proves the wallet. No payment is signed, since a service could settle it.
+    pub(crate) fn sign_in<T: DeserializeOwned>(&self, call: &Call) -> Result<Answer<T>, Error> {
+        let reply = self.http.send(call, None)?;
+        let Some(quote) = reply.quote()? else { return reply.answer() };
+        let proof = quote.sign_in(self.key()?, &call.url).map_err(quote_error)?;
+        self.http.send(call, Some(&proof))?.answer()
+    }
+
+    fn key(&self) -> Result<&Key, Error> {
+        self.config.key.as_ref().ok_or(Error::NoWallet)
+    }
+
+    /// Sends one payment until the service gives a verdict, or our patience ends.
+    fn deliver<T: DeserializeOwned>(
+        &self,
+        call: &Call,
+        signed: &Signed,
+        entry: Entry,
+    ) -> Result<Answer<T>, Error> {
+        let Payment { version, network, authorization, .. } = &signed.payment;
+        let (price, began) = (Micros(authorization.value), Instant::now());
+        let reply = loop {
+            let (cause, asked_pause) = match self.http.send(call, Some(&signed.header)) {
+                Ok(reply) => match reply.check() {
+                    Err(cause) if cause.is_passing() => (cause, retry_after(&reply)),
+                    _ => break reply,
+                },
+                Err(cause) => (cause, None),
+            };
+            entry.share();
+            let pause = asked_pause.unwrap_or(began.elapsed() / 2).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+            if !cause.is_passing() || began.elapsed() + pause > self.config.patience {
+                return Err(Error::InDoubt { price, cause: Box::new(cause) });
+            }
+            sleep(pause);
+        };
+        entry.conclude(&signed.header.value);
+        if reply.status == StatusCode::PAYMENT_REQUIRED {
+            return Err(Error::PaymentRefused { price, said: reply.said() });
+        }
+        let receipt = reply.header(version.receipt_header()).and_then(|value| Receipt::decode(value).ok());
+        let transaction = receipt.filter(|receipt| receipt.success).map(|receipt| receipt.transaction);
+        Ok(Answer { paid: Some(Paid { amount: price, network: *network, transaction }), ..reply.answer()? })
+    }
+}
+
+fn retry_after(reply: &Reply) -> Option<Duration> {
+    reply.header("retry-after")?.parse().ok().map(Duration::from_secs)
+}
