@@ -13,15 +13,16 @@ use wuzzy_settings::{SettingError, Vars};
 /// Makes untrusted text safe for a terminal: control and direction-changing characters become `�`.
 /// Line feeds and tabs stay.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    let acts_on_terminal = |c: char| {
-        (c.is_control() && !matches!(c, '\n' | '\t'))
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     if text.contains(acts_on_terminal) {
         text.replace(acts_on_terminal, "\u{fffd}").into()
     } else {
         text.into()
     }
+}
+
+fn acts_on_terminal(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\n' | '\t'))
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// [`plain`] on a single line, for titles and messages.

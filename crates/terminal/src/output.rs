@@ -14,9 +14,19 @@ impl Output {
     pub fn report(self, value: &impl Serialize, text: impl FnOnce() -> String) -> io::Result<()> {
         let mut stdout = io::stdout().lock();
         if self.json {
-            writeln!(stdout, "{}", serde_json::to_string(value)?)
+            writeln!(stdout, "{}", escaped(&serde_json::to_string(value)?))
         } else {
             writeln!(stdout, "{}", crate::plain(text().trim_end()))
         }
     }
+}
+
+/// The same JSON value. JSON itself escapes only some of the characters that act on a terminal.
+fn escaped(json: &str) -> String {
+    let (mut safe, mut copied) = (String::with_capacity(json.len()), 0);
+    for (at, c) in json.char_indices().filter(|(_, c)| crate::acts_on_terminal(*c)) {
+        safe.extend([&json[copied..at], &format!("\\u{:04x}", u32::from(c))]);
+        copied = at + c.len_utf8();
+    }
+    safe + &json[copied..]
 }
