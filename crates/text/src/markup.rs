@@ -3,13 +3,17 @@
 //! A passage may start inside a list or a code block, where a markdown parser would misread it, so this
 //! looks at single marks and keeps whatever it is unsure of.
 
+use std::ops::Range;
+
 /// Returns the words of `markdown` on one line, without link targets, escapes, heading marks, backticks
-/// or bold marks.
+/// or marks of emphasis.
 pub fn plain(markdown: &str) -> String {
     let bytes = markdown.as_bytes();
     let mut text = String::with_capacity(markdown.len());
     // Where in `text` the brackets are that may yet turn out to open a link.
     let mut brackets = Vec::new();
+    // Where in `markdown` the open stretches of emphasis end, innermost last.
+    let mut emphasis: Vec<Range<usize>> = Vec::new();
     let mut at = 0;
     while at < bytes.len() {
         let ordinary = bytes[at..].iter().take_while(|&&byte| !is_mark(byte)).count();
@@ -24,7 +28,13 @@ pub fn plain(markdown: &str) -> String {
                 2
             }
             [b'`', ..] => 1,
-            [b'*', b'*', ..] => 2,
+            [b'*' | b'_', ..] if let Some(closer) = emphasis.pop_if(|closer| closer.start == at) => {
+                closer.len()
+            }
+            [b'*' | b'_', ..] if let Some(closer) = closing_emphasis(bytes, at) => {
+                emphasis.push(closer.clone());
+                closer.len()
+            }
             [b'#', ..] if starts_line && heading_level(rest).is_some() => {
                 rest.iter().take_while(|&&byte| byte == b'#').count()
             }
@@ -51,7 +61,27 @@ pub fn plain(markdown: &str) -> String {
 }
 
 fn is_mark(byte: u8) -> bool {
-    byte <= b' ' || matches!(byte, b'\\' | b'`' | b'*' | b'#' | b'[' | b']')
+    byte <= b' ' || matches!(byte, b'\\' | b'`' | b'*' | b'_' | b'#' | b'[' | b']')
+}
+
+/// If `*`, `**` or `_` opens emphasis at `at`, finds its partner. `2**3`, `*args` and `__init__` have none.
+fn closing_emphasis(bytes: &[u8], at: usize) -> Option<Range<usize>> {
+    const LONGEST_EMPHASIS: usize = 400;
+    let mark = &bytes[at..at + if bytes[at..].starts_with(b"**") { 2 } else { 1 }];
+    let is_outside =
+        |byte: Option<&u8>| byte.is_none_or(|&byte| !byte.is_ascii_alphanumeric() && byte != mark[0]);
+    let is_inside =
+        |byte: Option<&u8>| byte.is_some_and(|&byte| byte > b' ' && byte != mark[0] && byte != b'\\');
+    let inside = at + mark.len();
+    if !is_outside(bytes[..at].last()) || !is_inside(bytes.get(inside)) {
+        return None;
+    }
+    let mut line = bytes[inside..].iter().take(LONGEST_EMPHASIS).take_while(|&&byte| byte != b'\n');
+    let end = inside + line.position(|&byte| byte == mark[0])?;
+    let closes = bytes[end..].starts_with(mark)
+        && is_inside(bytes.get(end - 1))
+        && is_outside(bytes.get(end + mark.len()));
+    closes.then_some(end..end + mark.len())
 }
 
 /// Handles the `]` that starts `rest`, and returns how many bytes that used up.
@@ -115,6 +145,8 @@ mod tests {
             ("calls[0](x) * 2 # twice", "calls[0](x) * 2 # twice"),
             ("#include <a>\nC#", "#include <a> C#"),
             ("a\0b", "a b"),
+            ("_Very_ *much* **_so_**", "Very much so"),
+            ("2**3 f(*args, **kwargs) __init__ a_b_c", "2**3 f(*args, **kwargs) __init__ a_b_c"),
         ] {
             assert_eq!(plain(markdown), text);
         }
@@ -122,7 +154,7 @@ mod tests {
 
     proptest::proptest! {
         #[test]
-        fn any_mix_of_marks_is_read(markdown in r"(\[|\]|\]\(/|\)|!|\\|é|a| |#|\n|\*){0,40}") {
+        fn any_mix_of_marks_is_read(markdown in r"(\[|\]|\]\(/|\)|!|\\|é|a| |#|\n|\*|_){0,40}") {
             proptest::prop_assert!(plain(&markdown).len() <= markdown.len());
         }
     }
