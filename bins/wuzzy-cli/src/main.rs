@@ -7,8 +7,10 @@ mod attest;
 mod backup;
 mod canonicalize;
 mod crawl;
+mod embed;
 mod migrate;
 mod revoke;
+mod search;
 mod site;
 mod stop;
 mod verify;
@@ -38,6 +40,10 @@ struct Arguments {
 enum Command {
     /// Crawl sites into the global index. Exits 1 if it stores nothing, or if a page fails for more than a dead link
     Crawl(crawl::Arguments),
+    /// Chunk, index and embed the pages that are new or changed
+    Embed(embed::Arguments),
+    /// Search an index
+    Search(search::Arguments),
     /// Attest every snapshot that is owed it. Needs ATTESTER_PRIVATE_KEY
     Attest(attest::Arguments),
     /// Compare a stored page with the live one and the chain. Exits 0 match, 1 mismatch, 2 not indexed, 3 could not check
@@ -71,6 +77,8 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let context = Context::load(arguments.json)?;
     match arguments.command {
         Command::Crawl(arguments) => crawl::run(&context, arguments).await,
+        Command::Embed(arguments) => embed::run(&context, arguments).await,
+        Command::Search(arguments) => search::run(&context, arguments).await,
         Command::Attest(arguments) => attest::run(&context, arguments).await,
         Command::Verify(arguments) => verify::run(&context, arguments).await,
         Command::Revoke(arguments) => revoke::run(&context, arguments).await,

@@ -1,8 +1,10 @@
 //! Indexes, and the crawl, embed, attest and verify stages.
 
 pub mod attest;
-mod blocking;
 pub mod contents;
 pub mod crawl;
+pub mod embed;
 pub mod indexes;
 pub mod verify;
+
+use wuzzy_store::blocking;

@@ -1,1 +1,26 @@
-//! Finds the documents that answer a query: BM25 in SQL, vectors and their fusion.
+//! Which documents answer a query?
+//!
+//! Writing: [`indexing`] cuts stale pages into chunks and keeps each index's postings, and [`vectors`]
+//! stores the chunks' vectors.
+//!
+//! Reading: a [`SearchRequest`] is validated, and a [`Searcher`] runs its two arms side by side, fuses their
+//! rankings and loads one page of results. The arms are the SQL functions `rank_by_bm25` and
+//! `rank_by_vector` in `migrations/0003_search`. `docs/search.md` explains them.
+
+pub mod arms;
+mod config;
+mod filters;
+mod fusion;
+pub mod indexing;
+mod keys;
+mod request;
+mod response;
+mod results;
+mod searcher;
+pub mod vectors;
+
+pub use config::{Bm25, Mode, SearchConfig};
+pub use filters::Filters;
+pub use request::{InvalidSearch, MAX_QUERY_CHARS, MAX_TOP_K, SearchRequest, ValidSearch};
+pub use response::{Passage, Ranks, SearchResponse, SearchResult};
+pub use searcher::{SearchError, Searcher};

@@ -1,7 +1,7 @@
-//! The stand-alone crates block, and the stages are async.
+//! The stand-alone crates block, and whatever uses the store is async.
 
 /// Runs a blocking call off the async threads. Its panic is the caller's.
-pub(crate) async fn blocking<T: Send + 'static>(call: impl FnOnce() -> T + Send + 'static) -> T {
+pub async fn blocking<T: Send + 'static>(call: impl FnOnce() -> T + Send + 'static) -> T {
     match tokio::task::spawn_blocking(call).await.map_err(tokio::task::JoinError::try_into_panic) {
         Ok(outcome) => outcome,
         Err(Ok(panic)) => std::panic::resume_unwind(panic),

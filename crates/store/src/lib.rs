@@ -14,6 +14,7 @@ pub mod attestations;
 #[cfg(feature = "built-in-db")]
 pub mod backup;
 pub mod batches;
+pub mod blocking;
 pub mod contents;
 pub mod documents;
 pub mod fetch_log;

@@ -1,0 +1,101 @@
+use std::process::ExitCode;
+
+use anyhow::Context as _;
+use wuzzy_retrieval::{Mode, SearchRequest, SearchResponse, SearchResult, Searcher};
+use wuzzy_store::indexes;
+use wuzzy_terminal::one_line;
+
+use crate::Context;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Keywords, a question, or pasted text
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// hybrid, vector or lexical [default: SEARCH_MODE, or hybrid]
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// How many results to show, up to 50 [default: 10]
+    #[arg(long, value_name = "N")]
+    top_k: Option<u32>,
+    /// How many results to skip
+    #[arg(long, value_name = "N")]
+    offset: Option<u32>,
+    /// The id or slug of the index [default: the global one]
+    #[arg(long, value_name = "REF")]
+    index: Option<String>,
+    /// Only pages on this host; may be repeated
+    #[arg(long, value_name = "HOST")]
+    include_host: Vec<String>,
+    /// No pages on this host; may be repeated
+    #[arg(long, value_name = "HOST")]
+    exclude_host: Vec<String>,
+    /// Only pages whose URL starts with this
+    #[arg(long, value_name = "URL")]
+    url_prefix: Option<String>,
+    /// Only content fetched after this date or RFC 3339 time
+    #[arg(long, value_name = "TIME")]
+    fetched_after: Option<String>,
+    /// Only pages that hold this text; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    phrase: Vec<String>,
+}
+
+pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let request = SearchRequest {
+        query: arguments.query.join(" "),
+        top_k: arguments.top_k.map(f64::from),
+        offset: arguments.offset.map(f64::from),
+        include_hosts: Some(arguments.include_host),
+        exclude_hosts: Some(arguments.exclude_host),
+        url_prefix: arguments.url_prefix,
+        fetched_after: arguments.fetched_after,
+        phrases: Some(arguments.phrase),
+        ..SearchRequest::default()
+    };
+    let search = request.validate()?;
+    let (mut config, embedder) = crate::embed::settings(&context.vars)?;
+    config.mode = arguments.mode.unwrap_or(config.mode);
+
+    let db = context.db().await?;
+    let index = match &arguments.index {
+        None => indexes::global(&mut *db.conn().await?).await?,
+        Some(reference) => indexes::find(&mut *db.conn().await?, reference).await?.with_context(|| {
+            format!("no index has the id or slug {reference:?}; leave --index out for the global one")
+        })?,
+    };
+    if config.mode.uses_vectors() {
+        embedder.prepare(&context.bars.progress())?;
+    }
+    let response = Searcher::new(db, config, embedder).search(&index, &search).await?;
+    context.report(&response, || describe(&response))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(response: &SearchResponse) -> String {
+    if response.total == 0 {
+        return format!("No results in {}. `wuzzy-cli status` shows what is indexed.", response.index);
+    }
+    let results =
+        (response.offset + 1..).zip(&response.results).map(|(place, result)| describe_result(place, result));
+    format!(
+        "{}{} of {}{} results{}",
+        results.collect::<String>(),
+        response.results.len(),
+        response.total,
+        if response.exhaustive { "" } else { "+" },
+        if response.weak { ", all of them weak matches" } else { "" },
+    )
+}
+
+fn describe_result(place: usize, result: &SearchResult) -> String {
+    let SearchResult { url, snippet, provenance, .. } = result;
+    let section = result.passage.headings.last().filter(|heading| !result.title.starts_with(*heading));
+    let title = one_line(
+        &section.map_or_else(|| result.title.clone(), |section| format!("{} › {section}", result.title)),
+    );
+    let weak = if result.weak { " (weak match)" } else { "" };
+    let proof = provenance.attestation_url.as_deref().unwrap_or("not attested yet");
+    let fetched = provenance.fetched_at.format("%Y-%m-%d");
+    format!("{place:>2}. {title}{weak}\n    {url}\n    {snippet}\n    fetched {fetched}, {proof}\n\n")
+}

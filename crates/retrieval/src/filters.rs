@@ -1,0 +1,135 @@
+//! A request's filters, in the form of the SQL type `page_filter`.
+
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Utc};
+use url::{Position, Url};
+use wuzzy_store::Sql;
+
+use crate::keys::wording;
+use crate::request::given;
+use crate::{InvalidSearch, SearchRequest};
+
+const MOST_HOSTS: usize = 100;
+const MOST_PHRASES: usize = 20;
+const LONGEST_PHRASE: usize = 1000;
+
+/// Which pages may be results. The default lets all through.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filters {
+    include_hosts: Option<Vec<String>>,
+    exclude_hosts: Option<Vec<String>>,
+    url_prefix: Option<String>,
+    fetched_after: Option<DateTime<Utc>>,
+    phrase_patterns: Option<Vec<String>>,
+}
+
+impl Filters {
+    /// The filters of a request.
+    pub fn of(request: &SearchRequest) -> Result<Self, InvalidSearch> {
+        const HOST: &str = "be a host name, such as docs.example.com; use urlPrefix for a path";
+        let phrase = format!("have 1 to {LONGEST_PHRASE} characters of text");
+        Ok(Self {
+            include_hosts: list("includeHosts", request.include_hosts.as_deref(), MOST_HOSTS, host, HOST)?,
+            exclude_hosts: list("excludeHosts", request.exclude_hosts.as_deref(), MOST_HOSTS, host, HOST)?,
+            url_prefix: given(request.url_prefix.as_deref()).map(url_prefix).transpose()?,
+            fetched_after: given(request.fetched_after.as_deref()).map(instant).transpose()?,
+            phrase_patterns: list("phrases", request.phrases.as_deref(), MOST_PHRASES, pattern, &phrase)?,
+        })
+    }
+
+    /// Gives a statement that says `($1, $2, $3, $4, $5)::page_filter` those parameters.
+    pub(crate) fn bind<'a>(&'a self, statement: Sql<'a>) -> Sql<'a> {
+        statement
+            .bind(self.include_hosts.as_deref())
+            .bind(self.exclude_hosts.as_deref())
+            .bind(self.url_prefix.as_deref())
+            .bind(self.fetched_after)
+            .bind(self.phrase_patterns.as_deref())
+    }
+}
+
+/// Reads each entry of a list. An empty list is no filter.
+fn list(
+    field: &str,
+    entries: Option<&[String]>,
+    most: usize,
+    read: fn(&str) -> Option<String>,
+    rule: &str,
+) -> Result<Option<Vec<String>>, InvalidSearch> {
+    let Some(entries) = entries.filter(|entries| !entries.is_empty()) else { return Ok(None) };
+    if entries.len() > most {
+        return Err(InvalidSearch::new(format!("{field} has over {most} entries; send fewer")));
+    }
+    let refuse = |place| InvalidSearch::new(format!("{field}[{place}] must {rule}"));
+    entries
+        .iter()
+        .enumerate()
+        .map(|(place, entry)| read(entry.trim()).ok_or_else(|| refuse(place)).map(Some))
+        .collect()
+}
+
+/// The host as `documents.host` spells it. A site's root URL will do for its host.
+fn host(entry: &str) -> Option<String> {
+    let entry = entry.strip_suffix(":443").unwrap_or(entry);
+    let url = if entry.contains("://") { web_url(entry) } else { web_url(&format!("http://{entry}")) }?;
+    let is_bare =
+        &url[Position::BeforePath..] == "/" && url.username().is_empty() && !entry.contains(['*', ',']);
+    is_bare.then(|| url[Position::BeforeHost..Position::AfterPort].to_owned())
+}
+
+fn url_prefix(prefix: &str) -> Result<String, InvalidSearch> {
+    let mut url = web_url(prefix)
+        .ok_or_else(|| InvalidSearch::new("urlPrefix must start with http:// or https:// and a host"))?;
+    url.set_fragment(None);
+    Ok(url.into())
+}
+
+fn web_url(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+fn instant(text: &str) -> Result<DateTime<Utc>, InvalidSearch> {
+    let midnight = || Some(text.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN).and_utc());
+    let instant =
+        text.parse().ok().or_else(midnight).filter(|instant| (1000..=9999).contains(&instant.year()));
+    instant.ok_or_else(|| {
+        InvalidSearch::new(
+            "fetchedAfter must be a date such as 2026-09-06, or a time such as 2026-09-06T04:28:39Z",
+        )
+    })
+}
+
+/// The `LIKE` pattern for a page's wording that holds `phrase`.
+fn pattern(phrase: &str) -> Option<String> {
+    let phrase = phrase.chars().nth(LONGEST_PHRASE).is_none().then(|| wording(phrase))?;
+    let escaped = phrase.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
+    (!escaped.is_empty()).then(|| format!("%{escaped}%"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_may_be_written_as_people_do() {
+        for (entry, expected) in [
+            ("Docs.Example.com", "docs.example.com"),
+            ("https://example.com/", "example.com"),
+            ("example.com:443", "example.com"),
+            ("127.0.0.1:8080", "127.0.0.1:8080"),
+            ("bücher.example", "xn--bcher-kva.example"),
+        ] {
+            assert_eq!(host(entry).as_deref(), Some(expected));
+        }
+    }
+
+    #[test]
+    fn a_date_is_its_midnight_in_utc() {
+        assert_eq!(instant("2026-09-06"), instant("2026-09-06T02:00:00+02:00"));
+        assert!(instant("2026-09-06").is_ok());
+    }
+
+    #[test]
+    fn a_phrase_has_no_wildcards() {
+        assert_eq!(pattern("100%  of eth_Logs").as_deref(), Some(r"%100\% of eth\_logs%"));
+    }
+}

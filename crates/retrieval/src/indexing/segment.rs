@@ -1,0 +1,192 @@
+//! Writes segments, and takes pages out of them.
+
+use pgvector::SparseVector;
+use rustc_hash::{FxHashMap, FxHashSet};
+use wuzzy_store::{Conn, StoreError, row, sql};
+
+use crate::Bm25;
+
+/// The most chunks in a segment. Its scores, 4 bytes each, should fit the processor's nearest cache.
+pub(super) const MOST_SLOTS: usize = 8192;
+
+/// The part of BM25 that depends on a chunk's length: a count is damped by `base + slope * length`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Damping {
+    pub base: f64,
+    pub slope: f64,
+}
+
+impl Damping {
+    /// For an index with this many chunks, of this length in all.
+    pub fn new(Bm25 { k1, b }: Bm25, chunks: i64, length: i64) -> Self {
+        Self { base: k1 * (1.0 - b), slope: k1 * b * chunks as f64 / length.max(1) as f64 }
+    }
+
+    fn impact(self, count: i16, length: i32) -> f32 {
+        (f64::from(count) / (f64::from(count) + self.base + self.slope * f64::from(length))) as f32
+    }
+}
+
+row! {
+    struct ChunkTerms {
+        document_id: i64,
+        length: i32,
+        terms: Vec<i64>,
+        counts: Vec<i16>,
+    }
+}
+
+/// Adds chunked pages to an index, as one new segment or several.
+pub(super) async fn add_pages(
+    conn: &mut Conn,
+    index: i32,
+    documents: &[i64],
+    bm25: Bm25,
+) -> Result<(), StoreError> {
+    let chunks: Vec<ChunkTerms> = sql("SELECT document_id, length, terms, counts FROM chunk_terms
+                                       WHERE document_id = ANY ($1) ORDER BY document_id, ordinal")
+    .bind(documents)
+    .all(conn)
+    .await?;
+    let (held_chunks, held_length): (i64, i64) =
+        sql("SELECT coalesce(sum(live_chunks), 0), coalesce(sum(live_length), 0)::bigint FROM segments WHERE index_number = $1")
+            .bind(index)
+            .one(conn)
+            .await?;
+    let damping = Damping::new(bm25, held_chunks + chunks.len() as i64, held_length + total_length(&chunks));
+    for segment in wuzzy_store::blocking::blocking(move || build_segments(&chunks, damping)).await {
+        segment.insert(conn, index, damping).await?;
+    }
+    Ok(())
+}
+
+/// Takes the `outdated` pages out of these indexes, and returns the (index, page) pairs that remain.
+///
+/// Their slots stay in the postings until the segment is merged, but count for nothing from now on.
+pub(super) async fn remove_pages(
+    conn: &mut Conn,
+    indexes: &[i32],
+    outdated: &[i64],
+) -> Result<FxHashSet<(i32, i64)>, StoreError> {
+    let outdated: FxHashSet<_> = outdated.iter().collect();
+    let segments: Vec<(i64, i32, Vec<i64>)> =
+        sql("SELECT id, index_number, documents FROM segments WHERE index_number = ANY ($1)")
+            .bind(indexes)
+            .all(conn)
+            .await?;
+    let mut held = FxHashSet::default();
+    for (segment, index, mut documents) in segments {
+        let removed: Vec<_> =
+            documents.iter_mut().filter(|id| outdated.contains(&**id)).map(std::mem::take).collect();
+        held.extend(documents.iter().map(|&document| (index, document)));
+        if removed.is_empty() {
+            continue;
+        }
+        sql("WITH removed AS MATERIALIZED (SELECT length, terms FROM chunk_terms WHERE document_id = ANY ($2)),
+                  frequencies AS (
+                      UPDATE postings p SET live_chunks = p.live_chunks - gone.chunks
+                      FROM (SELECT term, count(*) AS chunks FROM removed, unnest(terms) term GROUP BY term) gone
+                      WHERE p.segment_id = $1 AND p.term = gone.term)
+             UPDATE segments SET documents = $3, live_chunks = live_chunks - (SELECT count(*) FROM removed),
+                                 live_length = live_length - (SELECT sum(length) FROM removed)
+             WHERE id = $1")
+        .bind(segment)
+        .bind(removed)
+        .bind(documents)
+        .execute(conn)
+        .await?;
+    }
+    Ok(held)
+}
+
+/// Deletes segments with their postings, and returns the pages that they held.
+pub(super) async fn delete(conn: &mut Conn, segments: &[i64]) -> Result<Vec<i64>, StoreError> {
+    sql("WITH their_postings AS (DELETE FROM postings WHERE segment_id = ANY ($1)),
+              deleted AS (DELETE FROM segments WHERE id = ANY ($1) RETURNING documents)
+         SELECT document FROM deleted, unnest(documents) document WHERE document <> 0")
+    .bind(segments)
+    .values(conn)
+    .await
+}
+
+fn total_length(chunks: &[ChunkTerms]) -> i64 {
+    chunks.iter().map(|chunk| i64::from(chunk.length)).sum()
+}
+
+/// Shares whole pages out among as few segments as will hold them.
+fn build_segments(chunks: &[ChunkTerms], damping: Damping) -> Vec<Segment> {
+    let mut segments = Vec::new();
+    let mut rest = chunks;
+    while !rest.is_empty() {
+        let left_out = rest.get(MOST_SLOTS).map(|chunk| chunk.document_id);
+        let fitting;
+        (fitting, rest) =
+            rest.split_at(rest.partition_point(|chunk| left_out.is_none_or(|id| chunk.document_id < id)));
+        segments.push(Segment::build(fitting, damping));
+    }
+    segments
+}
+
+/// A row of `segments` and its `postings`, before they are stored.
+#[derive(Default)]
+struct Segment {
+    slots: i32,
+    length: i64,
+    first_slots: Vec<i32>,
+    documents: Vec<i64>,
+    terms: Vec<i64>,
+    frequencies: Vec<i32>,
+    impacts: Vec<SparseVector>,
+}
+
+impl Segment {
+    /// Turns each chunk's terms into each term's chunks.
+    fn build(chunks: &[ChunkTerms], damping: Damping) -> Self {
+        let mut segment =
+            Self { slots: chunks.len() as i32, length: total_length(chunks), ..Self::default() };
+        let mut postings: FxHashMap<i64, Vec<(i32, f32)>> = FxHashMap::default();
+        for (place, chunk) in (0..).zip(chunks) {
+            if segment.documents.last() != Some(&chunk.document_id) {
+                segment.documents.push(chunk.document_id);
+                // SQL counts from 1, and pgvector's binary form from 0.
+                segment.first_slots.push(place + 1);
+            }
+            for (&term, &count) in chunk.terms.iter().zip(&chunk.counts) {
+                postings.entry(term).or_default().push((place, damping.impact(count, chunk.length)));
+            }
+        }
+        // In key order, the rows are appended to the primary key and leave its pages full.
+        let mut postings: Vec<_> = postings.into_iter().collect();
+        postings.sort_unstable_by_key(|(term, _)| *term);
+        for (term, impacts) in postings {
+            segment.terms.push(term);
+            segment.frequencies.push(impacts.len() as i32);
+            segment.impacts.push(SparseVector::from_map(
+                impacts.iter().map(|(place, impact)| (place, impact)),
+                segment.slots,
+            ));
+        }
+        segment
+    }
+
+    async fn insert(&self, conn: &mut Conn, index: i32, damping: Damping) -> Result<(), StoreError> {
+        sql("WITH segment AS (
+                 INSERT INTO segments (index_number, slots, live_chunks, live_length, base, slope, first_slots, documents)
+                 VALUES ($1, $2, $2, $3, $4, $5, $6, $7) RETURNING id)
+             INSERT INTO postings (segment_id, term, live_chunks, impacts)
+             SELECT (SELECT id FROM segment), unnest($8), unnest($9), unnest($10)")
+        .bind(index)
+        .bind(self.slots)
+        .bind(self.length)
+        .bind(damping.base)
+        .bind(damping.slope)
+        .bind(&self.first_slots)
+        .bind(&self.documents)
+        .bind(&self.terms)
+        .bind(&self.frequencies)
+        .bind(&self.impacts)
+        .execute(conn)
+        .await
+        .map(drop)
+    }
+}

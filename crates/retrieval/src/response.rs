@@ -1,0 +1,67 @@
+//! What a search answers.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+use wuzzy_eas::Provenance;
+
+/// One page of results.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SearchResponse {
+    /// The query, trimmed.
+    pub query: String,
+    /// The slug of the index that was searched.
+    pub index: String,
+    /// How many results were skipped.
+    pub offset: usize,
+    /// The page size that was applied.
+    pub top_k: usize,
+    /// How many results can be paged through. Unless `exhaustive`, more pages than this match.
+    pub total: usize,
+    /// Whether every matching page is among the `total`.
+    pub exhaustive: bool,
+    /// Whether there are results past this page.
+    pub has_more: bool,
+    /// Whether there are results, and all `total` of them are weak: the index probably has no answer.
+    pub weak: bool,
+    /// Best first.
+    pub results: Vec<SearchResult>,
+}
+
+/// A page, and its passage that best answers the query.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SearchResult {
+    pub url: String,
+    /// The page's title, or else its first heading, or else its URL.
+    pub title: String,
+    /// A few lines of the passage as plain text, centred on the match.
+    pub snippet: String,
+    /// From reciprocal rank fusion, so comparable only within one query.
+    pub score: f64,
+    pub ranks: Ranks,
+    /// Whether it shares few of the query's words and is not near it in meaning.
+    pub weak: bool,
+    pub passage: Passage,
+    pub provenance: Provenance,
+}
+
+/// Where each arm placed a result, from 1. Null if the arm did not find it or did not run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Ranks {
+    pub lexical: Option<usize>,
+    pub vector: Option<usize>,
+}
+
+/// A quotation that can be proved against `provenance.contentHash`.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Passage {
+    /// Exactly the UTF-8 bytes from `start` to `end` of the hashed markdown.
+    pub text: String,
+    /// The offset of its first byte.
+    pub start: usize,
+    /// The offset just past its last byte.
+    pub end: usize,
+    /// The headings that it stands under, outermost first.
+    pub headings: Vec<String>,
+}

@@ -1,0 +1,227 @@
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use rand::rngs::StdRng;
+use rand::seq::IteratorRandom;
+use rand::{RngExt, SeedableRng};
+use wuzzy_retrieval::arms::{self, Scope};
+use wuzzy_retrieval::{Bm25, Filters, SearchConfig, SearchRequest};
+
+use crate::store::{GLOBAL, PageTest, Store};
+
+const USUAL: Bm25 = Bm25 { k1: 1.2, b: 0.75 };
+
+/// Words that the analyser leaves alone, the first of them far more common than the last.
+fn words(random: &mut StdRng, most: usize) -> Vec<String> {
+    (0..random.random_range(1..=most))
+        .map(|_| format!("w{}", (random.random::<f64>().powi(3) * 60.0) as u32))
+        .collect()
+}
+
+/// What the store should hold. A page is a list of chunks, and a chunk a list of words.
+#[derive(Default)]
+struct Expected {
+    pages: HashMap<usize, Vec<Vec<String>>>,
+    ids: HashMap<usize, i64>,
+    members: BTreeMap<i32, BTreeSet<usize>>,
+}
+
+impl Expected {
+    async fn put(&mut self, store: &Store, index: i32, page: usize, chunks: Vec<Vec<String>>) {
+        // A heading without words starts a chunk and adds nothing to it.
+        let markdown: String = chunks.iter().map(|chunk| format!("# ¶\n\n{}\n\n", chunk.join(" "))).collect();
+        self.ids.insert(page, store.put(index, page, &markdown).await);
+        self.pages.insert(page, chunks);
+        self.members.entry(index).or_default().insert(page);
+    }
+
+    /// Adds, changes, copies, joins or withdraws one page.
+    async fn change_a_page(&mut self, store: &Store, random: &mut StdRng, longest_chunk: usize) {
+        let (page, other) = (random.random_range(0..90), random.random_range(0..90));
+        let index = *self.members.keys().choose(random).unwrap();
+        let chunks = match random.random_range(0..10) {
+            0 | 1 => {
+                self.pages.remove(&page);
+                return store.withdraw(page).await;
+            }
+            2 | 3 => self.pages.get(&page).cloned(),
+            4 => self.pages.get(&other).cloned(),
+            _ => None,
+        };
+        let fresh = || (0..random.random_range(1..8)).map(|_| words(random, longest_chunk)).collect();
+        self.put(store, index, page, chunks.unwrap_or_else(fresh)).await;
+    }
+
+    /// Textbook BM25 over every chunk: each page's id and best score, best first, one for each content.
+    fn ranking(
+        &self,
+        index: i32,
+        query: &[String],
+        Bm25 { k1, b }: Bm25,
+        passes: PageTest,
+    ) -> Vec<(i64, f64)> {
+        let pages: Vec<_> =
+            self.members[&index].iter().filter_map(|page| self.pages.get_key_value(page)).collect();
+        let chunks: Vec<_> = pages.iter().flat_map(|(_, chunks)| *chunks).collect();
+        let count = chunks.len() as f64;
+        let average = chunks.iter().map(|chunk| chunk.len()).sum::<usize>() as f64 / count;
+        let idf = |word| {
+            let df = chunks.iter().filter(|chunk| chunk.contains(word)).count() as f64;
+            (1.0 + (count - df + 0.5) / (df + 0.5)).ln()
+        };
+        let weighted: Vec<_> = query.iter().map(|word| (word, idf(word))).collect();
+        let score = |chunk: &Vec<String>| {
+            let term_score = |&(word, idf): &(&String, f64)| match chunk
+                .iter()
+                .filter(|held| *held == word)
+                .count() as f64
+            {
+                0.0 => 0.0,
+                tf => idf * tf * (k1 + 1.0) / (tf + k1 * (1.0 - b + b * chunk.len() as f64 / average)),
+            };
+            weighted.iter().map(term_score).sum::<f64>()
+        };
+        let mut ranked: Vec<_> = (pages.iter().filter(|(page, _)| passes(**page)))
+            .map(|(page, chunks)| (self.ids[page], chunks.iter().map(score).fold(0.0, f64::max), chunks))
+            .filter(|(_, score, _)| *score > 0.0)
+            .collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        let mut seen = HashSet::new();
+        ranked
+            .into_iter()
+            .filter(|(_, _, content)| seen.insert(*content))
+            .map(|(id, score, _)| (id, score))
+            .collect()
+    }
+
+    async fn check(&self, store: &Store, random: &mut StdRng, bm25: Bm25) {
+        let on_one_host =
+            SearchRequest { include_hosts: Some(vec!["host1.test".into()]), ..SearchRequest::default() };
+        for &index_number in self.members.keys() {
+            let query = words(random, 6);
+            let candidates = [1, 3, 10, 200][random.random_range(0..4)];
+            let (filters, passes): (_, PageTest) = match random.random_bool(0.3) {
+                true => (Filters::of(&on_one_host).unwrap(), |page| page % 3 == 1),
+                false => (Filters::default(), |_| true),
+            };
+            let config = SearchConfig { candidates, bm25, ..SearchConfig::default() };
+            let scope = Scope { index_number, filters: &filters };
+            let found =
+                arms::lexical(&mut *store.conn().await, &config, scope, &query.join(" ")).await.unwrap();
+
+            let expected = self.ranking(index_number, &query, bm25, passes);
+            assert_eq!(found.hits.len(), expected.len().min(candidates), "{query:?}");
+            assert_eq!(found.is_cut_short, expected.len() > candidates, "{query:?}");
+            let scores: HashMap<_, _> = expected.iter().copied().collect();
+            // Rounding may order equal scores either way, so each place and each page is checked for its score.
+            for (hit, (_, score)) in found.hits.iter().zip(&expected) {
+                let is_close = |expected: f64| (hit.score - expected).abs() < 1e-9;
+                assert!(
+                    is_close(*score) && is_close(scores[&hit.document_id]),
+                    "{query:?}: {hit:?} {expected:?}"
+                );
+            }
+        }
+    }
+}
+
+async fn start(store: &Store) -> Expected {
+    let members =
+        [GLOBAL, store.new_index().await, store.new_index().await].map(|index| (index, BTreeSet::new()));
+    Expected { members: members.into(), ..Expected::default() }
+}
+
+#[tokio::test]
+async fn scores_stay_exact_through_random_histories() {
+    for seed in 0..3 {
+        let (store, mut random) = (Store::new().await, StdRng::seed_from_u64(seed));
+        let mut expected = start(&store).await;
+        for round in 0..30 {
+            // Chunk lengths swing, so that the averages frozen in older segments are far off.
+            let longest_chunk = [4, 60, 15][round / 4 % 3];
+            for _ in 0..random.random_range(1..25) {
+                expected.change_a_page(&store, &mut random, longest_chunk).await;
+            }
+            if random.random_bool(0.1) {
+                let (deleted, _) = expected.members.pop_last().unwrap();
+                store.test_db.execute(&format!("DELETE FROM indexes WHERE number = {deleted}"));
+                expected.members.insert(store.new_index().await, BTreeSet::new());
+            }
+            store.index(USUAL).await;
+            if random.random_bool(0.3) {
+                store.tidy(USUAL).await;
+            }
+            expected.check(&store, &mut random, USUAL).await;
+            let other =
+                [Bm25 { k1: 2.0, b: 0.3 }, Bm25 { k1: 0.0, b: 0.0 }, Bm25 { k1: 0.9, b: 1.0 }][round % 3];
+            expected.check(&store, &mut random, other).await;
+        }
+    }
+}
+
+#[tokio::test]
+async fn scores_stay_exact_with_several_writers_at_once() {
+    let (store, mut random) = (Store::new().await, StdRng::seed_from_u64(7));
+    let mut expected = start(&store).await;
+    let is_crawling = Cell::new(true);
+    let crawler = async {
+        for _ in 0..400 {
+            expected.change_a_page(&store, &mut random, 30).await;
+        }
+        is_crawling.set(false);
+    };
+    let indexer = || async {
+        while is_crawling.get() {
+            store.index(USUAL).await;
+            store.tidy(USUAL).await;
+        }
+    };
+    tokio::join!(crawler, indexer(), indexer(), indexer());
+    store.index(USUAL).await;
+    for _ in 0..20 {
+        expected.check(&store, &mut random, USUAL).await;
+    }
+}
+
+#[tokio::test]
+async fn a_page_with_more_sections_than_a_segment_holds_hides_no_other() {
+    let (store, mut random) = (Store::new().await, StdRng::seed_from_u64(1));
+    let mut expected = start(&store).await;
+    for page in 0..30 {
+        expected.put(&store, GLOBAL, page, vec![vec!["w0".into(), format!("x{page}")]]).await;
+    }
+    expected.put(&store, GLOBAL, 30, vec![vec!["w0".into(); 2]; 8180]).await;
+    store.index(USUAL).await;
+    assert_eq!(store.test_db.count("segments"), 2);
+    for _ in 0..10 {
+        expected.check(&store, &mut random, USUAL).await;
+    }
+
+    expected.put(&store, GLOBAL, 30, vec![vec!["w0".into(); 2]; 9000]).await;
+    store.index(USUAL).await;
+    let scope = Scope { index_number: GLOBAL, filters: &Filters::default() };
+    let found = arms::lexical(&mut *store.conn().await, &SearchConfig::default(), scope, "w0").await.unwrap();
+    assert_eq!((found.hits.len(), found.hits[0].document_id), (31, expected.ids[&30]));
+}
+
+#[tokio::test]
+async fn crawling_again_and_again_leaves_no_more_behind() {
+    let (store, mut random) = (Store::new().await, StdRng::seed_from_u64(2));
+    let mut expected = start(&store).await;
+    let other = *expected.members.keys().last().unwrap();
+    for round in 0..60 {
+        for page in (0..40).filter(|page| round == 0 || page % 10 == round % 10) {
+            let chunks = (0..5).map(|_| words(&mut random, 20)).collect();
+            expected.put(&store, if round == 0 { other } else { GLOBAL }, page, chunks).await;
+        }
+        store.index(USUAL).await;
+        store.tidy(USUAL).await;
+        let crowded = "(SELECT FROM segments GROUP BY index_number HAVING count(*) > 6 OR sum(slots) > 200 * 4 / 3) worn";
+        assert_eq!((store.test_db.count(crowded), store.test_db.count("chunk_terms")), (0, 200));
+    }
+    store.test_db.execute(&format!("DELETE FROM indexes WHERE number = {other}"));
+    store.tidy(USUAL).await;
+    let stray =
+        format!("postings WHERE segment_id NOT IN (SELECT id FROM segments WHERE index_number = {GLOBAL})");
+    assert_eq!(store.test_db.count(&stray), 0);
+}

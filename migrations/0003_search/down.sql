@@ -1,0 +1,6 @@
+DROP FUNCTION rank_by_vector, pages_of, rank_by_bm25, score_cutoff, set_positions, bits_above, filled, pages_passing;
+DROP TYPE near_chunk, page_hit, page_filter;
+DROP INDEX documents_withdrawn;
+DROP TABLE postings, segments, chunk_vectors, chunk_terms, chunks, chunked_pages, search_build;
+UPDATE memberships SET stale = true;
+UPDATE documents SET embedded_at = NULL;
