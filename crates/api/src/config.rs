@@ -1,7 +1,9 @@
 use url::Url;
 use wuzzy_billing::MeterConfig;
+use wuzzy_embed::EmbedConfig;
 use wuzzy_pipeline::indexes::IndexesConfig;
-use wuzzy_settings::{SettingError, Vars};
+use wuzzy_retrieval::SearchConfig;
+use wuzzy_settings::{Folders, SettingError, Vars};
 
 use crate::{Address, admin::AdminGate};
 
@@ -15,6 +17,8 @@ pub struct ApiConfig {
     /// `None` when the meter is off.
     pub meter: Option<MeterConfig>,
     pub indexes: IndexesConfig,
+    pub search: SearchConfig,
+    pub embed: EmbedConfig,
     pub(crate) admin: AdminGate,
 }
 
@@ -28,6 +32,8 @@ impl ApiConfig {
             public_url: public_url(vars)?,
             meter: MeterConfig::from_vars(vars)?,
             indexes: IndexesConfig::from_vars(vars)?,
+            search: SearchConfig::from_vars(vars)?,
+            embed: EmbedConfig::from_vars(vars, &Folders::from_vars(vars)?)?,
         })
     }
 }

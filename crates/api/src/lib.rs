@@ -4,13 +4,13 @@ mod admin;
 mod config;
 mod contents;
 mod error;
-#[allow(dead_code)]
 mod gate;
 mod health;
 mod indexes;
 mod local;
 pub mod origins;
 pub mod routes;
+mod search;
 mod server;
 mod service;
 mod traffic;

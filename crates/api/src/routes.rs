@@ -3,7 +3,7 @@
 use actix_web::{HttpRequest, error::JsonPayloadError, http::StatusCode, middleware::from_fn, web};
 use utoipa_actix_web::service_config::ServiceConfig;
 
-use crate::{ApiError, admin, gate, health, indexes, local};
+use crate::{ApiError, admin, gate, health, indexes, local, search};
 
 /// The largest JSON body: room for a full commission of long URLs.
 pub const MAX_BODY_BYTES: usize = 4 << 20;
@@ -38,6 +38,7 @@ pub(crate) fn documented(app: &mut ServiceConfig) {
     app.service(indexes::list_indexes).service(indexes::index_status);
 
     // Paid over x402.
+    app.service(search::search);
     app.service(crate::contents::read_contents);
     app.service(indexes::commission_index).service(indexes::append_urls);
 

@@ -2,7 +2,9 @@ use actix_web::HttpRequest;
 use tokio_util::task::AbortOnDropHandle;
 use url::Url;
 use wuzzy_billing::Meter;
+use wuzzy_embed::{EmbedError, Embedder};
 use wuzzy_net::Progress;
+use wuzzy_retrieval::Searcher;
 use wuzzy_store::{Db, StoreError};
 
 use crate::{ApiConfig, indexes};
@@ -14,6 +16,8 @@ pub enum StartError {
     Store(#[from] StoreError),
     #[error(transparent)]
     Meter(#[from] wuzzy_billing::StartError),
+    #[error(transparent)]
+    Model(#[from] EmbedError),
 }
 
 /// What the handlers share. They take it as `web::Data<Service>`.
@@ -23,6 +27,9 @@ pub struct Service {
     pub db: Db,
     /// What searches read: a replica if there is one, or else the primary.
     pub reads: Db,
+    pub searcher: Searcher,
+    /// Shared with the searcher, so that a worker in this process loads no second model.
+    pub embedder: Embedder,
     /// `None` when the meter is off.
     pub meter: Option<Meter>,
     _reconciling: Option<AbortOnDropHandle<()>>,
@@ -34,7 +41,7 @@ impl Service {
         config: ApiConfig,
         db: Db,
         replica: Option<Db>,
-        _progress: Progress<'_>,
+        progress: Progress<'_>,
     ) -> Result<Self, StartError> {
         let reads = replica.unwrap_or_else(|| db.clone());
         let meter = match config.meter.clone() {
@@ -43,8 +50,16 @@ impl Service {
             }
             None => None,
         };
+        if meter.is_some() && config.public_url.is_none() && !config.address.is_loopback() {
+            tracing::warn!("quotes and sign-ins will name the listening address; set WUZZY_PUBLIC_URL");
+        }
+        let embedder = Embedder::new(config.embed.clone());
+        if config.search.mode.uses_vectors() {
+            embedder.prepare(progress)?;
+        }
+        let searcher = Searcher::new(reads.clone(), config.search.clone(), embedder.clone());
         let _reconciling = meter.clone().map(|meter| AbortOnDropHandle::new(tokio::spawn(meter.reconcile())));
-        Ok(Self { config, db, reads, meter, _reconciling })
+        Ok(Self { config, db, reads, searcher, embedder, meter, _reconciling })
     }
 
     /// The URL that buyers see: `WUZZY_PUBLIC_URL`, or else the address that is listened on. Never

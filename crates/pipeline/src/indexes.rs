@@ -11,6 +11,7 @@ pub use intake::{Admitted, delete, fulfil, hold, place, set_allowlist};
 pub use report::{Catalog, Failure, IndexSummary, Status, StatusReport, UrlOutcome, catalog, report};
 pub use request::{AllowlistRequest, AppendRequest, Commission, CommissionRequest};
 use wuzzy_crawl::CrawlConfig;
+use wuzzy_retrieval::SearchConfig;
 use wuzzy_settings::{SettingError, Vars};
 use wuzzy_store::StoreError;
 
@@ -33,7 +34,7 @@ impl IndexesConfig {
             page_cap: vars.number("WUZZY_INDEX_PAGE_CAP", 1000, 1..=1_000_000)?,
             request_url_limit: vars.number("WUZZY_INDEX_REQUEST_URL_LIMIT", 2000, 1..=20_000)?,
             allow_private: CrawlConfig::from_vars(vars)?.allow_private,
-            needs_vectors: !vars.text("SEARCH_MODE").is_some_and(|mode| mode.eq_ignore_ascii_case("lexical")),
+            needs_vectors: SearchConfig::from_vars(vars)?.mode.uses_vectors(),
         })
     }
 }
