@@ -3,7 +3,7 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use ethers_core::types::H256;
 use wuzzy_store::{Conn, StoreError, row, sql};
-use wuzzy_x402::{Network, Payment};
+use wuzzy_x402::{Network, Payment, Wallet};
 
 use crate::{Answer, Request};
 
@@ -117,27 +117,19 @@ pub async fn release(conn: &mut Conn, lease: Lease) -> Result<(), StoreError> {
     release.bind(lease.id).bind(lease.attempt).execute(conn).await.map(drop)
 }
 
-/// Counts a payer's other payments that have caused work and not paid for it. The count holds until
-/// the transaction ends.
-pub async fn lock_unsettled(conn: &mut Conn, payer: &str, except: i64) -> Result<i64, StoreError> {
-    let lock = sql("SELECT pg_advisory_xact_lock(hashtext('wuzzy payer'), hashtext($1))");
-    lock.bind(payer).execute(conn).await?;
-    sql("SELECT count(*) FROM payments
-         WHERE payer = $1 AND id <> $2 AND state IN ('verified', 'settling', 'refused')
-           AND valid_before > now() AND (state <> 'verified' OR lease_until > now())")
-    .bind(payer)
-    .bind(except)
-    .value(conn)
-    .await
+/// False if the payer has `limit` unsettled payments already; `None` if another process has taken over.
+pub async fn mark_verified(
+    conn: &mut Conn,
+    lease: Lease,
+    payer: Wallet,
+    description: &str,
+    limit: i64,
+) -> Result<Option<bool>, StoreError> {
+    let admit = sql("SELECT admit_payment($1, $2, $3, $4, $5)").bind(lease.id).bind(lease.attempt);
+    admit.bind(payer.to_string()).bind(description).bind(limit).value(conn).await
 }
 
-// The next four return false when another process has taken the payment over.
-
-pub async fn mark_verified(conn: &mut Conn, lease: Lease, description: &str) -> Result<bool, StoreError> {
-    let mark = sql("UPDATE payments SET state = 'verified', description = $3
-                    WHERE id = $1 AND attempt = $2 AND state IN ('presented', 'verified')");
-    Ok(mark.bind(lease.id).bind(lease.attempt).bind(description).execute(conn).await? == 1)
-}
+// The next three return false when another process has taken the payment over.
 
 pub async fn mark_identified(conn: &mut Conn, lease: Lease) -> Result<bool, StoreError> {
     let mark = sql("UPDATE payments SET state = 'identified', lease_until = NULL
@@ -166,12 +158,18 @@ pub async fn mark_refused(conn: &mut Conn, lease: Lease, reason: &str) -> Result
 }
 
 /// Records that the money moved, whoever holds the lease. True, once only, if an order awaits fulfilment.
-pub async fn mark_settled(conn: &mut Conn, id: i64, transaction: H256) -> Result<bool, StoreError> {
+/// `answering` says that the stored answer is about to be sent.
+pub async fn mark_settled(
+    conn: &mut Conn,
+    id: i64,
+    transaction: H256,
+    answering: bool,
+) -> Result<bool, StoreError> {
     let mark = sql("UPDATE payments
                     SET state = 'settled', transaction_hash = $2, settled_at = now(), reason = NULL,
-                        lease_until = NULL
+                        lease_until = NULL, answered_at = CASE WHEN $3 THEN now() END
                     WHERE id = $1 AND state IN ('settling', 'refused') RETURNING answer IS NULL");
-    Ok(mark.bind(id).bind(transaction.as_bytes()).optional(conn).await? == Some((true,)))
+    Ok(mark.bind(id).bind(transaction.as_bytes()).bind(answering).optional(conn).await? == Some((true,)))
 }
 
 pub async fn mark_expired(conn: &mut Conn, id: i64) -> Result<(), StoreError> {

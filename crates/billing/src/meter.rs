@@ -8,7 +8,7 @@ use serde_json::Map;
 use tokio::time::Instant;
 use wuzzy_eas::Rpc;
 use wuzzy_settings::SettingError;
-use wuzzy_store::{AsyncConnection, Db};
+use wuzzy_store::{Db, blocking::blocking};
 use wuzzy_x402::{Facilitator, FacilitatorError, Micros, Payment, Terms, Verdict, Wallet};
 
 use crate::{
@@ -93,19 +93,14 @@ impl Meter {
     /// Proves the payer, for a request that will be charged.
     pub async fn verify(&self, claim: &Claim, terms: &Terms) -> Result<VerifiedPayment, BillingError> {
         let verified = self.ask_facilitator(claim, terms).await?;
-        let (lease, payer, limit) = (claim.lease, verified.payer().to_string(), self.config.max_unsettled);
-        let mut conn = self.db.conn().await?;
-        conn.transaction(async |conn| {
-            if ledger::lock_unsettled(conn, &payer, lease.id).await? >= limit {
-                return Err(BillingError::TooManyUnsettled(limit));
-            }
-            ledger::mark_verified(conn, lease, &terms.description)
-                .await?
-                .then_some(())
-                .ok_or(BillingError::InDoubt)
-        })
-        .await?;
-        Ok(verified)
+        let (mut conn, limit) = (self.db.conn().await?, self.config.max_unsettled);
+        match ledger::mark_verified(&mut conn, claim.lease, verified.payer(), &terms.description, limit)
+            .await?
+        {
+            Some(true) => Ok(verified),
+            Some(false) => Err(BillingError::TooManyUnsettled(limit)),
+            None => Err(BillingError::InDoubt),
+        }
     }
 
     /// Proves the payer, for a request that is free. The payment is used up, and never settled.
@@ -120,7 +115,9 @@ impl Meter {
         let terms = Terms { resource: claim.generic_resource.clone(), ..terms.clone() };
         let asked = VerifiedPayment { lease: claim.lease, payment: claim.payment.clone(), terms };
         let facilitator = self.facilitator.clone();
-        blocking(move || match facilitator.verify(&asked.payment, &asked.terms) {
+        let (verdict, asked) =
+            blocking(move || (facilitator.verify(&asked.payment, &asked.terms), asked)).await;
+        match verdict {
             Ok(Verdict::Valid) => Ok(asked),
             Ok(Verdict::Invalid(reason)) => {
                 Err(BillingError::Rejected(format!("the payment is not valid: {reason}")))
@@ -129,8 +126,7 @@ impl Meter {
                 tracing::warn!(payment = asked.id(), "a payment could not be verified: {error}");
                 Err(BillingError::Unverifiable)
             }
-        })
-        .await
+        }
     }
 
     /// The end that an earlier attempt came to, or `None` while it is under way.
@@ -192,15 +188,4 @@ fn connect_chain(config: &MeterConfig) -> Result<Chain, SettingError> {
         Ok(()) => {}
     }
     Ok(chain)
-}
-
-/// Runs a network call off the async threads.
-pub(crate) async fn blocking<T: Send + 'static>(call: impl FnOnce() -> T + Send + 'static) -> T {
-    let span = tracing::Span::current();
-    match tokio::task::spawn_blocking(move || span.in_scope(call)).await {
-        Ok(outcome) => outcome,
-        Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
-        // The runtime is shutting down, and will drop this task too.
-        Err(_) => std::future::pending().await,
-    }
 }

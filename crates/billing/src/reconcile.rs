@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use tokio::time::{MissedTickBehavior, interval};
-use wuzzy_store::StoreError;
+use wuzzy_store::{StoreError, blocking::blocking};
 
 use crate::{
     Meter,
     chain::Fate,
     ledger::{self, Sent},
-    meter::blocking,
     sign_in,
 };
 

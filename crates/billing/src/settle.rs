@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use chrono::Utc;
 use futures_util::future::BoxFuture;
-use wuzzy_store::{AsyncConnection, Conn, StoreError};
+use wuzzy_store::{AsyncConnection, Conn, StoreError, blocking::blocking};
 use wuzzy_x402::{Header, Micros, Payment, Receipt, Settlement, Terms};
 
-use crate::{BillingError, Claim, Meter, VerifiedPayment, chain::Fate, ledger, meter::blocking};
+use crate::{BillingError, Claim, Meter, VerifiedPayment, chain::Fate, ledger};
 
 /// A response that a payment bought.
 #[derive(Debug, Clone)]
@@ -47,15 +47,20 @@ impl Meter {
             return Err(BillingError::InDoubt);
         }
         let settled = async {
-            match self.submit(lease.id, payment.clone(), terms).await? {
-                Settlement::Paid(transaction) => {
+            match (self.submit(lease.id, payment.clone(), terms).await?, goods) {
+                // The usual case needs no transaction, and nothing read back.
+                (Settlement::Paid(transaction), Goods::Answer(answer)) => {
+                    ledger::mark_settled(&mut *self.db.conn().await?, lease.id, transaction, true).await?;
+                    Ok(Delivery { answer, receipt: Receipt::header(&payment, transaction) })
+                }
+                (Settlement::Paid(transaction), Goods::Order) => {
                     self.conclude(lease.id, &payment, Fate::Paid(transaction)).await
                 }
-                Settlement::Refused(reason) => {
+                (Settlement::Refused(reason), _) => {
                     let ours = ledger::mark_refused(&mut *self.db.conn().await?, lease, &reason).await?;
                     Err(if ours { BillingError::refused(&reason) } else { BillingError::InDoubt })
                 }
-                Settlement::Doubtful(_) => self.conclude_from_chain(lease.id, &payment).await,
+                (Settlement::Doubtful(_), _) => self.conclude_from_chain(lease.id, &payment).await,
             }
         };
         settled.await.map_err(doubt_on_fault)
@@ -131,7 +136,7 @@ impl Meter {
             Fate::Paid(transaction) => {
                 let mut conn = self.db.conn().await?;
                 conn.transaction(async move |conn| {
-                    if ledger::mark_settled(conn, id, transaction).await? {
+                    if ledger::mark_settled(conn, id, transaction, false).await? {
                         let answer = fulfil(conn, id).await?;
                         ledger::store_answer(conn, id, &answer).await?;
                     }

@@ -5,13 +5,13 @@
 use chrono::{DateTime, Utc};
 use ring::hmac;
 use serde_json::Value;
-use wuzzy_store::{Conn, StoreError, sql};
+use wuzzy_store::{Conn, StoreError, blocking::blocking, sql};
 use wuzzy_x402::{
     Version, Wallet,
     sign_in::{LIFETIME, Prompt, Proof},
 };
 
-use crate::{BillingError, Meter, Request, meter::blocking};
+use crate::{BillingError, Meter, Request};
 
 /// A nonce's first part: the time of issue in milliseconds, then eight random bytes.
 type Stamp = [u8; 16];
