@@ -1,14 +1,13 @@
 //! From HTML to markdown: parse, extract the article, serialise it, parse again, convert.
 
+mod address;
 mod budget;
 pub mod dom;
 mod extract;
 mod markdown;
 pub mod parse;
-mod resolve;
 
-use url::Url;
-
+use self::address::Address;
 use self::budget::Budget;
 use self::dom::{Dom, Tag};
 use crate::{Error, Outline, js};
@@ -19,7 +18,7 @@ pub fn convert(
     url: &str,
     outline: Option<&mut Outline>,
 ) -> Result<(Option<String>, String), Error> {
-    let url = Url::parse(url).map_err(|_| Error::InvalidUrl { url: url.to_owned() })?;
+    let url = Address::parse(url, None).ok_or_else(|| Error::InvalidUrl { url: url.to_owned() })?;
     let (dom, title_tag) = load(html)?;
     if let Some(outline) = outline {
         *outline = Outline::read(&dom)?;

@@ -1,14 +1,15 @@
 //! The last changes to the article: absolute links, fewer wrappers, no classes.
 
-use url::Url;
-
 use super::measure::Tree;
+use crate::html::address::Address;
 use crate::html::dom::{Dom, NodeId, Tag};
-use crate::html::resolve::Resolver;
 use crate::{Error, js};
 
-pub fn finish(tree: &mut Tree, container: NodeId, url: &Url) -> Result<(), Error> {
-    let resolver = Resolver::new(url, base_href(tree));
+pub fn finish(tree: &mut Tree, container: NodeId, page: &Address) -> Result<(), Error> {
+    let base =
+        base_href(tree).and_then(|href| Address::parse(href, Some(page))).unwrap_or_else(|| page.clone());
+    // A `#fragment` is left alone only while no `<base>` points elsewhere.
+    let keeps_fragments = base == *page;
     let mut resolved_bytes = 0;
     for element in tree.descendants(container).filter(|&node| tree[node].is_element()).collect::<Vec<_>>() {
         drop_classes(tree, element);
@@ -21,11 +22,13 @@ pub fn finish(tree: &mut Tree, container: NodeId, url: &Url) -> Result<(), Error
         let Some(link) = tree.filled(element, name) else { continue };
         if name == "href" && link.starts_with("javascript:") {
             unwrap_link(tree, element);
-        } else if let Some(absolute) = resolver.resolve(link) {
-            resolved_bytes += link.len().max(absolute.len());
+        } else if !(keeps_fragments && link.starts_with('#')) {
+            resolved_bytes += link.len() + base.as_str().len();
             tree.budget.check_room(resolved_bytes)?;
-            let absolute = tree.store(&absolute);
-            tree.set_attribute(element, name, absolute);
+            if let Some(absolute) = Address::parse(link, Some(&base)) {
+                let absolute = tree.store(absolute.as_str());
+                tree.set_attribute(element, name, absolute);
+            }
         }
     }
     drop_wrappers(tree, container);

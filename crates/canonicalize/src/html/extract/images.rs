@@ -1,8 +1,7 @@
 //! Recovering the real address of images that a script would have loaded.
 
-use url::Url;
-
 use super::measure::Tree;
+use crate::html::address::Address;
 use crate::html::dom::{Dom, NodeId, Tag};
 use crate::html::parse;
 use crate::{Error, js};
@@ -145,7 +144,7 @@ enum InlineData {
 
 fn inline_data(src: &str) -> Option<InlineData> {
     src.trim_start_matches(|c| c <= ' ').starts_with(['d', 'D']).then_some(())?;
-    let url = Url::parse(src).ok()?;
+    let url = Address::parse(src, None)?;
     let (header, data) = url.as_str().strip_prefix("data:")?.split_once(',')?;
     let (media_type, encoding) = header.split_once(';').map(|(left, right)| (left.trim(), right.trim()))?;
     (!media_type.is_empty() && !media_type.contains(' ') && encoding.eq_ignore_ascii_case("base64"))

@@ -1,9 +1,8 @@
 //! The title and author that `<meta>` elements state. JSON-LD never counts: scripts are gone by now.
 
-use url::Url;
-
 use super::measure::Tree;
 use super::title;
+use crate::html::address::Address;
 use crate::html::dom::{NodeId, Tag};
 use crate::{Error, js};
 
@@ -48,7 +47,7 @@ impl Metadata {
             stated.iter().rfind(|(it, _)| it == key).map(|&(_, it)| it).filter(|it| !it.is_empty())
         };
         let has_author = AUTHOR_KEYS.into_iter().any(|key| value(key).is_some())
-            || value("article:author").is_some_and(|author| Url::parse(author).is_err());
+            || value("article:author").is_some_and(|author| Address::parse(author, None).is_none());
         let title = match TITLE_KEYS.into_iter().find_map(value) {
             Some(title) => title.to_owned(),
             None => title::from_document(tree)?,

@@ -18,9 +18,8 @@ mod score;
 mod tables;
 mod title;
 
-use url::Url;
-
 use self::metadata::Metadata;
+use super::address::Address;
 use super::dom::{Dom, NodeId, Tag};
 use super::parse;
 use crate::Error;
@@ -57,7 +56,7 @@ const PASSES: [Strictness; 4] = [
 /// The article of a document, or `None` if no pass finds any text. `reload` gives the document afresh.
 pub fn article(
     dom: Dom,
-    url: &Url,
+    url: &Address,
     reload: &dyn Fn() -> Result<Dom, Error>,
 ) -> Result<Option<Article>, Error> {
     let mut tree = prepare::prepare(dom)?;
