@@ -28,6 +28,8 @@ enum Task {
     Parity(parity::Arguments),
     /// Check the canonicalizer against a folder of published conformance vectors
     Vectors(parity::vectors::Arguments),
+    /// Make paid requests under facilitator faults and kills, then audit the ledger against the chain
+    Payments(e2e::payments::Options),
     /// Run a benchmark on a release build; `cargo xtask bench help` lists them
     Bench {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -45,6 +47,7 @@ fn main() -> anyhow::Result<()> {
         Task::E2e { name } => e2e::run(&name),
         Task::Parity(arguments) => parity::run(arguments),
         Task::Vectors(arguments) => parity::vectors::run(arguments),
+        Task::Payments(options) => cargo::build_programs().and_then(|()| e2e::payments::run(&options)),
         Task::Bench { arguments } => cargo::bench(&arguments),
     }
 }

@@ -2,6 +2,7 @@
 //! returning an error or by panicking.
 
 mod canonicalize;
+pub mod payments;
 
 use std::{panic::catch_unwind, time::Instant};
 
@@ -9,8 +10,11 @@ use anyhow::ensure;
 
 type Suite = (&'static str, fn() -> anyhow::Result<()>);
 
-const SUITES: &[Suite] =
-    &[("canonicalize-package", canonicalize::package), ("canonicalize-parity", canonicalize::parity)];
+const SUITES: &[Suite] = &[
+    ("canonicalize-package", canonicalize::package),
+    ("canonicalize-parity", canonicalize::parity),
+    ("payments", payments::short),
+];
 
 pub fn run(name: &str) -> anyhow::Result<()> {
     crate::cargo::build_programs()?;
