@@ -10,6 +10,7 @@ mod error;
 mod pool;
 mod statement;
 
+pub mod admin;
 pub mod attestations;
 #[cfg(feature = "built-in-db")]
 pub mod backup;

@@ -1,0 +1,91 @@
+//! Totals for the whole store.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use super::activity::{FAILED, SKIPPED};
+use crate::{Conn, StoreError, row, sql};
+
+/// Hosts beyond the largest this many are counted and not listed.
+const MOST_HOSTS: i64 = 1000;
+
+/// The totals, and how the documents divide by host and by procedure.
+#[derive(Debug, Serialize)]
+pub struct Stats {
+    #[serde(flatten)]
+    pub totals: Totals,
+    /// Largest first.
+    pub hosts: Vec<Host>,
+    pub protocols: Vec<Protocol>,
+}
+
+row! {
+    /// Counts from one instant.
+    #[derive(Debug, Serialize)]
+    #[serde(rename_all = "camelCase")]
+    pub struct Totals {
+        /// Withdrawn ones included.
+        pub documents: i64,
+        pub embedded: i64,
+        /// Documents that are withdrawn from search.
+        pub unindexed: i64,
+        pub host_count: i64,
+        /// Documents whose current snapshot is attested.
+        pub attested: i64,
+        pub chunks: i64,
+        pub fetches: i64,
+        pub skipped: i64,
+        pub failed: i64,
+        pub first_fetched_at: Option<DateTime<Utc>>,
+        pub last_fetched_at: Option<DateTime<Utc>>,
+    }
+}
+
+row! {
+    /// A host, and how many documents came from it.
+    #[derive(Debug, Serialize)]
+    pub struct Host {
+        pub host: String,
+        pub documents: i64,
+    }
+}
+
+row! {
+    /// A hashing procedure, and how many documents' current snapshots it made.
+    #[derive(Debug, Serialize)]
+    #[serde(rename_all = "camelCase")]
+    pub struct Protocol {
+        pub protocol: String,
+        pub protocol_version: i16,
+        pub documents: i64,
+    }
+}
+
+/// Counts what the store holds.
+pub async fn load(conn: &mut Conn) -> Result<Stats, StoreError> {
+    let totals = sql(format!(
+        "SELECT count(*) AS documents,
+                count(embedded_at) FILTER (WHERE withdrawn_at IS NULL) AS embedded,
+                count(withdrawn_at) AS unindexed,
+                count(DISTINCT host) AS host_count,
+                (SELECT count(*) FROM documents JOIN attestations USING (snapshot_id)
+                 WHERE state = 'confirmed') AS attested,
+                (SELECT coalesce(sum(chunk_count), 0) FROM chunked_pages) AS chunks,
+                (SELECT count(*) FROM fetch_log) AS fetches,
+                (SELECT count(*) FROM fetch_log WHERE {SKIPPED}) AS skipped,
+                (SELECT count(*) FROM fetch_log WHERE {FAILED}) AS failed,
+                (SELECT min(fetched_at) FROM fetch_log) AS first_fetched_at,
+                (SELECT max(fetched_at) FROM fetch_log) AS last_fetched_at
+         FROM documents"
+    ));
+    let hosts =
+        sql("SELECT host, count(*) AS documents FROM documents GROUP BY host ORDER BY 2 DESC, 1 LIMIT $1");
+    let protocols = sql("SELECT protocol, protocol_version, count(*) AS documents
+                         FROM documents d JOIN snapshots s ON s.id = d.snapshot_id
+                         GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2");
+    Ok(Stats {
+        totals: totals.one(conn).await?,
+        hosts: hosts.bind(MOST_HOSTS).all(conn).await?,
+        protocols: protocols.all(conn).await?,
+    })
+}
