@@ -5,7 +5,7 @@ use wuzzy_pipeline::indexes::IndexesConfig;
 use wuzzy_retrieval::SearchConfig;
 use wuzzy_settings::{Folders, SettingError, Vars};
 
-use crate::{Address, admin::AdminGate};
+use crate::{Address, about::Operator, admin::AdminGate, web_search::WebSearch};
 
 /// Every setting of the API. Reading it touches no database and no network.
 #[derive(Clone)]
@@ -20,6 +20,9 @@ pub struct ApiConfig {
     pub search: SearchConfig,
     pub embed: EmbedConfig,
     pub(crate) admin: AdminGate,
+    /// `None` when free search is off.
+    pub(crate) web_search: Option<WebSearch>,
+    pub(crate) operator: Operator,
 }
 
 impl ApiConfig {
@@ -28,6 +31,8 @@ impl ApiConfig {
         let address = Address::from_vars(vars, "PORT", 3000)?;
         Ok(Self {
             admin: AdminGate::from_vars(vars, &address)?,
+            web_search: WebSearch::from_vars(vars)?,
+            operator: Operator::from_vars(vars)?,
             address,
             public_url: public_url(vars)?,
             meter: MeterConfig::from_vars(vars)?,

@@ -5,7 +5,7 @@
 //! point costs the buyer nothing, since only a returned sale is settled. A payment that is already
 //! on its way to the chain is finished without running the work again.
 
-mod body;
+pub(crate) mod body;
 mod cors;
 mod sale;
 

@@ -1,5 +1,6 @@
 //! Wuzzy's HTTP routes and their gates. [`routes::configure`] lists them all.
 
+mod about;
 mod admin;
 mod config;
 mod contents;
@@ -14,6 +15,7 @@ mod search;
 mod server;
 mod service;
 mod traffic;
+mod web_search;
 
 pub use config::ApiConfig;
 pub use error::{ApiError, ErrorBody};

@@ -3,7 +3,7 @@
 use actix_web::{HttpRequest, error::JsonPayloadError, http::StatusCode, middleware::from_fn, web};
 use utoipa_actix_web::service_config::ServiceConfig;
 
-use crate::{ApiError, admin, gate, health, indexes, local, search};
+use crate::{ApiError, about, admin, gate, health, indexes, local, search, web_search};
 
 /// The largest JSON body: room for a full commission of long URLs.
 pub const MAX_BODY_BYTES: usize = 4 << 20;
@@ -18,6 +18,8 @@ pub(crate) fn public(app: &mut web::ServiceConfig) {
     conventions(app);
     documented(&mut ServiceConfig::new(app));
     app.service(gate::preflight());
+    // For the public site's pages, not for agents.
+    app.service(about::describe).service(web_search::web_search);
 }
 
 /// Limits on requests, and failures in JSON.

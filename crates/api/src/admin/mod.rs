@@ -1,6 +1,7 @@
 //! The operator's read-only views.
 
 mod gate;
+mod views;
 
 use actix_web::{middleware::from_fn, web};
 
@@ -8,6 +9,13 @@ pub(crate) use gate::AdminGate;
 
 /// Mounts `/admin`. Whatever is added here is behind the gate.
 pub(crate) fn configure(app: &mut web::ServiceConfig) {
-    let views = web::scope("/admin");
+    let views = web::scope("/admin")
+        .service(views::totals)
+        .service(views::over_time)
+        .service(views::all_indexes)
+        .service(views::list_documents)
+        .service(views::one_document)
+        .service(views::fetches)
+        .service(views::ledger);
     app.service(views.wrap(from_fn(gate::guard)));
 }

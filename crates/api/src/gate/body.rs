@@ -14,7 +14,7 @@ use crate::{ApiError, routes::MAX_BODY_BYTES};
 const LONGEST_MESSAGE: usize = 400;
 
 #[derive(Debug)]
-pub(super) enum Unreadable {
+pub(crate) enum Unreadable {
     TooLarge,
     Compressed,
     CutShort,
@@ -35,7 +35,7 @@ impl From<&Unreadable> for ApiError {
     }
 }
 
-pub(super) async fn read(http: &HttpRequest, payload: &mut Payload) -> Result<web::Bytes, Unreadable> {
+pub(crate) async fn read(http: &HttpRequest, payload: &mut Payload) -> Result<web::Bytes, Unreadable> {
     if http.headers().get(header::CONTENT_ENCODING).is_some_and(|coding| coding != "identity") {
         return Err(Unreadable::Compressed);
     }
@@ -45,7 +45,7 @@ pub(super) async fn read(http: &HttpRequest, payload: &mut Payload) -> Result<we
     })
 }
 
-pub(super) fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
+pub(crate) fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
     // Editors on Windows start a saved file with a byte-order mark.
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     if !body.trim_ascii_start().starts_with(b"{") {
