@@ -29,6 +29,12 @@ pub(crate) fn public() -> Vec<(String, Vec<u8>)> {
 
 pub(crate) fn admin() -> Vec<(String, Vec<u8>)> {
     pages! {
+        "/" => "admin/overview.html",
+        "/indexes/" => "admin/indexes.html",
+        "/documents/" => "admin/documents.html",
+        "/documents/one/" => "admin/document.html",
+        "/activity/" => "admin/activity.html",
+        "/payments/" => "admin/payments.html",
         "/404.html" => "admin/missing.html",
     }
 }

@@ -20,7 +20,7 @@ import { ago, moment, number } from '../shared/format.js';
 /**
  * @typedef {object} Result
  * @property {string} url
- * @property {string | null} title
+ * @property {string} title
  * @property {string} snippet
  * @property {{text: string, start: number, end: number, headings: string[]}} passage
  * @property {Provenance} provenance

@@ -120,13 +120,12 @@ function showAnswer(query, page, answer) {
  */
 function item(result, highlight) {
   const [, host = '', path = result.url] = /^https?:\/\/([^/]*)(.*)$/.exec(result.url) ?? [];
-  const title = result.title || path.split('/').findLast(Boolean) || host;
   const heading = result.passage.headings.at(-1);
-  const showHeading = heading && !title.includes(heading) && !result.snippet.startsWith(heading);
+  const showHeading = heading && !result.title.includes(heading) && !result.snippet.startsWith(heading);
   return h(
     'li',
     { class: 'result' },
-    h('h2', { dir: 'auto' }, outsideLink(result.url, title)),
+    h('h2', { dir: 'auto' }, outsideLink(result.url, result.title)),
     h('p', { class: 'address' }, h('b', {}, host), path),
     h('p', { class: 'snippet', dir: 'auto' }, showHeading && h('b', {}, `${heading} · `), ...highlight(result.snippet)),
     receipt(result),

@@ -1,0 +1,116 @@
+// The pieces that admin pages are made of.
+
+import { badge, h, outsideLink } from '../shared/dom.js';
+import { ago, brief } from '../shared/format.js';
+
+/** @typedef {import('../shared/dom.js').Child} Child */
+
+/**
+ * @typedef {object} Fetch
+ * @property {number} id
+ * @property {string} url
+ * @property {string | null} final_url
+ * @property {number | null} document_id
+ * @property {number | null} http_status
+ * @property {string | null} content_hash
+ * @property {boolean} content_changed
+ * @property {string | null} skipped_reason
+ * @property {string | null} error
+ * @property {string} fetched_at
+ */
+
+const DOLLARS = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD', maximumFractionDigits: 6 });
+
+/** @param {number} micros Millionths of a dollar. */
+export function dollars(micros) {
+  return DOLLARS.format(micros / 1e6);
+}
+
+/**
+ * @param {string} title
+ * @param {Child} aside
+ * @param {...Child} children
+ */
+export function panel(title, aside, ...children) {
+  return h('section', { class: 'panel' }, h('header', {}, h('h2', {}, title), aside && h('p', {}, aside)), ...children);
+}
+
+/** @param {[name: string, value: string, note: Child][]} items */
+export function figures(items) {
+  const cards = items.map(([name, value, note]) => h('div', {}, h('dt', {}, name), h('dd', {}, value, h('small', {}, note))));
+  return h('dl', { class: 'figures' }, ...cards);
+}
+
+/**
+ * A table, or `empty` if it has no rows. The `main` column takes the spare width.
+ * @template Row
+ * @param {Row[]} rows
+ * @param {string} empty
+ * @param {[heading: string, cell: (row: Row) => Child | Child[], kind?: 'main' | 'right'][]} columns
+ */
+export function table(rows, empty, columns) {
+  if (rows.length === 0) return h('p', { class: 'empty' }, empty);
+  const headings = columns.map(([heading, , kind = '']) => h('th', { scope: 'col', class: kind }, heading));
+  /** @param {Row} row */
+  const line = (row) => h('tr', {}, ...columns.map(([, cell, kind = '']) => h('td', { class: kind }, ...[cell(row)].flat())));
+  const body = h('table', {}, h('thead', {}, h('tr', {}, ...headings)), h('tbody', {}, ...rows.map(line)));
+  return h('div', { class: 'scroll', tabindex: '0' }, body);
+}
+
+/**
+ * A coloured block that is sized by the stylesheet as this share of its container.
+ * @param {string} colour
+ * @param {number} part
+ * @param {number} whole
+ */
+export function share(colour, part, whole) {
+  const block = h('span', { class: colour });
+  block.style.setProperty('--share', `${(100 * part) / (whole || 1)}%`);
+  return block;
+}
+
+/** @param {Child} text */
+export function small(text) {
+  return text && h('small', {}, text);
+}
+
+/**
+ * @param {number} id
+ * @param {string} text
+ */
+export function documentLink(id, text) {
+  return h('a', { href: `/documents/one/?id=${id}`, dir: 'auto' }, text);
+}
+
+/** @param {{attestationUid: string | null, attestationUrl: string | null}} attested */
+export function attestationLink({ attestationUid, attestationUrl }) {
+  return attestationUid && outsideLink(attestationUrl ?? '', brief(attestationUid));
+}
+
+/** @param {{unindexedAt: string | null, embedded: boolean, attestationUid: string | null}} document */
+export function stateBadges({ unindexedAt, embedded, attestationUid }) {
+  if (unindexedAt) return [badge('Withdrawn', 'bad')];
+  return [embedded ? badge('Embedded', 'good') : badge('Unembedded'), attestationUid ? badge('Attested', 'good') : badge('Unattested')];
+}
+
+/** @param {Fetch[]} fetches */
+export function fetchTable(fetches) {
+  /** @param {Fetch} fetch */
+  const outcome = (fetch) => {
+    if (fetch.skipped_reason !== null) return badge('Skipped', 'warn');
+    if (fetch.error !== null) return badge('Failed', 'bad');
+    return fetch.content_changed ? badge('Changed', 'good') : badge('Unchanged');
+  };
+  /** @param {Fetch} fetch */
+  const page = ({ url, final_url, document_id, error, skipped_reason }) => [
+    document_id === null ? url : documentLink(document_id, url),
+    small(final_url && final_url !== url && `Redirected to ${final_url}`),
+    small(error ?? skipped_reason),
+  ];
+  return table(fetches, 'No fetches to show.', [
+    ['Outcome', outcome],
+    ['Page', page, 'main'],
+    ['HTTP', (fetch) => String(fetch.http_status ?? '–'), 'right'],
+    ['When', (fetch) => ago(fetch.fetched_at), 'right'],
+  ]);
+}
