@@ -2,9 +2,11 @@
 //!
 //! Everything here blocks, listens on loopback only, stops when dropped, and panics if it cannot start.
 
+mod attesting;
 mod buyer;
 mod chain;
 mod database;
+mod faulty_node;
 mod http;
 mod pages;
 mod process;
@@ -18,9 +20,11 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use attesting::forgeries_of;
 pub use buyer::{Buyer, Call};
 pub use chain::{Account, Chain};
 pub use database::TestDb;
+pub use faulty_node::{FaultyNode, HeldCall, NodeCall};
 pub use http::{Answer, request};
 pub use pages::{Reference, SavedPage};
 pub use process::{Run, Running, run};

@@ -1,7 +1,10 @@
 use std::{
     io::{BufRead, BufReader},
     process::{Child, ChildStdin, Command, Stdio},
-    sync::mpsc::{Receiver, channel},
+    sync::{
+        Mutex,
+        mpsc::{Receiver, channel},
+    },
 };
 
 use rustix::process::{Pid, Signal};
@@ -46,7 +49,7 @@ pub fn run(command: &mut Command) -> Run {
 #[derive(Debug)]
 pub struct Running {
     child: Child,
-    lines: Receiver<String>,
+    lines: Mutex<Receiver<String>>,
     log: NamedTempFile,
 }
 
@@ -62,13 +65,13 @@ impl Running {
         std::thread::spawn(move || {
             stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
-        Self { child, lines, log }
+        Self { child, lines: Mutex::new(lines), log }
     }
 
     /// The next line of its stdout.
     #[track_caller]
     pub fn line(&self) -> String {
-        let line = self.lines.recv_timeout(PATIENCE);
+        let line = self.lines.lock().unwrap().recv_timeout(PATIENCE);
         line.unwrap_or_else(|error| panic!("expected a line ({error}); stderr:\n{}", self.stderr()))
     }
 
@@ -111,7 +114,7 @@ impl Running {
     pub fn finish(&mut self) -> Run {
         self.child.stdin.take();
         let status = wait_for("a program to end", || self.child.try_wait().expect("the child can be polled"));
-        let stdout = self.lines.iter().map(|line| line + "\n").collect();
+        let stdout = self.lines.lock().unwrap().iter().map(|line| line + "\n").collect();
         Run { code: status.code(), stdout, stderr: self.stderr() }
     }
 }
