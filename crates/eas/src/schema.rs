@@ -111,6 +111,7 @@ mod tests {
     fn uids_are_those_of_the_registry() {
         let uid = |schema: Schema| format!("{:#x}", schema.uid());
         assert_eq!(uid(Schema::PAGE), "0x2677bbe3712340b96468584bb861dc14bdacd3fd16470f5b4966461127a503ab");
+        assert_eq!(uid(Schema::ROOT), "0x2bf052f39c4d907b3032aa7968663d1f49b99a6dd6fb8b23f5519c46567f846b");
         assert_eq!(
             uid(Schema::FIVE_FIELD_PAGE),
             "0x15616641fbb8e7ee6a63f4904a622a154972e47453062c845845e1f2387f9f1a"

@@ -52,7 +52,6 @@ impl World {
     }
 
     /// State that only one area's steps know of.
-    #[allow(dead_code)]
     pub fn state<T: Any + Default>(&mut self) -> &mut T {
         if !self.states.iter().any(|state| state.is::<T>()) {
             self.states.push(Box::new(T::default()));

@@ -1,3 +1,4 @@
 //! Step bindings, one module for each area.
 
 mod common;
+mod proof;

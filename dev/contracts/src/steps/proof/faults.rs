@@ -1,0 +1,166 @@
+//! Kills, misbehaving nodes and reorgs.
+
+use std::sync::OnceLock;
+
+use cucumber::{given, then, when};
+use serde_json::{Value, json};
+use wuzzy_eas::{Call, H256, Schema};
+use wuzzy_testkit::{FaultyNode, NodeCall, wait_until};
+
+use super::{Proof, SHARED_CHAIN, attested, attester, chain};
+use crate::World;
+
+const SEND: &str = "eth_sendRawTransaction";
+const RECEIPT: &str = "eth_getTransactionReceipt";
+const ESTIMATE: &str = "eth_estimateGas";
+
+/// Puts a relay between Wuzzy and the node.
+fn relay(world: &mut World) -> &FaultyNode {
+    let relay = FaultyNode::before(chain(world));
+    world.set("BASE_RPC_URL", relay.url()).state::<Proof>().relay.insert(relay)
+}
+
+fn refusal(message: &str) -> Option<Value> {
+    Some(json!({"error": {"code": -32000, "message": message}}))
+}
+
+/// Whether a call carries more than three pages, each of which names its protocol once.
+fn is_large(call: &NodeCall) -> bool {
+    call.params.to_string().matches(&hex::encode("wuzzy/crawl")).count() > 3
+}
+
+#[given(regex = r"^a node that (.+)$")]
+fn misbehaving_node(world: &mut World, fault: String) {
+    let (wallet, taken) = (attester(world), || Some(json!({"result": H256::zero()})));
+    if fault.contains("the first transaction") {
+        // A stuck transaction is outbid after a sixth of this.
+        world.set("ATTEST_SUBMIT_TIMEOUT_MS", "18000");
+    }
+    let relay = relay(world);
+    match fault.as_str() {
+        "is down" => relay.answer_with(|_| None),
+        "takes the first transaction and loses its reply" => {
+            relay.intercept(SEND, |number, call| Some(call.forward()).filter(|_| number > 1));
+        }
+        "is slow to index receipts" => relay.intercept(RECEIPT, |number, call| {
+            Some(if number <= 4 { json!({"result": null}) } else { call.forward() })
+        }),
+        "gives a receipt from a block that has been replaced" => relay.intercept(RECEIPT, |number, call| {
+            let mut reply = call.forward();
+            if number <= 2 && reply["result"].is_object() {
+                reply["result"]["blockHash"] = json!(H256::random());
+                reply["result"]["logs"][0]["data"] = json!(H256::random());
+            }
+            Some(reply)
+        }),
+        "cannot estimate more than three pages" => relay.intercept(ESTIMATE, |_, call| {
+            if is_large(call) { refusal("execution reverted") } else { Some(call.forward()) }
+        }),
+        "refuses transactions of more than three pages" => relay.intercept(SEND, |_, call| {
+            if is_large(call) { refusal("transaction gas limit too high") } else { Some(call.forward()) }
+        }),
+        "estimates half the gas that is needed, once" => relay.intercept(ESTIMATE, |number, call| {
+            Some(if number == 1 { json!({"result": format!("{:#x}", 1_000_000)}) } else { call.forward() })
+        }),
+        "never mines the first transaction" | "mines the first transaction only once it has been outbid" => {
+            let (first, mines_first) = (OnceLock::new(), fault.starts_with("mines"));
+            relay.intercept(SEND, move |_, call| match first.get_or_init(|| call.params.clone()) {
+                first if *first == call.params => taken(),
+                first if mines_first => Some(call.ask(SEND, first)),
+                _ => Some(call.forward()),
+            });
+        }
+        "has just had the nonce used by someone else who has the key" => {
+            relay.intercept(SEND, move |number, call| {
+                if number == 1 {
+                    SHARED_CHAIN
+                        .send_as(&wallet, &Call { to: wuzzy_eas::Address::random(), data: Vec::new() });
+                }
+                Some(call.forward())
+            })
+        }
+        _ => panic!("no node {fault}"),
+    }
+}
+
+#[when(regex = r"^`(.+)` is killed at its (eth_\w+), which the node (gets|never gets)$")]
+fn killed(world: &mut World, command: String, method: String, delivery: String) {
+    let hold = relay(world).hold(&method, 1, delivery == "gets");
+    let mut running = world.wuzzy().spawn(&Vec::from_iter(world.fill(&command).split_whitespace()));
+    assert!(hold.is_reached_by(&mut running), "{}", running.stderr());
+    running.kill();
+}
+
+#[given("the chain has stopped mining")]
+fn stop_mining(world: &mut World) {
+    chain(world).rpc("evm_setAutomine", json!([false]));
+}
+
+#[when("the chain mines again")]
+fn mine_again(world: &mut World) {
+    chain(world).rpc("evm_mine", json!([]));
+    chain(world).mine_on_demand();
+    world.set("ATTEST_SUBMIT_TIMEOUT_MS", "");
+}
+
+#[when("`attest` is about to send its transaction")]
+fn about_to_send(world: &mut World) {
+    let hold = relay(world).hold(SEND, 1, false);
+    let mut running = world.wuzzy().spawn(&["attest"]);
+    assert!(hold.is_reached_by(&mut running), "{}", running.stderr());
+    let state = world.state::<Proof>();
+    (state.hold, state.running) = (Some(hold), Some(running));
+}
+
+#[when("the attester finishes")]
+fn finishes(world: &mut World) {
+    let state = world.state::<Proof>();
+    if let Some(hold) = state.hold.take() {
+        hold.release();
+    }
+    world.run = state.running.take().expect("an attester is running").finish().succeeds();
+}
+
+#[then("a second `attest` waits, and has nothing to do once the first finishes")]
+fn second_attester(world: &mut World) {
+    let mut second = world.wuzzy().spawn(&["attest"]);
+    wait_until("the second attester to wait", || second.stderr().contains("Waiting for another attester"));
+    finishes(world);
+    assert_eq!(second.finish().succeeds().stdout, "Nothing to attest.\n");
+}
+
+#[when("`attest` has its transaction mined in a block that will be replaced")]
+fn mined_on_a_fork(world: &mut World) {
+    let before = chain(world).rpc("evm_snapshot", json!([]));
+    // A UID hashes the time of its block, and undoing the block undoes this too.
+    chain(world).rpc("evm_increaseTime", json!([3600]));
+    relay(world);
+    let mut running = world.wuzzy().spawn(&["attest"]);
+    let relay = world.state::<Proof>().relay.as_ref().unwrap();
+    wait_until("the receipt to be read and judged", || relay.calls(RECEIPT) > 2 || !running.is_running());
+    let uids = attested(world, Schema::PAGE);
+    assert!(!uids.is_empty(), "{}", running.stderr());
+    let state = world.state::<Proof>();
+    (state.fork, state.running) = (Some((before, uids)), Some(running));
+}
+
+#[when("that block is replaced")]
+fn replace_block(world: &mut World) {
+    let before = world.state::<Proof>().fork.as_ref().expect("an earlier step forks").0.clone();
+    assert_eq!(chain(world).rpc("evm_revert", json!([before])), true);
+    chain(world).rpc("evm_mine", json!([]));
+}
+
+#[when(regex = r"^the transaction is mined again, with (\d+) blocks after it$")]
+fn mined_again(world: &mut World, blocks: u64) {
+    wait_until("the transaction to be sent again", || !attested(world, Schema::PAGE).is_empty());
+    chain(world).rpc("anvil_mine", json!([blocks]));
+    finishes(world);
+}
+
+#[then("the UIDs onchain are new ones")]
+fn new_uids(world: &mut World) {
+    let now = attested(world, Schema::PAGE);
+    let (_, before) = world.state::<Proof>().fork.as_ref().expect("an earlier step forks");
+    assert!(now.len() == before.len() && !now.iter().any(|uid| before.contains(uid)), "{before:?} {now:?}");
+}
