@@ -1,6 +1,7 @@
 //! Chores: end-to-end suites, the demo, parity and benchmarks.
 
 mod cargo;
+mod demo;
 mod e2e;
 mod layers;
 mod lint;
@@ -12,6 +13,10 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Show the paid loop on a local chain: attest, pay for a search, check its receipt
+    Demo,
+    /// Attest real pages in each mode while killing the attester, and check every receipt
+    AttestRun(e2e::attesting::Arguments),
     /// Show how each feature file is covered by step bindings
     Scenarios,
     /// Check scripts, licences, the crates' layers and the settings' documentation
@@ -39,6 +44,8 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Demo => cargo::build_programs().and_then(|()| demo::run()),
+        Task::AttestRun(arguments) => cargo::build_programs().and_then(|()| e2e::attesting::run(arguments)),
         Task::Scenarios => {
             cargo::run(&["test", "--quiet", "--workspace", "--test", "contracts", "--", "--coverage"])
         }

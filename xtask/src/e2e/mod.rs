@@ -1,6 +1,7 @@
 //! Suites that need more than Rust and a C compiler. Each installs what it needs, and fails by
 //! returning an error or by panicking.
 
+pub mod attesting;
 mod canonicalize;
 pub mod payments;
 
@@ -11,6 +12,8 @@ use anyhow::ensure;
 type Suite = (&'static str, fn() -> anyhow::Result<()>);
 
 const SUITES: &[Suite] = &[
+    ("attesting", attesting::suite),
+    ("demo", crate::demo::run),
     ("canonicalize-package", canonicalize::package),
     ("canonicalize-parity", canonicalize::parity),
     ("payments", payments::short),
