@@ -1,5 +1,4 @@
-//! Reduces a web page to the canonical markdown and hashes that Wuzzy attests.
-
+#![doc = include_str!("../README.md")]
 #![warn(missing_docs)]
 
 mod bytes;
@@ -23,7 +22,7 @@ mod procedure;
 pub use error::Error;
 pub use format::{Format, UnknownFormat};
 pub use hash::{Hash, InvalidHash, content_hash, raw_hash};
-pub use limits::*;
+pub use limits::{MAX_BODY_BYTES, MAX_DEPTH, MAX_NODES};
 pub use outcome::{Content, Outcome, canonicalize_markdown};
 #[cfg(feature = "html")]
 pub use outline::{Alternate, Link, Outline, RobotsTag};

@@ -1,4 +1,5 @@
 //! Step bindings, one module for each area.
 
+mod canonicalize;
 mod common;
 mod proof;

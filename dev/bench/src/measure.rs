@@ -1,0 +1,41 @@
+//! What the benchmarks share. CPU time and memory are read from Linux's `/proc`.
+
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
+
+use anyhow::Context;
+
+/// How long something took.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Cost {
+    pub wall: Duration,
+    pub cpu: Duration,
+}
+
+/// Runs `work`, and counts the CPU time that the process `pid` spends meanwhile.
+pub fn cost(pid: u32, work: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<Cost> {
+    let (cpu, began) = (cpu_time(pid)?, Instant::now());
+    work()?;
+    Ok(Cost { wall: began.elapsed(), cpu: cpu_time(pid)?.saturating_sub(cpu) })
+}
+
+/// The CPU time so far of a process's live threads.
+pub fn cpu_time(pid: u32) -> anyhow::Result<Duration> {
+    // The kernel brings a running thread's count up to date when it yields.
+    std::thread::yield_now();
+    let mut nanoseconds = 0;
+    for thread in fs::read_dir(format!("/proc/{pid}/task")).context("benchmarks need Linux's /proc")? {
+        let counts = fs::read_to_string(thread?.path().join("schedstat")).unwrap_or_default();
+        nanoseconds += counts.split(' ').next().and_then(|count| count.parse().ok()).unwrap_or(0);
+    }
+    Ok(Duration::from_nanos(nanoseconds))
+}
+
+/// The most memory that a process has had resident, in bytes.
+pub fn peak_memory(pid: u32) -> anyhow::Result<u64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status"))?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
+    Ok(line.trim_end_matches("kB").trim().parse::<u64>()? * 1024)
+}
