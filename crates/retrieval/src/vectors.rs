@@ -6,6 +6,9 @@ use wuzzy_store::{Conn, SimpleAsyncConnection, StoreError, row, sql};
 
 use crate::indexing::model_input;
 
+/// The statement that makes the index for large scopes.
+pub const CREATE_HNSW: &str =
+    "CREATE INDEX chunk_vectors_by_nearness ON chunk_vectors USING hnsw (embedding halfvec_ip_ops)";
 /// The widest `halfvec` that HNSW takes. Wider vectors are always scanned.
 const WIDEST_IN_HNSW: usize = 4000;
 
@@ -73,9 +76,7 @@ pub async fn start_over(conn: &mut Conn, model: &Model) -> Result<(), StoreError
     ))
     .await?;
     if width <= WIDEST_IN_HNSW {
-        let index =
-            "CREATE INDEX chunk_vectors_by_nearness ON chunk_vectors USING hnsw (embedding halfvec_ip_ops)";
-        conn.batch_execute(index).await?;
+        conn.batch_execute(CREATE_HNSW).await?;
     }
     Ok(())
 }

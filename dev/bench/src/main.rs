@@ -2,6 +2,7 @@
 
 mod canonicalize;
 mod measure;
+mod search;
 
 use clap::Parser;
 
@@ -13,10 +14,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Benchmark {
     /// The canonicalizer beside the JavaScript reference and ready-made crates
     Canonicalize(canonicalize::Arguments),
+    /// Search: speed beside other engines, recall, growth, embedding and ranking quality
+    Search(search::Arguments),
 }
 
 fn main() -> anyhow::Result<()> {
     match Benchmark::parse() {
         Benchmark::Canonicalize(arguments) => canonicalize::run(arguments),
+        Benchmark::Search(arguments) => search::run(arguments),
     }
 }

@@ -39,3 +39,35 @@ pub fn peak_memory(pid: u32) -> anyhow::Result<u64> {
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
     Ok(line.trim_end_matches("kB").trim().parse::<u64>()? * 1024)
 }
+
+/// The [`cpu_time`] of several processes together. One that has ended counts for nothing.
+pub fn cpu_time_of_all(pids: &[u32]) -> Duration {
+    pids.iter().filter_map(|&pid| cpu_time(pid).ok()).sum()
+}
+
+/// The CPU time of this process, threads that have ended included, to a hundredth of a second.
+pub fn own_cpu_time() -> anyhow::Result<Duration> {
+    let stat = fs::read_to_string("/proc/self/stat")?;
+    let after_name = stat.rsplit(") ").next().unwrap_or_default();
+    let ticks = after_name.split(' ').skip(11).take(2).map(str::parse::<u64>).sum::<Result<u64, _>>()?;
+    Ok(Duration::from_millis(ticks * 10))
+}
+
+/// The sample that `percent` of them do not exceed.
+pub fn percentile(samples: &[f64], percent: usize) -> f64 {
+    let mut sorted = samples.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted[(sorted.len() * percent).div_ceil(100).max(1) - 1]
+}
+
+/// A number with about three significant digits.
+pub fn rounded(number: f64) -> String {
+    let decimals = [100.0, 10.0, 1.0].iter().filter(|&&limit| number < limit).count();
+    format!("{number:.decimals$}")
+}
+
+/// Prints a markdown table.
+pub fn table(title: &str, header: &[&str], rows: &[Vec<String>]) {
+    println!("\n{title}\n\n| {} |\n|{}", header.join(" | "), " --- |".repeat(header.len()));
+    rows.iter().for_each(|row| println!("| {} |", row.join(" | ")));
+}

@@ -14,6 +14,7 @@ use wuzzy_store::{AsyncConnection, Conn, StoreError, row, sql};
 use wuzzy_text::ANALYSER_VERSION;
 
 pub use self::merging::tidy;
+pub use self::page::chunks_of;
 pub(crate) use self::page::model_input;
 use crate::Bm25;
 

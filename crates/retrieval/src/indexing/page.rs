@@ -133,8 +133,8 @@ fn analyse(snapshots: &[Snapshot]) -> (PageRows, ChunkRows) {
     (pages, rows)
 }
 
-/// A page must fit in a segment, so one with thousands of sections has neighbouring chunks joined.
-fn chunks_of(markdown: &str) -> Vec<Chunk> {
+/// The chunks of a page. It must fit in a segment, so thousands of sections are joined with their neighbours.
+pub fn chunks_of(markdown: &str) -> Vec<Chunk> {
     let chunks = chunk(markdown, CHUNK_BYTES);
     if chunks.len() <= MOST_SLOTS {
         return chunks;

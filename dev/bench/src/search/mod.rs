@@ -1,0 +1,70 @@
+//! Search beside its peers. `docs/benchmarks/search.md` has the method and the figures.
+
+mod corpus;
+mod embedding;
+mod growth;
+mod http;
+mod lexical;
+mod peers;
+mod quality;
+mod race;
+mod stand_in;
+mod stores;
+mod vector;
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use self::stores::Workbench;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The sections to run [default: all]
+    sections: Vec<Section>,
+    /// Where Debian's documentation packages are installed or unpacked
+    #[arg(long, default_value = "/usr/share/doc")]
+    docs: PathBuf,
+    /// A folder of judged collections, each with corpus.jsonl[.gz], queries.jsonl and qrels.tsv as in BEIR
+    #[arg(long)]
+    judged: Option<PathBuf>,
+    /// Where corpora, databases and vectors are kept between runs. An interrupted run goes on from there
+    #[arg(long, default_value = "target/bench/search")]
+    work: PathBuf,
+    /// Another file of queries, one to a line: `keyword` or `question`, a tab, and the text
+    #[arg(long)]
+    queries: Option<PathBuf>,
+    /// Leave out peers, and whatever needs vectors, to time or judge a change quickly
+    #[arg(long)]
+    quick: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Section {
+    /// The lexical arm beside the usual SQL and SQLite FTS5
+    Lexical,
+    /// The vector arm's recall and speed
+    Vector,
+    /// POST /search beside Meilisearch
+    Http,
+    /// A million chunks, and a small index that shares their database
+    Growth,
+    /// Embedding beside onnxruntime
+    Embedding,
+    /// nDCG@10 on the judged collections
+    Quality,
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<()> {
+    let sections =
+        if arguments.sections.is_empty() { Section::value_variants() } else { &arguments.sections };
+    let bench = Workbench::open(&arguments)?;
+    sections.iter().try_for_each(|section| match section {
+        Section::Lexical => lexical::run(&bench),
+        Section::Vector => vector::run(&bench),
+        Section::Http => http::run(&bench),
+        Section::Growth => growth::run(&bench),
+        Section::Embedding => embedding::run(&bench),
+        Section::Quality => quality::run(&bench),
+    })
+}

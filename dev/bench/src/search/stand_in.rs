@@ -1,0 +1,74 @@
+//! Stand-in vectors for the speed corpus, which would take the real model most of an hour.
+//!
+//! A chunk's stand-in is the tf-idf weighted sum of the real model's vectors of its words. So chunks on one topic
+//! lie together, in the model's own space, and queries can be embedded by the real model.
+
+use std::collections::{HashMap, HashSet};
+
+use wuzzy_retrieval::vectors;
+use wuzzy_store::{AsyncConnection, sql};
+use wuzzy_text::Analyser;
+
+use super::stores::{Store, Workbench};
+
+const VOCABULARY: usize = 8000;
+
+/// The speed corpus, with a vector for every chunk.
+pub fn documentation<'a>(bench: &'a Workbench) -> anyhow::Result<Store<'a>> {
+    let store = bench.documentation()?;
+    store.once("stand-in vectors", || bench.runtime.block_on(save_vectors(&store)))?;
+    // In one go this takes a fraction of the time of one insert after another.
+    store.once("HNSW", || store.execute(vectors::CREATE_HNSW))?;
+    Ok(store)
+}
+
+async fn save_vectors(store: &Store<'_>) -> anyhow::Result<()> {
+    let (conn, embedder) = (&mut *store.db.conn().await?, &store.bench.embedder);
+    conn.transaction(async |conn| {
+        vectors::start_over(conn, embedder.model()).await?;
+        sql("DROP INDEX chunk_vectors_by_nearness").execute(conn).await
+    })
+    .await?;
+    let ids: Vec<i64> = sql("SELECT id FROM documents ORDER BY id").values(conn).await?;
+    let chunks = vectors::owed_chunks(conn, &ids, i32::MAX as usize).await?;
+
+    let mut frequencies: HashMap<String, usize> = HashMap::new();
+    for chunk in &chunks {
+        words(&chunk.input)
+            .collect::<HashSet<_>>()
+            .into_iter()
+            .for_each(|word| *frequencies.entry(word).or_default() += 1);
+    }
+    let mut analyser = Analyser::default();
+    let mut common: Vec<_> =
+        frequencies.into_iter().filter(|(word, _)| analyser.terms(word, |_| {}) > 0).collect();
+    common.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+    common.truncate(VOCABULARY);
+    let meanings = embedder.embed(&common.iter().map(|(word, _)| word.as_str()).collect::<Vec<_>>())?;
+    // Lone words share a direction that whole texts lack.
+    let width = embedder.model().width;
+    let shared: Vec<f32> = (0..width)
+        .map(|axis| meanings.iter().map(|vector| vector[axis]).sum::<f32>() / meanings.len() as f32)
+        .collect();
+    let weighted = |((word, frequency), meaning): ((String, usize), Vec<f32>)| {
+        let idf = (chunks.len() as f32 / frequency as f32).ln();
+        (word, meaning.iter().zip(&shared).map(|(value, shared)| (value - shared) * idf).collect::<Vec<_>>())
+    };
+    let known: HashMap<_, _> = common.into_iter().zip(meanings).map(weighted).collect();
+
+    let stand_in = |text: &str| {
+        let mut sum = shared.clone();
+        for meaning in words(text).filter_map(|word| known.get(&word)) {
+            sum.iter_mut().zip(meaning).for_each(|(total, value)| *total += value);
+        }
+        let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt();
+        sum.iter().map(|value| value / length).collect()
+    };
+    let embedded: Vec<_> = chunks.iter().map(|chunk| (chunk.clone(), stand_in(&chunk.input))).collect();
+    conn.transaction(async |conn| vectors::save(conn, &ids, &embedded).await).await?;
+    Ok(())
+}
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() > 1).map(str::to_lowercase)
+}

@@ -1,0 +1,174 @@
+//! The benchmark's databases, which are filled through the product's own pipeline and kept between runs.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use tokio::runtime::Runtime;
+use wuzzy_embed::{EmbedConfig, Embedder};
+use wuzzy_localdb::{LocalDb, LocalDbConfig};
+use wuzzy_pipeline::embed::EmbedStage;
+use wuzzy_retrieval::SearchConfig;
+use wuzzy_settings::{Folders, Vars};
+use wuzzy_store::documents::{self, Page};
+use wuzzy_store::{AsyncConnection, DatabaseConfig, Db, SimpleAsyncConnection, indexes, sql};
+use wuzzy_testkit::{Wuzzy, tools};
+
+use super::Arguments;
+use super::corpus::{self, Document};
+
+pub const GLOBAL: i32 = 1;
+/// The index of [`small_sample`].
+pub const SMALL: i32 = 2;
+
+/// A built-in Postgres with its usual settings, and the local model.
+pub struct Workbench<'a> {
+    pub arguments: &'a Arguments,
+    pub work: PathBuf,
+    pub runtime: Runtime,
+    pub embedder: Embedder,
+    server: LocalDb,
+}
+
+/// One database.
+pub struct Store<'a> {
+    pub bench: &'a Workbench<'a>,
+    pub db: Db,
+    name: String,
+}
+
+impl<'a> Workbench<'a> {
+    pub fn open(arguments: &'a Arguments) -> anyhow::Result<Self> {
+        let work = std::path::absolute(&arguments.work)?;
+        fs::create_dir_all(&work)?;
+        let folders = Folders { home: work.join("home"), cache: tools::cache() };
+        let embedder = Embedder::new(EmbedConfig::from_vars(&Vars::default(), &folders)?);
+        let server =
+            LocalDb::attach(&LocalDbConfig { folders, idle: Duration::from_secs(180) }, &|_, _, _| {})?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        Ok(Self { arguments, work, runtime, embedder, server })
+    }
+
+    /// Opens a database, which is created if need be.
+    pub fn store(&self, name: &str) -> anyhow::Result<Store<'_>> {
+        let db = self.runtime.block_on(async {
+            let admin =
+                Db::open_unchecked(&DatabaseConfig::at(&self.server.url("postgres"))?, &|_, _, _| {})?;
+            let mut admin = admin.conn().await?;
+            if sql("SELECT FROM pg_database WHERE datname = $1").bind(name).execute(&mut admin).await? == 0 {
+                admin.batch_execute(&format!("CREATE DATABASE {name}")).await?;
+            }
+            anyhow::Ok(Db::open(&DatabaseConfig::at(&self.server.url(name))?, &|_, _, _| {}).await?)
+        })?;
+        Ok(Store { bench: self, db, name: name.to_owned() })
+    }
+
+    /// The 100,000 chunks, and the small index of 1,000 of their pages.
+    pub fn documentation(&self) -> anyhow::Result<Store<'_>> {
+        let store = self.store("documentation")?;
+        store.once("loaded", || {
+            let documents = corpus::documents(self)?;
+            store.load(GLOBAL, &documents)?;
+            store.load(SMALL, &small_sample(&documents))
+        })?;
+        Ok(store)
+    }
+}
+
+pub fn small_sample(documents: &[Document]) -> Vec<Document> {
+    documents.sample(&mut StdRng::seed_from_u64(0), 1000).cloned().collect()
+}
+
+impl Store<'_> {
+    /// Does `step` unless an earlier run has finished it in this database, and then tidies as autovacuum would.
+    pub fn once(&self, name: &str, step: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<()> {
+        self.execute("CREATE TABLE IF NOT EXISTS benchmark_steps (name text PRIMARY KEY)")?;
+        if self.number(&format!("SELECT count(*) FROM benchmark_steps WHERE name = '{name}'"))? == 0 {
+            eprintln!("Preparing {}: {name}", self.name);
+            step()?;
+            self.execute("VACUUM ANALYZE")?;
+            self.execute(&format!("INSERT INTO benchmark_steps VALUES ('{name}')"))?;
+        }
+        Ok(())
+    }
+
+    /// Stores pages as the crawler does, joins them to an index, and indexes them.
+    pub fn load(&self, index: i32, documents: &[Document]) -> anyhow::Result<()> {
+        self.execute(&format!(
+            "INSERT INTO indexes (number, slug, name, owner, visibility, read_policy) OVERRIDING SYSTEM VALUE
+             SELECT {SMALL}, 'small', 'Small', owner, visibility, read_policy FROM indexes WHERE is_global
+             ON CONFLICT DO NOTHING"
+        ))?;
+        self.bench.runtime.block_on(async {
+            let mut conn = self.db.conn().await?;
+            let storing = conn.transaction(async |conn| {
+                let mut ids = Vec::new();
+                for Document { url, title, markdown } in documents {
+                    let hash = wuzzy_canonicalize::content_hash(markdown).0;
+                    let procedure = wuzzy_canonicalize::Procedure::V1;
+                    let page = Page {
+                        url: &url.parse()?,
+                        title: title.as_deref(),
+                        markdown,
+                        format: "markdown",
+                        content_hash: hash,
+                        raw_hash: hash,
+                        protocol: procedure.protocol(),
+                        protocol_version: procedure.version(),
+                        fetched_at: chrono::Utc::now(),
+                        etag: None,
+                        last_modified: None,
+                    };
+                    ids.push(documents::record(conn, &page).await?.0);
+                }
+                anyhow::Ok(indexes::join(conn, index, &ids).await?)
+            });
+            storing.await?;
+            let began = Instant::now();
+            let report = self.stage().index_pending(&|_, _, _| {}).await?;
+            eprintln!(
+                "Indexed {} pages, cutting {} chunks, in {:.1?}",
+                report.documents,
+                report.chunks,
+                began.elapsed()
+            );
+            Ok(())
+        })
+    }
+
+    pub fn stage(&self) -> EmbedStage {
+        EmbedStage::new(self.db.clone(), SearchConfig::default(), self.bench.embedder.clone())
+    }
+
+    /// Wuzzy's programs on this database, with the meter off.
+    pub fn programs(&self) -> Wuzzy {
+        let mut wuzzy = Wuzzy::as_installed();
+        wuzzy.set("DATABASE_URL", self.bench.server.url(&self.name)).set("X402_ENABLED", "false");
+        wuzzy
+    }
+
+    /// The server processes that are connected to this database.
+    pub fn backends(&self) -> anyhow::Result<Vec<u32>> {
+        let connected = sql(
+            "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend'",
+        );
+        let pids: Vec<i32> =
+            self.bench.runtime.block_on(async { connected.values(&mut *self.db.conn().await?).await })?;
+        Ok(pids.into_iter().map(i32::cast_unsigned).collect())
+    }
+
+    pub fn chunks_in(&self, index: i32) -> anyhow::Result<i64> {
+        self.number(&format!("SELECT sum(live_chunks) FROM segments WHERE index_number = {index}"))
+    }
+
+    pub fn number(&self, query: &str) -> anyhow::Result<i64> {
+        Ok(self.bench.runtime.block_on(async { sql(query).value(&mut *self.db.conn().await?).await })?)
+    }
+
+    pub fn execute(&self, statements: &str) -> anyhow::Result<()> {
+        self.bench.runtime.block_on(async { Ok(self.db.conn().await?.batch_execute(statements).await?) })
+    }
+}
