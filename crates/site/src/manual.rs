@@ -1,11 +1,12 @@
 //! Wuzzy's own documentation, as pages under `/manual/`.
 
 use askama::Template;
+use include_dir::{Dir, include_dir};
 
 use crate::{markdown, pages};
 
-/// Each source's path in the repository, and its contents.
-static SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/manual.rs"));
+/// Laid out as in the repository.
+static SOURCES: Dir = include_dir!("$OUT_DIR/manual");
 
 const FRONT_PAGE: &str = "README.md";
 
@@ -26,11 +27,16 @@ struct Page<'a> {
 }
 
 pub(crate) fn paths() -> Vec<String> {
-    SOURCES.iter().filter(|(source, _)| source.ends_with(".md")).map(|(source, _)| path_of(source)).collect()
+    sources_in(&SOURCES)
+        .into_iter()
+        .filter(|(source, _)| source.ends_with(".md"))
+        .map(|(source, _)| path_of(source))
+        .collect()
 }
 
 pub(crate) fn files() -> Vec<(String, Vec<u8>)> {
-    let (images, texts): (Vec<_>, Vec<_>) = SOURCES.iter().copied().partition(|(source, _)| is_image(source));
+    let (images, texts): (Vec<_>, Vec<_>) =
+        sources_in(&SOURCES).into_iter().partition(|(source, _)| is_image(source));
     let mut rendered: Vec<_> =
         texts.into_iter().map(|(source, text)| (source, render(source, text))).collect();
     rendered
@@ -59,6 +65,12 @@ pub(crate) fn files() -> Vec<(String, Vec<u8>)> {
     pages.chain(images).collect()
 }
 
+/// Each source's path and contents.
+fn sources_in(folder: &'static Dir) -> Vec<(&'static str, &'static [u8])> {
+    let files = folder.files().filter_map(|file| Some((file.path().to_str()?, file.contents())));
+    files.chain(folder.dirs().flat_map(sources_in)).collect()
+}
+
 /// A source's title and HTML. An example program is shown as one block of code.
 fn render(source: &str, text: &[u8]) -> (String, String) {
     let mut text = String::from_utf8_lossy(text);
@@ -78,7 +90,7 @@ fn resolve(source: &str, link: &str) -> Option<String> {
     let target = target_of(source, path);
     let is_manual = target.ends_with(".md") && (target.starts_with("docs/") || target == "VERIFY.md");
     // A link to a page that should exist is kept, so that the test of links finds it.
-    (is_manual || SOURCES.iter().any(|(known, _)| *known == target)).then(|| path_of(&target) + fragment)
+    (is_manual || SOURCES.get_file(&target).is_some()).then(|| path_of(&target) + fragment)
 }
 
 /// The repository path that `path`, written in `source`, names.
