@@ -17,9 +17,9 @@ pub fn configure(app: &mut web::ServiceConfig) {
 pub(crate) fn public(app: &mut web::ServiceConfig) {
     conventions(app);
     documented(&mut ServiceConfig::new(app));
-    app.service(gate::preflight());
-    // For the public site's pages, not for agents.
-    app.service(about::describe).service(web_search::web_search);
+    app.service(gate::preflight()).service(web_search::preflight);
+    // For the public site's pages; agents have /llms.txt.
+    app.service(about::describe);
 }
 
 /// Limits on requests, and failures in JSON.
@@ -38,6 +38,9 @@ pub(crate) fn documented(app: &mut ServiceConfig) {
     // Open.
     app.service(health::live).service(health::ready);
     app.service(indexes::list_indexes).service(indexes::index_status);
+
+    // Rate-limited, and off by default.
+    app.service(web_search::web_search);
 
     // Paid over x402.
     app.service(search::search);

@@ -10,19 +10,20 @@ use std::{
 use actix_web::{
     HttpRequest, HttpResponse, ResponseError,
     http::{
-        Method, StatusCode,
+        StatusCode,
         header::{self, HeaderValue},
     },
-    route, web,
+    options, post, web,
 };
 use limiter::{Limiter, Network};
 use serde::Deserialize;
 use url::Url;
-use wuzzy_retrieval::SearchRequest;
+use utoipa::ToSchema;
+use wuzzy_retrieval::{SearchRequest, SearchResponse};
 use wuzzy_settings::{SettingError, Vars};
 use wuzzy_store::indexes;
 
-use crate::{ApiError, Service, gate::body};
+use crate::{ApiError, ErrorBody, Service, gate::body};
 
 const MAX_TOP_K: usize = 20;
 
@@ -65,7 +66,7 @@ impl WebSearch {
         })
     }
 
-    fn add_cors(&self, request: &HttpRequest, response: &mut HttpResponse) {
+    fn with_cors(&self, request: &HttpRequest, mut response: HttpResponse) -> HttpResponse {
         let headers = response.headers_mut();
         headers.insert(header::VARY, HeaderValue::from_static("Origin"));
         let origin = request.headers().get(header::ORIGIN);
@@ -73,6 +74,7 @@ impl WebSearch {
             headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone());
             headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("retry-after"));
         }
+        response
     }
 }
 
@@ -86,34 +88,52 @@ fn origin(entry: &str) -> Result<String, SettingError> {
     })
 }
 
-/// It has no `index`: access to an index is checked by payment, so a free route must not be able to name one.
-#[derive(Deserialize)]
+// It has no `index`: access to an index is checked by payment, so a free route must not be able to name one.
+/// A search of the global index. Any other field is ignored.
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Request {
+struct WebSearchRequest {
     #[serde(default)]
+    #[schema(required = true, min_length = 1, max_length = 4000, example = "how do I read event logs")]
     query: String,
+    /// How many results to return, clamped to 1..20.
+    #[schema(value_type = Option<i64>, default = 10)]
     top_k: Option<f64>,
+    /// How many results to skip.
+    #[schema(value_type = Option<i64>, default = 0)]
     offset: Option<f64>,
 }
 
-#[route("/web-search", method = "POST", method = "OPTIONS")]
+/// Searches the global index free of charge, within a rate limit.
+#[utoipa::path(tag = "search", request_body = WebSearchRequest, responses(
+    (status = 200, description = "The results", body = SearchResponse),
+    (status = 400, description = "The request is malformed", body = ErrorBody),
+    (status = 429, description = "Over the limit; wait as Retry-After says", body = ErrorBody),
+    (status = 503, description = "Send the same request again shortly", body = ErrorBody),
+))]
+#[post("/web-search")]
 pub(crate) async fn web_search(
     service: web::Data<Service>,
     request: HttpRequest,
     payload: web::Payload,
 ) -> Result<HttpResponse, ApiError> {
     let settings = service.config.web_search.as_ref().ok_or_else(ApiError::no_such_route)?;
-    let mut response = if request.method() == Method::OPTIONS {
-        HttpResponse::NoContent()
-            .insert_header((header::ACCESS_CONTROL_ALLOW_METHODS, "POST"))
-            .insert_header((header::ACCESS_CONTROL_ALLOW_HEADERS, "content-type"))
-            .insert_header((header::ACCESS_CONTROL_MAX_AGE, 7200))
-            .finish()
-    } else {
-        search(&service, settings, &request, payload).await.unwrap_or_else(|error| error.error_response())
-    };
-    settings.add_cors(&request, &mut response);
-    Ok(response)
+    let answer = search(&service, settings, &request, payload).await;
+    Ok(settings.with_cors(&request, answer.unwrap_or_else(|error| error.error_response())))
+}
+
+#[options("/web-search")]
+pub(crate) async fn preflight(
+    service: web::Data<Service>,
+    request: HttpRequest,
+) -> Result<HttpResponse, ApiError> {
+    let settings = service.config.web_search.as_ref().ok_or_else(ApiError::no_such_route)?;
+    let response = HttpResponse::NoContent()
+        .insert_header((header::ACCESS_CONTROL_ALLOW_METHODS, "POST"))
+        .insert_header((header::ACCESS_CONTROL_ALLOW_HEADERS, "content-type"))
+        .insert_header((header::ACCESS_CONTROL_MAX_AGE, 7200))
+        .finish();
+    Ok(settings.with_cors(&request, response))
 }
 
 async fn search(
@@ -124,7 +144,7 @@ async fn search(
 ) -> Result<HttpResponse, ApiError> {
     settings.admit(request)?;
     let bytes = body::read(request, &mut payload.into_inner()).await;
-    let Request { query, top_k, offset } = body::parse(bytes.as_ref()?)?;
+    let WebSearchRequest { query, top_k, offset } = body::parse(bytes.as_ref()?)?;
     let search = SearchRequest { query, top_k, offset, ..Default::default() };
     let search = search.validate().map_err(ApiError::bad_request)?.with_top_k_at_most(MAX_TOP_K);
     let global = indexes::global(&mut *service.reads.conn().await?).await?;
