@@ -11,6 +11,8 @@ use url::Url;
 const TIMEOUT: Duration = Duration::from_secs(20);
 /// JSON-RPC's code for a request over the provider's limits (EIP-1474).
 const LIMIT_EXCEEDED: i64 = -32005;
+/// How a busy provider refuses, and one of its nodes that lacks a block which another has just named.
+const PASSING: [&str; 4] = ["rate limit", "header not found", "block not found", "unknown block"];
 const LONGEST_MESSAGE: usize = 300;
 
 /// Why a call has no result. Providers put API keys in their URLs, so only the node's origin is shown.
@@ -113,10 +115,12 @@ impl Rpc {
         let body = response.body_mut().read_to_vec().map_err(|error| unavailable(error.to_string()))?;
         let mut reply: Value = serde_json::from_slice(&body).unwrap_or_default();
         if let Some(message) = reply["error"]["message"].as_str() {
-            let message = message.chars().filter(|c| !c.is_control()).take(LONGEST_MESSAGE).collect();
-            return Err(match reply["error"]["code"].as_i64() {
-                Some(LIMIT_EXCEEDED) => unavailable(message),
-                _ => RpcError::Refused { node: self.origin(), method, message },
+            let message: String = message.chars().filter(|c| !c.is_control()).take(LONGEST_MESSAGE).collect();
+            let passing = reply["error"]["code"] == LIMIT_EXCEEDED
+                || PASSING.iter().any(|phrase| message.to_lowercase().contains(phrase));
+            return Err(match passing {
+                true => unavailable(message),
+                false => RpcError::Refused { node: self.origin(), method, message },
             });
         }
         // A null result says "no such thing", so a missing one must not be read as null.
@@ -240,7 +244,8 @@ mod tests {
     #[test]
     fn a_busy_node_is_told_from_one_that_refuses() {
         let limited = r#"{"error":{"code":-32005,"message":"slow down"}}"#;
-        for (status, body) in [(503, ""), (429, ""), (200, limited)] {
+        let lagging = r#"{"error":{"code":-32000,"message":"header not found"}}"#;
+        for (status, body) in [(503, ""), (429, ""), (200, limited), (200, lagging)] {
             assert!(matches!(answered(status, body), Err(RpcError::Unavailable { .. })), "{status}");
         }
         let refusal = answered(400, r#"{"error":{"code":-32000,"message":"no\nway"}}"#).unwrap_err();
