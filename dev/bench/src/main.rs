@@ -1,5 +1,6 @@
 //! Benchmarks Wuzzy beside its peers. Run it as `cargo xtask bench`, which builds for release first.
 
+mod attesting;
 mod canonicalize;
 mod measure;
 mod search;
@@ -12,6 +13,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]
 enum Benchmark {
+    /// Merkle trees and the receipt checker beside OpenZeppelin and viem, and attesting at size
+    Attesting(attesting::Arguments),
     /// The canonicalizer beside the JavaScript reference and ready-made crates
     Canonicalize(canonicalize::Arguments),
     /// Search: speed beside other engines, recall, growth, embedding and ranking quality
@@ -20,6 +23,7 @@ enum Benchmark {
 
 fn main() -> anyhow::Result<()> {
     match Benchmark::parse() {
+        Benchmark::Attesting(arguments) => attesting::run(arguments),
         Benchmark::Canonicalize(arguments) => canonicalize::run(arguments),
         Benchmark::Search(arguments) => search::run(arguments),
     }
