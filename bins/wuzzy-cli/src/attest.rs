@@ -46,7 +46,7 @@ fn describe_plan(plan: &Plan) -> String {
     lines.join("\n") + "\nNothing was sent."
 }
 
-fn describe_report(report: &Report) -> String {
+pub fn describe_report(report: &Report) -> String {
     let Report { documents, batches, registered, gas_used, cost_eth, attester, .. } = report;
     let registered = (*registered > 0).then(|| format!("Registered {registered} schema(s).\n"));
     registered.unwrap_or_default()

@@ -32,7 +32,7 @@ pub fn settings(vars: &Vars) -> Result<(SearchConfig, Embedder), SettingError> {
     Ok((SearchConfig::from_vars(vars)?, embedder))
 }
 
-fn describe(report: &EmbedReport, uses_vectors: bool) -> String {
+pub fn describe(report: &EmbedReport, uses_vectors: bool) -> String {
     let mut text =
         format!("Indexed {} documents, {} chunks.\n", report.indexed.documents, report.indexed.chunks);
     if uses_vectors {

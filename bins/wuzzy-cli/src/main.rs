@@ -14,6 +14,7 @@ mod search;
 mod site;
 mod stop;
 mod verify;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -52,6 +53,8 @@ enum Command {
     Revoke(revoke::Arguments),
     /// Print a saved page's canonical markdown; with --json, its hashes too. Needs no database
     Canonicalize(canonicalize::Arguments),
+    /// Crawl, index and embed whatever is owed, until stopped. Any number may share one database
+    Worker(worker::Arguments),
     /// Apply, show or revert database migrations
     Migrate(migrate::Arguments),
     /// Write the public and admin sites as static files, for a web server
@@ -83,6 +86,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Verify(arguments) => verify::run(&context, arguments).await,
         Command::Revoke(arguments) => revoke::run(&context, arguments).await,
         Command::Canonicalize(arguments) => canonicalize::run(&context, arguments),
+        Command::Worker(arguments) => worker::run(&context, arguments).await,
         Command::Migrate(arguments) => migrate::run(&context, arguments).await,
         Command::Site(arguments) => site::run(&context, arguments),
         #[cfg(feature = "built-in-db")]

@@ -6,5 +6,6 @@ pub mod crawl;
 pub mod embed;
 pub mod indexes;
 pub mod verify;
+pub mod worker;
 
 use wuzzy_store::blocking;

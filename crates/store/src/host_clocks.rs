@@ -62,9 +62,11 @@ pub async fn pause(conn: &mut Conn, host: &str, pauses: &[Duration]) -> Result<(
     .map(drop)
 }
 
-/// Sets the `Crawl-delay` of a host that has had a turn.
+/// Sets the `Crawl-delay` of a host that has just sent its robots.txt, and starts that gap.
 pub async fn set_crawl_delay(conn: &mut Conn, host: &str, delay: Duration) -> Result<(), StoreError> {
-    let set = sql("UPDATE host_clocks SET crawl_delay = make_interval(secs => $2) WHERE host = $1");
+    let set = sql("UPDATE host_clocks SET crawl_delay = make_interval(secs => $2),
+                                          answered_at = greatest(answered_at, CASE WHEN $2 > 0 THEN now() END)
+                   WHERE host = $1");
     set.bind(host).bind(delay.as_secs_f64()).execute(conn).await.map(drop)
 }
 

@@ -95,6 +95,17 @@ impl TestDb {
         self.execute(&format!("SELECT count(*) FROM {from}")).parse().expect("a count")
     }
 
+    /// Cuts every connection to it, as a restart would, and refuses new ones until `meanwhile` returns.
+    pub fn while_unreachable(&self, meanwhile: impl FnOnce()) {
+        let name = &self.name;
+        SERVER.admin(&format!("ALTER DATABASE {name} ALLOW_CONNECTIONS false"));
+        SERVER.admin(&format!(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'"
+        ));
+        meanwhile();
+        SERVER.admin(&format!("ALTER DATABASE {name} ALLOW_CONNECTIONS true"));
+    }
+
     /// The folder of `psql`, `pg_dump` and the other Postgres programs.
     pub fn programs() -> PathBuf {
         SERVER.programs.clone()

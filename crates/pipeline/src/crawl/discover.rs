@@ -48,7 +48,7 @@ pub(super) struct Run {
     hosts: HashMap<String, HostState>,
     /// URLs that have been offered to the frontier.
     pub offered: Seen,
-    /// URLs whose page has been downloaded.
+    /// URLs whose page this run has downloaded, or been told is not modified.
     pub downloaded: Seen,
     /// URLs that the report has counted as left out.
     left_out: Seen,

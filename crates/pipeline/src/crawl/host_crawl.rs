@@ -320,7 +320,7 @@ fn visit(run: &Run, job: &Job, halted: bool) -> Visit {
         }
     };
     let visit = run.fetcher.visit(&job.url, &job.validators, &check);
-    if visit.result.is_ok() {
+    if matches!(visit.result, Ok(_) | Err(Miss::NotModified)) {
         run.downloaded.insert(visit.landed.as_str());
     }
     visit

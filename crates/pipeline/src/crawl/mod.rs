@@ -18,5 +18,6 @@ mod settle;
 mod stock;
 
 pub use discover::{Plan, discover};
+pub(crate) use paid::PaidCrawl;
 pub use paid::fetch_paid;
 pub use report::{Reason, ReasonKind, Report};

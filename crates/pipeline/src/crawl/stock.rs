@@ -25,9 +25,9 @@ pub(super) async fn take(run: &Run, host: &Host, has_robots: bool) -> Result<(),
                 let url = stored_url(&standing.url)?;
                 let is_wanted = run.plan.paths.wants(&url);
                 run.report().remaining += u64::from(is_wanted && standing.is_queued);
-                if standing.is_stored
-                    && (standing.is_queued || standing.checked_at.is_some_and(|at| at < run.began))
-                {
+                // A page that another process checked meanwhile is as fresh as one checked before.
+                let was_spared = |at| at < run.began || !run.downloaded.contains(url.as_str());
+                if standing.is_stored && (standing.is_queued || standing.checked_at.is_some_and(was_spared)) {
                     unasked.push((url, is_wanted && !standing.is_queued));
                 }
             }

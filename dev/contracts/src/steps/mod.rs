@@ -2,4 +2,5 @@
 
 mod canonicalize;
 mod common;
+mod crawl;
 mod proof;

@@ -1,0 +1,90 @@
+//! Steps for workers and the orders that they fill.
+
+use std::time::{Duration, Instant};
+
+use cucumber::{given, then, when};
+use serde_json::json;
+use wuzzy_testkit::{PATIENCE, wait_until};
+
+use super::{Crawls, select};
+use crate::World;
+
+const OWNER: &str = "0x1111111111111111111111111111111111111111";
+
+#[given(regex = r"^(\d+) workers? (?:is|are) running$")]
+fn start(world: &mut World, count: u64) {
+    let workers = (0..count).map(|_| world.wuzzy().spawn(&["worker"])).collect();
+    let listening = "pg_stat_activity WHERE datname = current_database() AND query = 'LISTEN wuzzy_work'";
+    wait_until("the workers to listen", || world.wuzzy().db().count(listening) == count);
+    world.state::<Crawls>().workers = workers;
+}
+
+fn order(world: &World, urls: &[String]) {
+    let answer = world.api().post("/indexes", &json!({ "urls": urls, "owner": OWNER }));
+    assert_eq!(answer.status, 201, "{}", answer.text);
+}
+
+#[when(regex = r#"^an index orders "(.*)"$"#)]
+fn order_paths(world: &mut World, paths: String) {
+    order(world, &paths.split(' ').map(|path| world.site().url(path)).collect::<Vec<_>>());
+}
+
+#[when(regex = r"^(\d+) indexes order every page of the sites$")]
+fn order_everything(world: &mut World, count: usize) {
+    let Crawls { sites, pages_per_site, .. } = &*world.state::<Crawls>();
+    let pages = sites.iter().flat_map(|site| (0..*pages_per_site).map(|page| site.url(&format!("/{page}"))));
+    let urls: Vec<String> = pages.collect();
+    (0..count).for_each(|_| order(world, &urls));
+}
+
+#[when(regex = r"^(\S+) becomes owed without an announcement$")]
+fn owed_quietly(world: &mut World, path: String) {
+    let url = world.site().url(&path);
+    world
+        .wuzzy()
+        .db()
+        .execute(&format!("INSERT INTO paid_urls (index_number, url) SELECT number, '{url}' FROM indexes"));
+}
+
+#[when(regex = r"^the workers are killed while (\S+) is being fetched$")]
+fn kill(world: &mut World, path: String) {
+    wait_until("the page to be asked for", || world.site().hits(&path) > 0);
+    world.state::<Crawls>().workers.clear();
+}
+
+#[when("the database drops every connection and refuses new ones for a while")]
+fn outage(world: &mut World) {
+    world.api.take();
+    world.wuzzy().db().while_unreachable(|| std::thread::sleep(Duration::from_secs(1)));
+}
+
+#[then(regex = r#"^the orders end as "(.*)"$"#)]
+fn orders_end(world: &mut World, expected: String) {
+    let query = "SELECT string_agg(p.url || ' ' || CASE state WHEN 'failed' THEN reason ELSE state END
+                                   || coalesce(' at ' || nullif(d.url, p.url), ''), ', ' ORDER BY p.url)
+                 FROM paid_urls p LEFT JOIN documents d ON d.id = document_id";
+    let began = Instant::now();
+    let can_change = !world.state::<Crawls>().workers.is_empty();
+    wait_until("the orders", || {
+        !can_change || began.elapsed() > PATIENCE / 2 || select(world, query) == expected
+    });
+    assert_eq!(select(world, query), expected);
+}
+
+#[then(regex = r"^both indexes come to hold (\d+) pages$")]
+fn both_hold(world: &mut World, count: u64) {
+    wait_until("the indexes to fill", || world.wuzzy().db().count("memberships") == 2 * count);
+    assert_eq!(world.wuzzy().db().count("paid_urls WHERE state = 'stored'"), 2 * count);
+}
+
+#[then("every stored page becomes searchable")]
+fn searchable(world: &mut World) {
+    wait_until("the pages to be indexed", || world.wuzzy().db().count("memberships WHERE stale") == 0);
+}
+
+#[then("each worker exits 0 on SIGTERM")]
+fn terminate(world: &mut World) {
+    for worker in &mut world.state::<Crawls>().workers {
+        worker.terminate().succeeds();
+    }
+}
