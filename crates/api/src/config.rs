@@ -1,5 +1,6 @@
 use url::Url;
 use wuzzy_billing::MeterConfig;
+use wuzzy_eas::EasConfig;
 use wuzzy_embed::EmbedConfig;
 use wuzzy_pipeline::indexes::IndexesConfig;
 use wuzzy_retrieval::SearchConfig;
@@ -23,6 +24,8 @@ pub struct ApiConfig {
     /// `None` when free search is off.
     pub(crate) web_search: Option<WebSearch>,
     pub(crate) operator: Operator,
+    /// Whose attestations `/llms.txt` tells buyers to expect.
+    pub(crate) eas: EasConfig,
 }
 
 impl ApiConfig {
@@ -34,6 +37,7 @@ impl ApiConfig {
             web_search: WebSearch::from_vars(vars)?,
             operator: Operator::from_vars(vars)?,
             address,
+            eas: EasConfig::from_vars(vars)?,
             public_url: public_url(vars)?,
             meter: MeterConfig::from_vars(vars)?,
             indexes: IndexesConfig::from_vars(vars)?,

@@ -28,7 +28,8 @@ pub(crate) async fn read_contents(gate: Gate) -> HttpResponse {
         let wanted = request.validate()?;
         let index = indexes::resolve(&mut *gate.service.db.conn().await?, request.index.as_deref()).await?;
         let description = Some("The text of Wuzzy pages with onchain provenance".to_owned());
-        let buyer = gate.charge(Offer { price: Price::Query, description, discovery: None }).await?;
+        let discovery = crate::discovery::listing("/contents");
+        let buyer = gate.charge(Offer { price: Price::Query, description, discovery }).await?;
         indexes::check_reader(&index, buyer.wallet())?;
         // The primary, since a replica might still show a page that its site has withdrawn.
         Ok(buyer.sell(&contents::read(&mut *gate.service.db.conn().await?, &index, &wanted).await?))

@@ -41,7 +41,7 @@ pub(crate) struct Offer {
     /// Shown to the buyer and the facilitator, so it names no index. `None` describes a search.
     pub description: Option<String>,
     /// The Bazaar extension, by which catalogs of paid services learn how to call the route.
-    pub discovery: Option<Value>,
+    pub discovery: Option<&'static Value>,
 }
 
 /// A request, with whatever payment or sign-in came with it.
@@ -101,7 +101,7 @@ impl Gate {
         };
         let description = offer.description.as_ref().unwrap_or(&meter.config.description);
         let mut terms = meter.terms(&self.request, price, description);
-        terms.extensions.extend(offer.discovery.map(|discovery| ("bazaar".to_owned(), discovery)));
+        terms.extensions.extend(offer.discovery.map(|discovery| ("bazaar".to_owned(), discovery.clone())));
         let claim = self.claim.as_ref().map_err(|reason| payment_required(&terms, reason))?;
         let payment = meter.verify(claim, &terms).await.map_err(|error| refusal(error, Some(&terms)))?;
         Ok(Buyer(Some(Box::new(sale::Bill { meter: meter.clone(), payment, terms }))))

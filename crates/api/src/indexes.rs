@@ -92,7 +92,8 @@ pub(crate) async fn commission_index(gate: Gate) -> HttpResponse {
         let commission = gate.json::<CommissionRequest>()?.validate(&gate.service.config.indexes)?;
         let pages = commission.pages();
         let description = Some(format!("Commission a Wuzzy index of {pages} page(s)"));
-        let buyer = gate.charge(Offer { price: Price::Pages(pages), description, discovery: None }).await?;
+        let discovery = crate::discovery::listing("/indexes");
+        let buyer = gate.charge(Offer { price: Price::Pages(pages), description, discovery }).await?;
         let order = commission.order(buyer.wallet())?;
         sell(gate, buyer, &order).await
     })
@@ -119,7 +120,8 @@ pub(crate) async fn append_urls(gate: Gate, reference: web::Path<String>) -> Htt
             true => format!("Refresh {pages} page(s) of a Wuzzy index"),
             false => format!("Append {pages} page(s) to a Wuzzy index"),
         });
-        let buyer = gate.charge(Offer { price: Price::Pages(pages), description, discovery: None }).await?;
+        let discovery = crate::discovery::listing("/indexes/{reference}/urls");
+        let buyer = gate.charge(Offer { price: Price::Pages(pages), description, discovery }).await?;
         indexes::check_owner(&index, buyer.wallet())?;
         sell(gate, buyer, &order).await
     })

@@ -4,6 +4,7 @@ mod about;
 mod admin;
 mod config;
 mod contents;
+mod discovery;
 mod error;
 mod gate;
 mod health;

@@ -37,6 +37,7 @@ pub(crate) fn conventions(app: &mut web::ServiceConfig) {
 pub(crate) fn documented(app: &mut ServiceConfig) {
     // Open.
     app.service(health::live).service(health::ready);
+    app.service(crate::discovery::llms_txt).service(crate::discovery::openapi_json);
     app.service(indexes::list_indexes).service(indexes::index_status);
 
     // Rate-limited, and off by default.

@@ -25,7 +25,8 @@ pub(crate) async fn search(gate: Gate) -> HttpResponse {
         let request: SearchRequest = gate.json()?;
         let valid = request.validate().map_err(ApiError::bad_request)?;
         let index = indexes::resolve(&mut *gate.service.db.conn().await?, request.index.as_deref()).await?;
-        let buyer = gate.charge(Offer { price: Price::Query, description: None, discovery: None }).await?;
+        let discovery = crate::discovery::listing("/search");
+        let buyer = gate.charge(Offer { price: Price::Query, description: None, discovery }).await?;
         indexes::check_reader(&index, buyer.wallet())?;
         Ok(buyer.sell(&gate.service.searcher.search(&index, &valid).await?))
     })

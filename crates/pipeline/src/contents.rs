@@ -28,7 +28,7 @@ pub struct ContentsRequest {
     /// An index's id or slug. Default: the global index.
     pub index: Option<String>,
     /// Each gives its page's current snapshot, then the earlier ones.
-    #[schema(max_items = 50)]
+    #[schema(max_items = 50, example = json!(["https://docs.example.com/guide"]))]
     pub urls: Option<Vec<String>>,
     /// Each gives the snapshots with that `contentHash`, current or earlier.
     #[schema(max_items = 50)]

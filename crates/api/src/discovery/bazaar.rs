@@ -1,0 +1,62 @@
+//! The Bazaar extension of a 402, from which catalogs of paid services learn how to call a route.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use serde_json::{Map, Value, json};
+
+use super::openapi::{ROUTES, body_schema, example, resolved};
+
+/// The extension for a POST to `path`, as the route's attribute spells it.
+pub(crate) fn listing(path: &str) -> Option<&'static Value> {
+    static LISTINGS: LazyLock<HashMap<&str, Value>> = LazyLock::new(|| {
+        let paths = ROUTES["paths"].as_object().into_iter().flatten();
+        paths.filter_map(|(path, item)| Some((path.as_str(), extension(path, item.get("post")?)?))).collect()
+    });
+    LISTINGS.get(path)
+}
+
+fn extension(path: &str, operation: &Value) -> Option<Value> {
+    let request = body_schema(&operation["requestBody"]);
+    let (_, success) =
+        operation["responses"].as_object()?.iter().find(|(status, _)| status.starts_with('2'))?;
+    let mut input = json!({"type": "http", "method": "POST", "bodyType": "json", "body": example(request)});
+    if path.contains("{reference}") {
+        input["pathParams"] = json!({"reference": "my-index"});
+    }
+    let mut body = outline(request);
+    if let Some(required) = request.get("required") {
+        body["required"] = required.clone();
+    }
+    Some(json!({
+        "info": {"input": input, "output": {"type": "json"}},
+        "schema": {
+            "$schema": "https://json-schema.org/draft/2020-12/schema",
+            "type": "object",
+            "required": ["input"],
+            "properties": {
+                "input": {"type": "object", "required": ["body"], "properties": {"body": body}},
+                "output": {"type": "object", "properties": {"example": outline(body_schema(success))}},
+            },
+        },
+    }))
+}
+
+/// Only the names and types in `schema`. The extension travels in a header, and nginx by default gives all
+/// of a response's headers 4 KiB.
+fn outline(schema: &Value) -> Value {
+    let schema = resolved(schema);
+    if let Some(parts) = schema["allOf"].as_array() {
+        let fields = |part| outline(part)["properties"].as_object().cloned().unwrap_or_default();
+        return json!({"type": "object", "properties": parts.iter().flat_map(fields).collect::<Map<_, _>>()});
+    }
+    let kept = schema.as_object().into_iter().flatten().filter_map(|(keyword, value)| {
+        let value = match keyword.as_str() {
+            "type" | "enum" => value.clone(),
+            "items" => outline(value),
+            "properties" => value.as_object()?.iter().map(|(name, field)| (name, outline(field))).collect(),
+            _ => return None,
+        };
+        Some((keyword, value))
+    });
+    kept.collect()
+}

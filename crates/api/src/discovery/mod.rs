@@ -1,0 +1,34 @@
+//! How the API explains itself. All three forms are made from the mounted routes and the running prices.
+
+mod bazaar;
+mod llms;
+mod openapi;
+
+use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder, get, http::header, web};
+pub(crate) use bazaar::listing;
+
+use crate::Service;
+
+/// Explains the service, its prices and its proofs to a language model.
+#[utoipa::path(tag = "service", responses(
+    (status = 200, description = "The guide, in markdown", body = String, content_type = "text/plain"),
+))]
+#[get("/llms.txt")]
+pub(crate) async fn llms_txt(service: web::Data<Service>, request: HttpRequest) -> HttpResponse {
+    let document = openapi::document(&service.config, &service.public_url(&request));
+    published().content_type(header::ContentType::plaintext()).body(llms::guide(&service.config, &document))
+}
+
+/// Describes every route in OpenAPI 3.1.
+#[utoipa::path(tag = "service", responses((status = 200, description = "This document", body = Object)))]
+#[get("/openapi.json")]
+pub(crate) async fn openapi_json(service: web::Data<Service>, request: HttpRequest) -> HttpResponse {
+    published().json(openapi::document(&service.config, &service.public_url(&request)))
+}
+
+fn published() -> HttpResponseBuilder {
+    let mut response = HttpResponse::Ok();
+    response.insert_header((header::CACHE_CONTROL, "public, max-age=3600"));
+    response.insert_header((header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"));
+    response
+}

@@ -1,0 +1,162 @@
+//! The handlers' own descriptions, with what the gate and the settings add to them.
+
+use std::sync::LazyLock;
+
+use actix_web::App;
+use serde_json::{Map, Value, json};
+use url::Url;
+use utoipa_actix_web::AppExt;
+use wuzzy_billing::MeterConfig;
+use wuzzy_x402::{Micros, PAYMENT_REQUIRED, Version, sign_in};
+
+use crate::{ApiConfig, routes};
+
+pub(super) const SUMMARY: &str = "A search index for AI agents. Every result carries a receipt of what was crawled \
+                                  and when, which anyone can check onchain.";
+
+/// What the handlers say of themselves, whatever the settings.
+pub(super) static ROUTES: LazyLock<Value> =
+    LazyLock::new(|| json!(App::new().into_utoipa_app().configure(routes::documented).split_for_parts().1));
+
+/// The price of a POST to `path`, and what it is counted by.
+fn price(meter: &MeterConfig, path: &str) -> Option<(Micros, &'static str)> {
+    match path {
+        "/search" | "/contents" => Some((meter.price, "request")),
+        "/indexes" | "/indexes/{reference}/urls" => Some((meter.page_price, "URL")),
+        _ => None,
+    }
+}
+
+/// The OpenAPI document of a service that buyers know as `base`.
+pub(super) fn document(config: &ApiConfig, base: &Url) -> Value {
+    let mut components = ROUTES["components"].clone();
+    let mut paths = ROUTES["paths"].as_object().cloned().unwrap_or_default();
+    paths.retain(|path, _| path != "/web-search" || config.web_search.is_some());
+    for (path, item) in &mut paths {
+        for (method, operation) in item.as_object_mut().into_iter().flatten() {
+            add_common_failures(operation);
+            if operation["responses"].get("402").is_none() {
+                continue;
+            }
+            match &config.meter {
+                Some(meter) => add_gate(operation, meter, price(meter, path).filter(|_| method == "post")),
+                None => drop(operation["responses"].as_object_mut().map(|all| all.shift_remove("402"))),
+            }
+        }
+    }
+    if config.meter.is_some() {
+        components["schemas"]["PaymentRequired"] = payment_required();
+    }
+    json!({
+        "openapi": ROUTES["openapi"],
+        "info": {
+            "title": "Wuzzy",
+            "version": env!("CARGO_PKG_VERSION"),
+            "description": format!("{SUMMARY} GET /llms.txt explains paying and verifying."),
+        },
+        "servers": [{"url": base.as_str().trim_end_matches('/')}],
+        "paths": paths,
+        "components": components,
+    })
+}
+
+/// The schema of the JSON in a request body or a response.
+pub(super) fn body_schema(message: &Value) -> &Value {
+    resolved(&message["content"]["application/json"]["schema"])
+}
+
+/// `schema`, or the component that it refers to.
+pub(super) fn resolved(schema: &Value) -> &Value {
+    let pointer = schema["$ref"].as_str().and_then(|reference| reference.strip_prefix('#'));
+    pointer.and_then(|pointer| ROUTES.pointer(pointer)).unwrap_or(schema)
+}
+
+/// The smallest body that shows how to call a route: the fields that have an example.
+pub(super) fn example(schema: &Value) -> Map<String, Value> {
+    let fields = schema["properties"].as_object().into_iter().flatten();
+    fields.filter_map(|(name, field)| Some((name.clone(), field.get("example")?.clone()))).collect()
+}
+
+fn add_common_failures(operation: &mut Value) {
+    let has_body = operation.get("requestBody").is_some();
+    for (applies, status, description) in [
+        (has_body, "413", "The body is too large"),
+        (has_body, "415", "The body is compressed"),
+        (true, "503", "The service cannot answer just now; send the same request again"),
+    ] {
+        if applies && operation["responses"].get(status).is_none() {
+            operation["responses"][status] =
+                json!({"description": description, "content": content("ErrorBody")});
+        }
+    }
+}
+
+/// Describes the 402 and the headers that answer it. Without a `price` they only prove a wallet.
+fn add_gate(operation: &mut Value, meter: &MeterConfig, price: Option<(Micros, &str)>) {
+    let header = |description: String| json!({"description": description, "schema": {"type": "string"}});
+    let refusal = &mut operation["responses"]["402"];
+    refusal["content"] = content("PaymentRequired");
+    refusal["headers"][PAYMENT_REQUIRED] = header("The x402 version 2 quote, as JSON in base64".into());
+
+    let payment =
+        |version: Version| (version.payment_header(), format!("An x402 version {} payment", version as u8));
+    let proof =
+        price.is_none().then(|| (sign_in::NAME, "A signed answer to the 402's sign-in challenge".into()));
+    let mut parameters = operation["parameters"].as_array().cloned().unwrap_or_default();
+    for (name, description) in Version::ALL.map(payment).into_iter().chain(proof) {
+        parameters.push(
+            json!({"name": name, "in": "header", "description": description, "schema": {"type": "string"}}),
+        );
+    }
+    operation["parameters"] = parameters.into();
+
+    let Some((price, per)) = price else { return };
+    let responses = operation["responses"].as_object_mut().into_iter().flatten();
+    for (_, success) in responses.filter(|(status, _)| status.starts_with('2')) {
+        for version in Version::ALL {
+            let description =
+                format!("The settlement of a version {} payment, as JSON in base64", version as u8);
+            success["headers"][version.receipt_header()] = header(description);
+        }
+    }
+    operation["description"] = format!("Costs {price} per {per}, paid over x402.").into();
+    operation["x-price"] = json!({
+        "price": price.to_string(),
+        "amount": price.0.to_string(),
+        "per": per,
+        "network": meter.network.name(Version::V2),
+        "asset": meter.network.usdc(),
+        "payTo": meter.pay_to,
+    });
+}
+
+fn content(schema: &str) -> Value {
+    json!({"application/json": {"schema": {"$ref": format!("#/components/schemas/{schema}")}}})
+}
+
+fn payment_required() -> Value {
+    let text = |description| json!({"type": "string", "description": description});
+    json!({
+        "type": "object",
+        "description": "The x402 version 1 quote.",
+        "required": ["x402Version", "error", "accepts"],
+        "properties": {
+            "x402Version": {"type": "integer", "const": 1},
+            "error": text("Why the request was not served."),
+            "accepts": {"type": "array", "items": {
+                "type": "object",
+                "required": ["scheme", "network", "maxAmountRequired", "asset", "payTo", "resource", "maxTimeoutSeconds"],
+                "properties": {
+                    "scheme": {"type": "string", "const": "exact"},
+                    "network": text("`base` or `base-sepolia`."),
+                    "maxAmountRequired": text("The exact price, in millionths of a dollar."),
+                    "asset": text("The USDC contract."),
+                    "payTo": text("The payee."),
+                    "resource": text("The URL that is paid for."),
+                    "maxTimeoutSeconds": {"type": "integer", "description": "How long to make the payment last."},
+                    "extra": {"type": "object", "description": "The name and version in the asset's EIP-712 domain."},
+                },
+            }},
+        },
+    })
+}
