@@ -19,11 +19,16 @@ CREATE TABLE chunked_pages (
     snapshot_id bigint NOT NULL REFERENCES snapshots,
     outdated    boolean NOT NULL DEFAULT false, -- chunk it again, even if the snapshot is current
     content_key bigint NOT NULL,                -- the start of the content hash, to collapse copies
+    title_key   bigint NOT NULL,                -- the hash of its whole title
+    name_key    bigint NOT NULL,                -- and of the title's first part, before " - Site name"
     chunk_count integer NOT NULL,
     refused_at  timestamptz,                    -- when the embedding model last refused it
     title       text,
     wording     text COLLATE "C" NOT NULL       -- folded, without markup; phrases are looked for here
 );
+CREATE INDEX chunked_pages_by_content ON chunked_pages (content_key);
+CREATE INDEX chunked_pages_by_title ON chunked_pages (title_key);
+CREATE INDEX chunked_pages_by_name ON chunked_pages (name_key);
 
 CREATE TABLE chunks (
     document_id bigint NOT NULL,
@@ -38,15 +43,15 @@ CREATE TABLE chunks (
 CREATE INDEX chunks_by_digest ON chunks (document_id, digest, ordinal);
 
 -- Each chunk's terms. They give exact scores, and postings are made from them. A term is a 64-bit hash.
--- The keys are copies, which spare each candidate a second lookup.
+-- The page's keys are copied here, which spares each candidate a second lookup.
 CREATE TABLE chunk_terms (
     document_id bigint NOT NULL,
     ordinal     integer NOT NULL,
     length      integer NOT NULL,
     digest      bigint NOT NULL,
     content_key bigint NOT NULL,
-    title_key   bigint NOT NULL,     -- the hash of the page's whole title
-    name_key    bigint NOT NULL,     -- and of its first part, before " - Site name"
+    title_key   bigint NOT NULL,
+    name_key    bigint NOT NULL,
     terms       bigint[] NOT NULL,   -- ascending
     counts      smallint[] NOT NULL, -- how often each occurs
     PRIMARY KEY (document_id, ordinal)
@@ -88,6 +93,7 @@ CREATE TABLE postings (
     segment_id  bigint NOT NULL,
     term        bigint NOT NULL,
     live_chunks integer NOT NULL,   -- how many hold the term
+    least_pages integer NOT NULL,   -- at least this many pages hold it that are not copies of another
     impacts     sparsevec NOT NULL, -- for each slot, count / (count + base + slope * length)
     PRIMARY KEY (segment_id, term)
 ) WITH (toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0.05);
@@ -146,42 +152,80 @@ BEGIN
     RETURN copies;
 END $$;
 
--- One bit for each score, set where it is above the same place in `bar`.
-CREATE FUNCTION bits_above(scores vector, bar vector) RETURNS varbit LANGUAGE sql IMMUTABLE
-RETURN binary_quantize(scores - subvector(bar, 1, vector_dims(scores)));
-
--- The positions of the set bits, from 1.
-CREATE FUNCTION set_positions(bits varbit) RETURNS TABLE (slot integer) LANGUAGE sql STABLE AS $$
-    SELECT (sum(octet_length(gap) + 1) OVER (ROWS UNBOUNDED PRECEDING))::integer
-    FROM string_to_table(bits::text COLLATE "C", '1') gap
-    LIMIT bit_count(bits)
-$$;
-
--- A score that somewhat more than `wanted` chunks exceed, or 0 if there are not that many.
--- Any answer gives the right results; a good one gives them sooner.
-CREATE FUNCTION score_cutoff(scores vector[], size integer, wanted integer, highest float8) RETURNS float8
-LANGUAGE plpgsql IMMUTABLE AS $$
+-- Every chunk's rough score, as one vector for each segment. A factor of 1 costs no multiplication.
+CREATE FUNCTION rough_scores(segment_ids bigint[], sizes integer[], terms bigint[], factors float8[])
+RETURNS vector[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    low float8 := 0;
-    high float8 := highest;
-    guess float8;
-    bar vector;
-    passing bigint;
+    largest integer := (SELECT max(size) FROM unnest(sizes) size);
+    multipliers vector[];
+    scores vector[];
 BEGIN
-    FOR attempt IN 1..8 LOOP
-        guess := (low + high) / 2;
-        bar := filled(guess, size);
-        passing := 0;
-        FOR i IN 1..cardinality(scores) LOOP
-            passing := passing + bit_count(bits_above(scores[i], bar));
-        END LOOP;
-        IF passing < wanted THEN high := guess; ELSE low := guess; END IF;
-        EXIT WHEN passing BETWEEN wanted AND 2 * wanted;
+    FOR t IN 1..cardinality(terms) LOOP
+        multipliers[t] := filled(factors[t], largest);
     END LOOP;
-    RETURN low;
+    FOR s IN 1..cardinality(segment_ids) LOOP
+        scores[s] := (
+            SELECT coalesce(sum(CASE WHEN factors[t] = 1 THEN impacts::vector
+                                     ELSE impacts::vector * subvector(multipliers[t], 1, sizes[s]) END), '[0]')
+            FROM postings, LATERAL (SELECT array_position(terms, term) AS t) placed
+            WHERE segment_id = segment_ids[s] AND term = ANY (terms));
+    END LOOP;
+    RETURN scores;
 END $$;
 
--- The `wanted` best pages of an index by exact BM25, best first, with copies of one content counted once.
+-- Looks for a cutoff that somewhat more than `wanted` scores exceed, starting from `guess`, and marks those
+-- scores with one bit each. Any cutoff gives the right results in the end; a good one gives them sooner.
+CREATE FUNCTION mark_best(scores vector[], wanted integer, guess float8, OUT cutoff float8, OUT marks varbit[])
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    aim float8 := 1.15 * wanted + 80;
+    largest integer := (SELECT max(vector_dims(scores[s])) FROM generate_subscripts(scores, 1) s);
+    bar vector;
+    trial varbit[];
+    passed float8;
+    passed_cutoff float8;
+    too_high float8;
+    passed_too_high float8;
+BEGIN
+    FOR attempt IN 1..6 LOOP
+        IF attempt = 6 AND cutoff IS NULL THEN guess := 0; END IF;
+        bar := filled(guess, largest);
+        passed := 0;
+        FOR s IN 1..cardinality(scores) LOOP
+            trial[s] := CASE WHEN bit_count(marks[s]) = 0 THEN B'' -- none passed even a lower bar
+                             ELSE binary_quantize(scores[s] - subvector(bar, 1, vector_dims(scores[s]))) END;
+            passed := passed + bit_count(trial[s]);
+        END LOOP;
+        IF passed >= wanted OR guess = 0 THEN
+            cutoff := guess; marks := trial; passed_cutoff := passed;
+            EXIT WHEN passed <= 1.5 * wanted + 300;
+        ELSE
+            too_high := guess; passed_too_high := passed + 1;
+        END IF;
+        -- Counts fall about exponentially. Interpolate once there is a guess on each side, and until then step.
+        guess := coalesce(
+            cutoff + (too_high - cutoff) * ln(passed_cutoff / aim) / ln(passed_cutoff / passed_too_high),
+            guess * power((passed + 1) / aim, 0.2));
+    END LOOP;
+END $$;
+
+-- The page and rough score of each marked chunk, unless it is dead.
+CREATE FUNCTION marked_chunks(segment_ids bigint[], scores vector[], marks varbit[])
+RETURNS TABLE (document_id bigint, ordinal integer, rough float8) LANGUAGE sql STABLE AS $$
+    SELECT documents[page], slot - first_slots[page], vector_norm(subvector(scores[s], slot, 1))
+    FROM (SELECT s FROM generate_subscripts(marks, 1) s WHERE bit_count(marks[s]) > 0 OFFSET 0) marked,
+         -- The slices make Postgres fetch each array once, rather than for every subscript.
+         LATERAL (SELECT first_slots[:], documents[:] FROM segments WHERE id = segment_ids[s] OFFSET 0) segment,
+         -- A mark's slot is the sum of the runs of zeros before it, and of their ones.
+         LATERAL (SELECT slot, width_bucket(slot, first_slots) AS page
+                  FROM (SELECT (sum(octet_length(zeros) + 1) OVER (ROWS UNBOUNDED PRECEDING))::integer AS slot
+                        FROM (SELECT string_to_table(marks[s]::text COLLATE "C", '1') AS zeros
+                              LIMIT bit_count(marks[s])) runs) slots
+                  OFFSET 0) located
+    WHERE documents[page] <> 0
+$$;
+
+-- The `wanted` best pages of an index by the exact BM25 of their best chunk, with copies counted once.
 --
 -- Adding up postings row by row costs the executor far more than the arithmetic. So pgvector's loops add them
 -- up a segment at a time, which gives every chunk a rough score, and only the best are then scored exactly.
@@ -190,98 +234,103 @@ CREATE FUNCTION rank_by_bm25(
     query_terms bigint[], repeats float8[], is_joined boolean[], query_key bigint, k1 float8, b float8
 ) RETURNS SETOF page_hit LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    segment_ids bigint[];
-    sizes integer[];
-    size integer;
-    chunk_count float8;
-    live_base float8 := k1 * (1 - b);
-    live_slope float8;
-    slack float8;         -- no rough score is further than this factor from the exact one
-    found_terms bigint[];
-    weights float8[];     -- repeats * (k1 + 1) * idf
-    weight_vectors vector[];
-    par float8;           -- the score of an average chunk that has each of the four weightiest words once
-    scores vector[];      -- the rough scores of each segment
-    depth integer := wanted + wanted / 4 + 2;
-    cutoff float8;
-    bar vector;
+    live record;
+    query record;
+    most float8;  -- an exact score is at most this times the rough one,
+    slack float8; -- and at least `most / slack` times it
+    scores vector[];
+    depth integer := wanted + wanted / 16 + 1; -- pages to look at; a few may be copies
+    marked record;
     best_left_out float8;
     hits page_hit[];
+    -- Until a withdrawn page has been indexed out, its membership is stale.
+    must_check_pages boolean := NOT filter IS NULL
+        OR EXISTS (SELECT FROM memberships WHERE index_number = in_index AND stale);
 BEGIN
-    -- 1. The index's statistics, and each term's weight.
-    SELECT array_agg(id), array_agg(slots), max(slots), sum(live_chunks),
-           k1 * b * sum(live_chunks) / greatest(sum(live_length), 1)
-    INTO segment_ids, sizes, size, chunk_count, live_slope
-    FROM segments WHERE index_number = in_index AND live_chunks > 0;
+    -- 1. The index as it is now, and how far its segments' impacts can be from that.
+    SELECT array_agg(id) AS segment_ids, array_agg(slots) AS sizes, sum(live_chunks)::float8 AS chunks,
+           k1 * (1 - b) AS base, k1 * b * sum(live_chunks) / greatest(sum(live_length), 1) AS slope,
+           min(s.base) AS min_base, max(s.base) AS max_base, min(s.slope) AS min_slope, max(s.slope) AS max_slope
+    INTO live FROM segments s WHERE index_number = in_index AND live_chunks > 0;
+    -- The bases tell in the shortest chunks and the slopes in the longest. The margins are for rounding.
+    most := 1.0001 * greatest(1, (1 + live.max_base) / (1 + live.base), (live.max_slope + 1e-12) / (live.slope + 1e-12));
+    slack := 1.0002 * most / least(1, (1 + live.min_base) / (1 + live.base), (live.min_slope + 1e-12) / (live.slope + 1e-12));
 
-    -- Exact over rough lies between 1 and these two ratios. The margin is for single-precision rounding.
-    SELECT 1.0001 * max(greatest(1, for_short, for_long)) / min(least(1, for_short, for_long)) INTO slack
-    FROM segments, LATERAL (SELECT (1 + base) / (1 + live_base) AS for_short,
-                                   (slope + 1e-12) / (live_slope + 1e-12) AS for_long) ratios
-    WHERE index_number = in_index AND live_chunks > 0;
+    -- 2. The terms' weights. Rough scores are in units of the commonest term's, which spares its multiplication.
+    WITH weighed AS (
+        SELECT term, joined, df, times * (k1 + 1) * ln(1 + (live.chunks - df + 0.5) / (df + 0.5)) AS weight
+        FROM unnest(query_terms, repeats, is_joined) q (term, times, joined),
+             LATERAL (SELECT coalesce(sum(p.live_chunks), 0)::float8 AS df FROM postings p
+                      WHERE p.segment_id = ANY (live.segment_ids) AND p.term = q.term) counted
+    ), commonest AS (SELECT weight AS unit FROM weighed ORDER BY df DESC LIMIT 1)
+    SELECT array_agg(term) AS terms, array_agg(weight) AS weights, array_agg(weight / unit) AS factors,
+           min(unit) AS unit, sum(df) AS postings,
+           -- About what a good chunk scores, in those units.
+           sqrt(sum((weight / unit) ^ 2 * least(1, df / (4 * depth)))) AS scale,
+           -- The score of a chunk of average length that has each of the four weightiest words once.
+           (SELECT sum(weight) / (k1 + 1) FROM (SELECT weight FROM weighed WHERE NOT joined
+                                                ORDER BY weight DESC LIMIT 4) weightiest) AS par
+    INTO query FROM weighed, commonest WHERE df > 0;
+    IF query.terms IS NULL THEN RETURN; END IF;
 
-    SELECT array_agg(term) FILTER (WHERE df > 0), array_agg(weight) FILTER (WHERE df > 0),
-           sum(weight / (k1 + 1)) FILTER (WHERE NOT joined AND place <= 4)
-    INTO found_terms, weights, par
-    FROM (SELECT *, row_number() OVER (ORDER BY joined, weight DESC, term) AS place
-          FROM unnest(query_terms, repeats, is_joined) q (term, times, joined),
-               LATERAL (SELECT coalesce(sum(p.live_chunks), 0) AS df FROM postings p
-                        WHERE p.segment_id = ANY (segment_ids) AND p.term = q.term) counted,
-               LATERAL (SELECT times * (k1 + 1) * ln(1 + (chunk_count - df + 0.5) / (df + 0.5)) AS weight) weighed
-         ) ranked;
-    IF found_terms IS NULL THEN RETURN; END IF;
+    -- 3. Every chunk's rough score.
+    scores := rough_scores(live.segment_ids, live.sizes, query.terms, query.factors);
 
-    -- 2. Every chunk's rough score.
-    FOR i IN 1..cardinality(weights) LOOP
-        weight_vectors[i] := filled(weights[i], size);
-    END LOOP;
-    FOR i IN 1..cardinality(segment_ids) LOOP
-        scores[i] := (
-            SELECT sum(p.impacts::vector * subvector(weight_vectors[array_position(found_terms, p.term)], 1, sizes[i]))
-            FROM postings p WHERE p.segment_id = segment_ids[i] AND p.term = ANY (found_terms));
-        scores[i] := coalesce(scores[i], '[0]');
-    END LOOP;
-
-    cutoff := (SELECT sum(weight) FROM unnest(weights) weight);
     LOOP
-        -- 3. The chunks that score highest, their pages, and exact scores for each page's best.
-        cutoff := score_cutoff(scores, size, 3 * depth, cutoff);
-        bar := filled(cutoff, size);
-        WITH candidate AS MATERIALIZED (
-            SELECT s.documents[page] AS document_id, slot - s.first_slots[page] AS ordinal,
-                   vector_norm(subvector(scores[i], slot, 1)) AS rough
-            FROM generate_subscripts(segment_ids, 1) i,
-                 LATERAL (SELECT first_slots[:], documents[:] FROM segments WHERE id = segment_ids[i] OFFSET 0) s,
-                 set_positions(bits_above(scores[i], bar)),
-                 LATERAL (SELECT width_bucket(slot, s.first_slots) AS page) located
+        -- 4. The best chunks, several for each page. The first guess is a rule of thumb, and only affects speed.
+        marked := mark_best(scores, 5 * depth, CASE WHEN query.postings < 8 * depth + 300 THEN 0
+                            ELSE query.scale * (0.23 + 0.1 * ln(query.postings / (6 * depth + 80))) END);
+
+        -- 5. Exact scores for the chunks that could be the best of a page that could be wanted.
+        WITH chunk AS MATERIALIZED (
+            SELECT * FROM marked_chunks(live.segment_ids, scores, marked.marks)
         ), page AS MATERIALIZED (
-            SELECT * FROM (SELECT document_id, max(rough) AS best FROM candidate WHERE document_id <> 0
-                           GROUP BY document_id ORDER BY best DESC OFFSET 0) p
-            WHERE CASE WHEN filter IS NULL
-                THEN NOT EXISTS (SELECT FROM documents d WHERE d.id = p.document_id AND d.withdrawn_at IS NOT NULL OFFSET 0)
-                ELSE EXISTS (SELECT FROM pages_passing(filter) f WHERE f.document_id = p.document_id OFFSET 0) END
-            LIMIT depth
-        ), exact AS (
-            SELECT DISTINCT ON (t.content_key) c.document_id, t.digest, t.content_key, bm25.score,
+            SELECT * FROM (SELECT document_id, max(rough) AS best FROM chunk GROUP BY document_id OFFSET 0) p
+            WHERE NOT must_check_pages
+               OR EXISTS (SELECT FROM pages_passing(filter) f WHERE f.document_id = p.document_id OFFSET 0)
+        ), line AS MATERIALIZED (
+            SELECT greatest(marked.cutoff,
+                            (SELECT best / slack FROM page ORDER BY best DESC OFFSET depth - 1 LIMIT 1)) AS rough
+        ), query_term AS MATERIALIZED (
+            SELECT * FROM unnest(query.terms, query.weights) q (term, weight)
+        ), scored AS (
+            SELECT DISTINCT ON (t.content_key) t.document_id, t.digest, t.content_key, bm25.score,
                    CASE query_key WHEN t.title_key THEN 2 WHEN t.name_key THEN 1 ELSE 0 END AS title_match
-            FROM candidate c JOIN page p ON p.document_id = c.document_id AND c.rough * slack >= p.best,
-                 LATERAL (SELECT * FROM chunk_terms t WHERE t.document_id = c.document_id AND t.ordinal = c.ordinal OFFSET 0) t,
-                 LATERAL (SELECT sum(weight * count / (count + live_base + live_slope * t.length)) AS score
-                          FROM unnest(found_terms, weights) q (term, weight),
-                               LATERAL (SELECT t.counts[width_bucket(term, t.terms)] AS count) counted
-                          WHERE t.terms[width_bucket(term, t.terms)] = term) bm25
-            ORDER BY t.content_key, bm25.score DESC, c.document_id, c.ordinal
+            FROM chunk c JOIN page p ON p.document_id = c.document_id AND c.rough >= p.best / slack,
+                 LATERAL (SELECT * FROM chunk_terms t
+                          WHERE t.document_id = c.document_id AND t.ordinal = c.ordinal OFFSET 0) t,
+                 -- width_bucket is a binary search for the term among the chunk's.
+                 LATERAL (SELECT sum(weight / (1 + (live.base + live.slope * t.length)
+                                                   / t.counts[width_bucket(term, t.terms)])) AS score
+                          FROM query_term WHERE t.terms[width_bucket(term, t.terms)] = term) bm25
+            WHERE c.rough >= (SELECT rough FROM line)
+            ORDER BY t.content_key, bm25.score DESC, t.document_id, t.ordinal
         )
-        SELECT ARRAY(SELECT (document_id, digest, content_key, score, score / par, title_match)::page_hit
-                     FROM exact ORDER BY score DESC, document_id LIMIT wanted),
-               (SELECT CASE WHEN count(*) = depth THEN min(best) ELSE cutoff END FROM page)
+        SELECT ARRAY(SELECT (document_id, digest, content_key, score, coalesce(score / query.par, 1), title_match)::page_hit
+                     FROM scored ORDER BY score DESC, document_id LIMIT wanted),
+               (SELECT rough * query.unit * most FROM line)
         INTO hits, best_left_out;
 
-        -- 4. Done if nothing that was left out could beat the last hit. Otherwise look deeper.
-        EXIT WHEN best_left_out = 0 OR (hits[wanted]).score > best_left_out * slack;
-        depth := depth * 4;
+        -- 6. Done if nothing that was left out could beat the last hit. Otherwise look deeper.
+        EXIT WHEN best_left_out = 0 OR (hits[wanted]).score > best_left_out;
+        depth := depth * CASE WHEN cardinality(hits) < wanted / 2 THEN 8 ELSE 2 END;
     END LOOP;
     RETURN QUERY SELECT * FROM unnest(hits);
+END $$;
+
+-- Whether the first pages by BM25 are all that a lexical search needs: more pages match than the window holds,
+-- so the total is known without ranking them, and none has a title that would lift it from further down.
+CREATE FUNCTION top_will_do(in_index integer, window_size integer, query_terms bigint[], query_key bigint)
+RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN NOT EXISTS (SELECT FROM memberships WHERE index_number = in_index AND stale)
+       AND NOT EXISTS (SELECT FROM (SELECT document_id FROM chunked_pages WHERE title_key = query_key UNION ALL
+                                    SELECT document_id FROM chunked_pages WHERE name_key = query_key) titled
+                       WHERE EXISTS (SELECT FROM memberships m WHERE m.index_number = in_index
+                                     AND m.document_id = titled.document_id OFFSET 0))
+       AND EXISTS (SELECT FROM unnest(query_terms) q (term)
+                   WHERE window_size < (SELECT sum(least_pages) FROM postings p WHERE p.term = q.term AND p.segment_id =
+                                        ANY (ARRAY(SELECT id FROM segments WHERE index_number = in_index))));
 END $$;
 
 ------------------------------------------------------------------------------------------------------------

@@ -1,7 +1,7 @@
 //! The two rankings. Each is one call of a SQL function in `migrations/0003_search`.
 
 use pgvector::HalfVector;
-use wuzzy_store::{Conn, Db, StoreError, row, sql};
+use wuzzy_store::{Conn, Db, FromRow, Row, StoreError, row, sql};
 use wuzzy_text::Query;
 
 use crate::keys::{key, title_key};
@@ -37,6 +37,8 @@ pub struct Scope<'a> {
 pub struct Ranking {
     /// Best first, one for each content.
     pub hits: Vec<Hit>,
+    /// How many more pages the window holds, which were not needed.
+    pub unread: usize,
     /// Whether more pages matched than the window holds.
     pub is_cut_short: bool,
 }
@@ -46,7 +48,7 @@ impl Ranking {
     fn of(mut hits: Vec<Hit>, window: usize) -> Self {
         let is_cut_short = hits.len() > window;
         hits.truncate(window);
-        Self { hits, is_cut_short }
+        Self { hits, unread: 0, is_cut_short }
     }
 }
 
@@ -57,32 +59,53 @@ impl Ranking {
 pub fn tuned(db: &Db) -> Db {
     db.with_session(
         "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_bitmapscan = off;
-         SET enable_mergejoin = off; SET max_parallel_workers_per_gather = 0; SET work_mem = '32MB'",
+         SET enable_mergejoin = off; SET enable_memoize = off;
+         SET max_parallel_workers_per_gather = 0; SET work_mem = '32MB'",
     )
 }
 
-/// Ranks pages by the exact BM25 score of their best chunk.
+/// Ranks pages by the exact BM25 score of their best chunk. Hits past the first `needed` may be left unread.
 pub async fn lexical(
     conn: &mut Conn,
     config: &SearchConfig,
     scope: Scope<'_>,
     text: &str,
+    needed: usize,
 ) -> Result<Ranking, StoreError> {
-    let query = Query::parse(text);
+    struct Found {
+        hit: Hit,
+        is_top_only: bool,
+    }
+    impl FromRow for Found {
+        fn from_row(row: &Row) -> Result<Self, StoreError> {
+            Ok(Self { hit: Hit::from_row(row)?, is_top_only: row.get("is_top_only")? })
+        }
+    }
+
+    let (query, window) = (Query::parse(text), config.candidates);
     let terms = query.terms();
     let statement = sql(
-        "SELECT * FROM rank_by_bm25(($1, $2, $3, $4, $5)::page_filter, $6, $7, $8, $9, $10, $11, $12, $13)",
+        "SELECT hit.*, is_top_only
+         FROM (SELECT ($1, $2, $3, $4, $5)::page_filter AS filter) given,
+              LATERAL (SELECT $8 < $7 AND filter IS NULL AND top_will_do($6, $7, $9, $12) AS is_top_only OFFSET 0) plan,
+              rank_by_bm25(filter, $6, CASE WHEN is_top_only THEN $8 ELSE $7 + 1 END, $9, $10, $11, $12, $13, $14) hit",
     );
     let statement = (scope.filters.bind(statement))
         .bind(scope.index_number)
-        .bind(config.candidates as i32 + 1)
+        .bind(window as i32)
+        .bind(needed.min(window) as i32)
         .bind(terms.iter().map(|term| key(&term.text)).collect::<Vec<_>>())
         .bind(terms.iter().map(|term| term.weight).collect::<Vec<_>>())
         .bind(terms.iter().map(|term| term.is_joined).collect::<Vec<_>>())
         .bind(title_key(text))
         .bind(config.bm25.k1)
         .bind(config.bm25.b);
-    Ok(Ranking::of(statement.all(conn).await?, config.candidates))
+    let found: Vec<Found> = statement.all(conn).await?;
+    let hits: Vec<_> = found.iter().map(|found| found.hit).collect();
+    Ok(match found.first() {
+        Some(first) if first.is_top_only => Ranking { unread: window - hits.len(), hits, is_cut_short: true },
+        _ => Ranking::of(hits, window),
+    })
 }
 
 /// Ranks pages by the cosine of their nearest chunk. `query` has length 1 and the store's width.

@@ -44,10 +44,8 @@ impl Searcher {
         let scope = Scope { index_number: index.number, filters: &search.filters };
         let mut retries = 0..RETRIES;
         loop {
-            let (lexical, vector) = tokio::try_join!(
-                self.lexical(mode, scope, &search.query),
-                self.vector(mode, scope, &search.query)
-            )?;
+            let (lexical, vector) =
+                tokio::try_join!(self.lexical(mode, scope, search), self.vector(mode, scope, &search.query))?;
             let fused = fuse(&lexical.hits, &vector.hits, &self.config);
             let rest = fused.get(search.offset..).unwrap_or_default();
             let shown = &rest[..rest.len().min(search.top_k)];
@@ -60,20 +58,28 @@ impl Searcher {
                 index: index.slug.clone(),
                 offset: search.offset,
                 top_k: search.top_k,
-                total: fused.len(),
+                total: fused.len() + lexical.unread,
                 exhaustive: !lexical.is_cut_short && !vector.is_cut_short,
-                has_more: rest.len() > shown.len(),
+                has_more: rest.len() + lexical.unread > shown.len(),
                 weak: !fused.is_empty() && fused.iter().all(|page| page.is_weak),
                 results,
             });
         }
     }
 
-    async fn lexical(&self, mode: Mode, scope: Scope<'_>, query: &str) -> Result<Ranking, SearchError> {
-        if mode == Mode::Vector {
-            return Ok(Ranking::default());
-        }
-        Ok(arms::lexical(&mut *self.db.conn().await?, &self.config, scope, query).await?)
+    async fn lexical(
+        &self,
+        mode: Mode,
+        scope: Scope<'_>,
+        search: &ValidSearch,
+    ) -> Result<Ranking, SearchError> {
+        let needed = match mode {
+            Mode::Vector => return Ok(Ranking::default()),
+            Mode::Lexical => search.offset + search.top_k,
+            // The other arm can lift a page from anywhere in the window.
+            Mode::Hybrid => self.config.candidates,
+        };
+        Ok(arms::lexical(&mut *self.db.conn().await?, &self.config, scope, &search.query, needed).await?)
     }
 
     async fn vector(&self, mode: Mode, scope: Scope<'_>, query: &str) -> Result<Ranking, SearchError> {

@@ -106,11 +106,14 @@ impl Expected {
             };
             let config = SearchConfig { candidates, bm25, ..SearchConfig::default() };
             let scope = Scope { index_number, filters: &filters };
-            let found =
-                arms::lexical(&mut *store.conn().await, &config, scope, &query.join(" ")).await.unwrap();
+            let needed = random.random_range(1..=candidates);
+            let found = arms::lexical(&mut *store.conn().await, &config, scope, &query.join(" "), needed)
+                .await
+                .unwrap();
 
             let expected = self.ranking(index_number, &query, bm25, passes);
-            assert_eq!(found.hits.len(), expected.len().min(candidates), "{query:?}");
+            assert!(found.hits.len() >= expected.len().min(needed));
+            assert_eq!(found.hits.len() + found.unread, expected.len().min(candidates), "{query:?}");
             assert_eq!(found.is_cut_short, expected.len() > candidates, "{query:?}");
             let scores: HashMap<_, _> = expected.iter().copied().collect();
             // Rounding may order equal scores either way, so each place and each page is checked for its score.
@@ -200,7 +203,8 @@ async fn a_page_with_more_sections_than_a_segment_holds_hides_no_other() {
     expected.put(&store, GLOBAL, 30, vec![vec!["w0".into(); 2]; 9000]).await;
     store.index(USUAL).await;
     let scope = Scope { index_number: GLOBAL, filters: &Filters::default() };
-    let found = arms::lexical(&mut *store.conn().await, &SearchConfig::default(), scope, "w0").await.unwrap();
+    let found =
+        arms::lexical(&mut *store.conn().await, &SearchConfig::default(), scope, "w0", 200).await.unwrap();
     assert_eq!((found.hits.len(), found.hits[0].document_id), (31, expected.ids[&30]));
 }
 

@@ -9,7 +9,7 @@ use crate::Bm25;
 /// A segment is rewritten once this share of its slots is dead.
 const MOST_DEAD: f64 = 0.25;
 /// Or once its rough scores may be off by this share, as more chunks then need an exact one.
-const MOST_DRIFT: f64 = 0.05;
+const MOST_DRIFT: f64 = 0.03;
 
 row! {
     struct Summary {
@@ -105,7 +105,7 @@ mod tests {
             (vec![fresh(1), fresh(10), fresh(20), fresh(60), fresh(900)], vec![10, 20, 60]),
             (vec![fresh(10), segment(70, 100, 100)], vec![70]),
             (vec![segment(0, 5, 100), fresh(10)], vec![0]),
-            (vec![segment(10, 10, 103), segment(90, 90, 110)], vec![90]),
+            (vec![segment(10, 10, 102), segment(90, 90, 110)], vec![90]),
         ] {
             let group = next_merge(&segments, BM25).unwrap_or_default();
             assert_eq!(group.iter().map(|segment| segment.live_chunks).collect::<Vec<_>>(), expected);

@@ -6,8 +6,8 @@ use wuzzy_text::{Analyser, Chunk, chunk, plain};
 use super::segment::MOST_SLOTS;
 use crate::keys::{key, name_key, title_key, wording};
 
-/// Long enough to keep most sections whole, which BM25 needs, and short enough to quote.
-const CHUNK_BYTES: usize = 2000;
+/// With its title and headings, about the 256 tokens of prose that the local model reads at once.
+const CHUNK_BYTES: usize = 1200;
 /// The title is repeated on every chunk, so a runaway one is cut.
 const LONGEST_TITLE: usize = 400;
 
@@ -116,7 +116,9 @@ fn analyse(snapshots: &[Snapshot]) -> (PageRows, ChunkRows) {
             rows.start_byte.push(chunk.start as i32);
             rows.headings.push(chunk.headings.join("\n"));
             rows.markdown.push(text.into());
-            rows.push_terms(&mut analyser, context(title.as_deref(), &chunk.headings).chain([text]));
+            // A word of the title counts twice, as it says more about a page than any other.
+            let context = context(title.as_deref(), &chunk.headings).chain(title.as_deref());
+            rows.push_terms(&mut analyser, context.chain([text]));
         }
         let title_text = title.as_deref().unwrap_or_default();
         pages.document_id.push(snapshot.document_id);
@@ -167,18 +169,22 @@ impl ChunkRows {
 }
 
 async fn insert(conn: &mut Conn, pages: &PageRows, chunks: &ChunkRows) -> Result<(), StoreError> {
-    sql("INSERT INTO chunked_pages (document_id, snapshot_id, content_key, chunk_count, title, wording)
-         SELECT * FROM unnest($1, $2, $3, $4, $5, $6)")
+    sql("INSERT INTO chunked_pages (document_id, snapshot_id, content_key, title_key, name_key, chunk_count,
+                                    title, wording)
+         SELECT * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8)")
     .bind(&pages.document_id)
     .bind(&pages.snapshot_id)
     .bind(&pages.content_key)
+    .bind(&pages.title_key)
+    .bind(&pages.name_key)
     .bind(&pages.chunk_count)
     .bind(&pages.title)
     .bind(&pages.wording)
     .execute(conn)
     .await?;
     sql("INSERT INTO chunks (document_id, ordinal, digest, start_byte, end_byte, headings, markdown)
-         SELECT document_id, ordinal, digest, start_byte, start_byte + length(markdown), string_to_array(headings, E'\\n'), markdown
+         SELECT document_id, ordinal, digest, start_byte, start_byte + length(markdown),
+                string_to_array(headings, E'\\n'), markdown
          FROM unnest($1, $2, $3, $4, $5, $6) c (document_id, ordinal, digest, start_byte, headings, markdown)")
     .bind(&chunks.document_id)
     .bind(&chunks.ordinal)
@@ -189,9 +195,10 @@ async fn insert(conn: &mut Conn, pages: &PageRows, chunks: &ChunkRows) -> Result
     .execute(conn)
     .await?;
     sql("INSERT INTO chunk_terms (document_id, ordinal, digest, length, terms, counts, content_key, title_key, name_key)
-         SELECT document_id, ordinal, digest, length, $7[before + 1:until], $8[before + 1:until], $10[page], $11[page], $12[page]
+         SELECT c.document_id, ordinal, digest, length, $7[before + 1:until], $8[before + 1:until],
+                content_key, title_key, name_key
          FROM unnest($1, $2, $3, $4, $5, $6) c (document_id, ordinal, digest, length, before, until),
-              LATERAL (SELECT width_bucket(document_id, $9) AS page) located")
+              LATERAL (SELECT * FROM chunked_pages p WHERE p.document_id = c.document_id OFFSET 0) page")
     .bind(&chunks.document_id)
     .bind(&chunks.ordinal)
     .bind(&chunks.digest)
@@ -200,10 +207,6 @@ async fn insert(conn: &mut Conn, pages: &PageRows, chunks: &ChunkRows) -> Result
     .bind(&chunks.terms_until)
     .bind(&chunks.terms)
     .bind(&chunks.counts)
-    .bind(&pages.document_id)
-    .bind(&pages.content_key)
-    .bind(&pages.title_key)
-    .bind(&pages.name_key)
     .execute(conn)
     .await?;
     Ok(())

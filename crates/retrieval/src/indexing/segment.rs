@@ -48,13 +48,19 @@ pub(super) async fn add_pages(
     .bind(documents)
     .all(conn)
     .await?;
+    let copies = sql("SELECT document_id FROM chunked_pages p WHERE document_id = ANY ($2) AND EXISTS (
+                          SELECT FROM chunked_pages other WHERE other.content_key = p.content_key
+                          AND other.document_id <> p.document_id AND EXISTS (
+                              SELECT FROM memberships m WHERE m.index_number = $1
+                              AND m.document_id = other.document_id OFFSET 0) OFFSET 0)");
+    let copies = FxHashSet::from_iter(copies.bind(index).bind(documents).values::<i64>(conn).await?);
     let (held_chunks, held_length): (i64, i64) =
         sql("SELECT coalesce(sum(live_chunks), 0), coalesce(sum(live_length), 0)::bigint FROM segments WHERE index_number = $1")
             .bind(index)
             .one(conn)
             .await?;
     let damping = Damping::new(bm25, held_chunks + chunks.len() as i64, held_length + total_length(&chunks));
-    for segment in wuzzy_store::blocking::blocking(move || build_segments(&chunks, damping)).await {
+    for segment in wuzzy_store::blocking::blocking(move || build_segments(&chunks, &copies, damping)).await {
         segment.insert(conn, index, damping).await?;
     }
     Ok(())
@@ -82,10 +88,11 @@ pub(super) async fn remove_pages(
         if removed.is_empty() {
             continue;
         }
-        sql("WITH removed AS MATERIALIZED (SELECT length, terms FROM chunk_terms WHERE document_id = ANY ($2)),
+        sql("WITH removed AS MATERIALIZED (SELECT * FROM chunk_terms WHERE document_id = ANY ($2)),
                   frequencies AS (
-                      UPDATE postings p SET live_chunks = p.live_chunks - gone.chunks
-                      FROM (SELECT term, count(*) AS chunks FROM removed, unnest(terms) term GROUP BY term) gone
+                      UPDATE postings p SET live_chunks = live_chunks - gone.chunks, least_pages = least_pages - gone.pages
+                      FROM (SELECT term, count(*) AS chunks, count(DISTINCT document_id) AS pages
+                            FROM removed, unnest(terms) term GROUP BY term) gone
                       WHERE p.segment_id = $1 AND p.term = gone.term)
              UPDATE segments SET documents = $3, live_chunks = live_chunks - (SELECT count(*) FROM removed),
                                  live_length = live_length - (SELECT sum(length) FROM removed)
@@ -114,7 +121,7 @@ fn total_length(chunks: &[ChunkTerms]) -> i64 {
 }
 
 /// Shares whole pages out among as few segments as will hold them.
-fn build_segments(chunks: &[ChunkTerms], damping: Damping) -> Vec<Segment> {
+fn build_segments(chunks: &[ChunkTerms], copies: &FxHashSet<i64>, damping: Damping) -> Vec<Segment> {
     let mut segments = Vec::new();
     let mut rest = chunks;
     while !rest.is_empty() {
@@ -122,7 +129,7 @@ fn build_segments(chunks: &[ChunkTerms], damping: Damping) -> Vec<Segment> {
         let fitting;
         (fitting, rest) =
             rest.split_at(rest.partition_point(|chunk| left_out.is_none_or(|id| chunk.document_id < id)));
-        segments.push(Segment::build(fitting, damping));
+        segments.push(Segment::build(fitting, copies, damping));
     }
     segments
 }
@@ -136,30 +143,45 @@ struct Segment {
     documents: Vec<i64>,
     terms: Vec<i64>,
     frequencies: Vec<i32>,
+    least_pages: Vec<i32>,
     impacts: Vec<SparseVector>,
+}
+
+/// One term's chunks in a segment.
+#[derive(Default)]
+struct Posting {
+    impacts: Vec<(i32, f32)>,
+    /// Pages that hold it and are no copy of another in the index.
+    pages: i32,
+    last_page: i64,
 }
 
 impl Segment {
     /// Turns each chunk's terms into each term's chunks.
-    fn build(chunks: &[ChunkTerms], damping: Damping) -> Self {
+    fn build(chunks: &[ChunkTerms], copies: &FxHashSet<i64>, damping: Damping) -> Self {
         let mut segment =
             Self { slots: chunks.len() as i32, length: total_length(chunks), ..Self::default() };
-        let mut postings: FxHashMap<i64, Vec<(i32, f32)>> = FxHashMap::default();
+        let mut postings: FxHashMap<i64, Posting> = FxHashMap::default();
         for (place, chunk) in (0..).zip(chunks) {
             if segment.documents.last() != Some(&chunk.document_id) {
                 segment.documents.push(chunk.document_id);
                 // SQL counts from 1, and pgvector's binary form from 0.
                 segment.first_slots.push(place + 1);
             }
+            let is_copy = copies.contains(&chunk.document_id);
             for (&term, &count) in chunk.terms.iter().zip(&chunk.counts) {
-                postings.entry(term).or_default().push((place, damping.impact(count, chunk.length)));
+                let posting = postings.entry(term).or_default();
+                posting.impacts.push((place, damping.impact(count, chunk.length)));
+                posting.pages += i32::from(!is_copy && posting.last_page != chunk.document_id);
+                posting.last_page = chunk.document_id;
             }
         }
         // In key order, the rows are appended to the primary key and leave its pages full.
         let mut postings: Vec<_> = postings.into_iter().collect();
         postings.sort_unstable_by_key(|(term, _)| *term);
-        for (term, impacts) in postings {
+        for (term, Posting { impacts, pages, .. }) in postings {
             segment.terms.push(term);
+            segment.least_pages.push(pages);
             segment.frequencies.push(impacts.len() as i32);
             segment.impacts.push(SparseVector::from_map(
                 impacts.iter().map(|(place, impact)| (place, impact)),
@@ -173,8 +195,8 @@ impl Segment {
         sql("WITH segment AS (
                  INSERT INTO segments (index_number, slots, live_chunks, live_length, base, slope, first_slots, documents)
                  VALUES ($1, $2, $2, $3, $4, $5, $6, $7) RETURNING id)
-             INSERT INTO postings (segment_id, term, live_chunks, impacts)
-             SELECT (SELECT id FROM segment), unnest($8), unnest($9), unnest($10)")
+             INSERT INTO postings (segment_id, term, live_chunks, least_pages, impacts)
+             SELECT (SELECT id FROM segment), unnest($8), unnest($9), unnest($10), unnest($11)")
         .bind(index)
         .bind(self.slots)
         .bind(self.length)
@@ -183,7 +205,7 @@ impl Segment {
         .bind(&self.first_slots)
         .bind(&self.documents)
         .bind(&self.terms)
-        .bind(&self.frequencies)
+        .bind(&self.frequencies).bind(&self.least_pages)
         .bind(&self.impacts)
         .execute(conn)
         .await

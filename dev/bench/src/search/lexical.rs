@@ -24,7 +24,13 @@ pub fn arm<'a>(store: &Store<'a>, index_number: i32, name: &str) -> anyhow::Resu
     let (bench, (mut conn, backend)) = (store.bench, connect(store, &arms::tuned(&store.db))?);
     let ask = move |query: &str| {
         let scope = Scope { index_number, filters: &Filters::default() };
-        bench.runtime.block_on(arms::lexical(&mut conn, &SearchConfig::default(), scope, query))?;
+        bench.runtime.block_on(arms::lexical(
+            &mut conn,
+            &SearchConfig::default(),
+            scope,
+            query,
+            usize::MAX,
+        ))?;
         Ok(())
     };
     Ok(Contender { name: name.to_owned(), processes: vec![backend], ask: Box::new(ask), is_slow: false })
