@@ -11,8 +11,9 @@ use url::Url;
 const TIMEOUT: Duration = Duration::from_secs(20);
 /// JSON-RPC's code for a request over the provider's limits (EIP-1474).
 const LIMIT_EXCEEDED: i64 = -32005;
-/// How a busy provider refuses, and one of its nodes that lacks a block which another has just named.
-const PASSING: [&str; 4] = ["rate limit", "header not found", "block not found", "unknown block"];
+/// How a busy provider refuses, and a node that lacks a block named a moment ago, through lag or a reorg.
+const PASSING: [&str; 5] =
+    ["rate limit", "header not found", "block not found", "unknown block", "blockoutofrange"];
 const LONGEST_MESSAGE: usize = 300;
 
 /// Why a call has no result. Providers put API keys in their URLs, so only the node's origin is shown.
