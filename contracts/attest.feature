@@ -56,6 +56,26 @@ Feature: Attesting
     Then the attester has 3 page attestations and 0 roots onchain
     And all 3 snapshots have receipts that hold, 0 of them with a Merkle proof
 
+  Scenario: A worker attests when told to, and the index's status keeps count
+    Given 2 crawled pages
+    When I run `wuzzy-cli worker --once`
+    And I send GET /indexes/global
+    Then the answer's attestationsOwed is `2`
+    When I run `wuzzy-cli worker --once --attest`
+    And I send GET /indexes/global
+    Then the answer's attestations is `2`
+    And the answer's attestationsOwed is `0`
+    And all 2 snapshots have receipts that hold, 0 of them with a Merkle proof
+
+  Scenario: A rehearsal on the test chain does not count on Base
+    Given 2 attested pages
+    When the local chain takes the id of Base
+    And I run `wuzzy-cli attest`
+    Then it prints "Attested 2 page(s)"
+    And all 2 snapshots have receipts that hold, 0 of them with a Merkle proof
+    When I run `wuzzy-cli attest`
+    Then it prints "Nothing to attest"
+
   Scenario Outline: A dry run needs no key, and foretells the gas
     Given 12 crawled pages
     Then `attest --dry-run <flags>` without a key sends nothing, and is within 3% of the gas that the real run uses

@@ -35,6 +35,14 @@ impl Chain {
         }
     }
 
+    /// The test chain that stands in for this one, if this is not one itself.
+    pub const fn test_chain(self) -> Option<Self> {
+        match self {
+            Self::Base => Some(Self::BaseSepolia),
+            Self::BaseSepolia => None,
+        }
+    }
+
     /// The endpoint that the chain's operator offers to everyone.
     pub const fn public_rpc_url(self) -> &'static str {
         match self {

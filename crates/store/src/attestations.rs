@@ -1,7 +1,7 @@
 //! Which snapshots are attested, and which are owed it. [`crate::batches`] moves them from one to the other.
 
 use serde::Serialize;
-use wuzzy_eas::{Claim, Receipt};
+use wuzzy_eas::{Chain, Claim, Receipt};
 
 use crate::{Conn, FromRow, Row, StoreError, provenance, row, sql};
 
@@ -29,6 +29,11 @@ pub async fn counts_in(conn: &mut Conn, index_number: i32) -> Result<Counts, Sto
     Ok(counts.bind(index_number).optional(conn).await?.unwrap_or_default())
 }
 
+/// How many snapshots are signed for and not yet confirmed.
+pub async fn pending(conn: &mut Conn) -> Result<i64, StoreError> {
+    sql("SELECT count(*) FROM attestations a JOIN chain_batches b ON b.id = a.batch_id WHERE b.state = 'pending'").value(conn).await
+}
+
 /// A snapshot that no batch has taken.
 #[derive(Debug, Clone)]
 pub struct Owed {
@@ -52,20 +57,30 @@ pub enum Share {
     AllButPublicUpTo(i32),
 }
 
-/// The oldest `limit` snapshots of a share that come after the id `after`.
-pub async fn owed(conn: &mut Conn, share: Share, after: i64, limit: i64) -> Result<Vec<Owed>, StoreError> {
+/// The oldest `limit` snapshots of a share that come after the id `after`, and are owed an attestation on `chain`.
+/// One on its test chain was only a rehearsal, and does not count.
+pub async fn owed(
+    conn: &mut Conn,
+    chain: Chain,
+    share: Share,
+    after: i64,
+    limit: i64,
+) -> Result<Vec<Owed>, StoreError> {
     let (Share::PublicUpTo(url_bytes) | Share::AllButPublicUpTo(url_bytes)) = share;
     sql("SELECT s.id, d.url, s.protocol, s.protocol_version, s.content_hash, s.raw_hash, s.fetched_at, p.public
          FROM snapshots s
          JOIN documents d ON d.id = s.document_id,
          LATERAL (SELECT count(*) > 0 AS public FROM public_documents WHERE id = s.document_id) p
-         WHERE s.id > $1 AND NOT EXISTS (SELECT FROM attestations a WHERE a.snapshot_id = s.id AND a.snapshot_id > $1)
+         WHERE s.id > $1
+           AND NOT EXISTS (SELECT FROM attestations a WHERE a.snapshot_id = s.id AND a.snapshot_id > $1
+                           AND (a.state <> 'confirmed' OR a.batch_id NOT IN (SELECT id FROM chain_batches WHERE chain_id = $5)))
            AND (p.public AND octet_length(d.url) <= $2) = $3
          ORDER BY s.id LIMIT $4")
     .bind(after)
     .bind(url_bytes)
     .bind(matches!(share, Share::PublicUpTo(_)))
     .bind(limit)
+    .bind(chain.test_chain().map(|test| test.id().cast_signed()))
     .all(conn)
     .await
 }
@@ -171,8 +186,8 @@ mod tests {
         let conn = &mut *db.conn().await?;
         test_db.execute(PAGES);
         let ids = |owed: Vec<Owed>| Vec::from_iter(owed.iter().map(|page| page.snapshot_id));
-        assert_eq!(ids(owed(conn, Share::PublicUpTo(99), 0, 9).await?), [1, 2]);
-        assert_eq!(ids(owed(conn, Share::AllButPublicUpTo(99), 0, 9).await?), [3]);
+        assert_eq!(ids(owed(conn, Chain::Base, Share::PublicUpTo(99), 0, 9).await?), [1, 2]);
+        assert_eq!(ids(owed(conn, Chain::Base, Share::AllButPublicUpTo(99), 0, 9).await?), [3]);
 
         let key = AttesterKey::from_hex(&"5a".repeat(32)).ok_or("a key")?;
         let (call, fees) = (Call { to: EAS_ADDRESS, data: vec![1] }, Fees { max: 1, tip: 1 });
@@ -194,7 +209,7 @@ mod tests {
 
         mark_revoked(conn, 1).await?;
         assert_eq!(provenance::load(conn, &[1]).await?[&1].attestation_uid, None);
-        assert_eq!(ids(owed(conn, Share::AllButPublicUpTo(0), 0, 9).await?), [2, 3]);
+        assert_eq!(ids(owed(conn, Chain::Base, Share::AllButPublicUpTo(0), 0, 9).await?), [2, 3]);
         assert_eq!(counts(conn).await?, Counts { attested: 0, owed: 2 });
         Ok(())
     }

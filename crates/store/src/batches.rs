@@ -143,11 +143,19 @@ pub async fn open(
     .bind(signed.transaction.nonce.cast_signed())
     .value(conn)
     .await?;
+    let snapshot_ids = Vec::from_iter(members.iter().map(|member| member.snapshot_id));
+    // Attestations on a test chain give way. Any on this chain stay, and fail the insert below.
+    sql("DELETE FROM attestations a USING chain_batches b
+         WHERE a.snapshot_id = ANY($1) AND a.state = 'confirmed' AND b.id = a.batch_id AND b.chain_id <> $2")
+    .bind(&snapshot_ids)
+    .bind(signed.transaction.chain_id.cast_signed())
+    .execute(conn)
+    .await?;
     let packed = |proof: &Vec<H256>| proof.iter().flat_map(|hash| hash.0).collect::<Vec<u8>>();
     sql("INSERT INTO attestations (batch_id, snapshot_id, merkle_proof, position)
          SELECT $1, snapshot_id, proof, number - 1 FROM unnest($2, $3) WITH ORDINALITY m (snapshot_id, proof, number)")
     .bind(id)
-    .bind(members.iter().map(|member| member.snapshot_id).collect::<Vec<_>>())
+    .bind(&snapshot_ids)
     .bind(members.iter().map(|member| member.merkle_proof.as_ref().map(packed)).collect::<Vec<_>>())
     .execute(conn)
     .await?;

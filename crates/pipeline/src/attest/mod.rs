@@ -128,14 +128,14 @@ async fn register(sender: &mut Sender<'_>) -> Result<(), AttestError> {
 
 /// Sends all that is owed now, and returns whether there was any.
 async fn pass(sender: &mut Sender<'_>, merkle: bool) -> Result<bool, AttestError> {
-    let mut queues = Vec::new();
+    let (chain, mut queues) = (sender.attester.config.chain, Vec::new());
     for way in Way::ALL {
-        let (queue, schema) = (Queue::new(way, merkle), way.schema());
+        let (queue, schema) = (Queue::new(chain, way, merkle), way.schema());
         if queue.is_empty(&mut sender.conn).await? {
             continue;
         }
         if !sender.node.ask(move |eas| eas.is_registered(schema)).await? {
-            return Err(AttestError::SchemaMissing { schema, chain: sender.attester.config.chain });
+            return Err(AttestError::SchemaMissing { schema, chain });
         }
         queues.push(queue);
     }

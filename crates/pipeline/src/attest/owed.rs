@@ -1,6 +1,6 @@
 //! Cuts what is owed into batches.
 
-use wuzzy_eas::{Schema, gas};
+use wuzzy_eas::{Chain, Schema, gas};
 use wuzzy_store::{
     Conn, StoreError,
     attestations::{self, Owed, Share},
@@ -35,19 +35,20 @@ impl Way {
 /// One walk, oldest first, through the snapshots that go one way.
 pub(super) struct Queue {
     pub way: Way,
+    chain: Chain,
     share: Option<Share>,
     after: i64,
 }
 
 impl Queue {
-    pub fn new(way: Way, merkle: bool) -> Self {
+    pub fn new(chain: Chain, way: Way, merkle: bool) -> Self {
         let share = match (way, merkle) {
             (Way::OneByOne, false) => Some(Share::PublicUpTo(LONGEST_URL)),
             (Way::UnderRoot, false) => Some(Share::AllButPublicUpTo(LONGEST_URL)),
             (Way::OneByOne, true) => None,
             (Way::UnderRoot, true) => Some(Share::AllButPublicUpTo(0)),
         };
-        Self { way, share, after: 0 }
+        Self { way, chain, share, after: 0 }
     }
 
     /// The snapshots of the next transaction. Empty at the end of the walk.
@@ -68,6 +69,6 @@ impl Queue {
 
     async fn first(&self, conn: &mut Conn, limit: i64) -> Result<Vec<Owed>, StoreError> {
         let Some(share) = self.share else { return Ok(Vec::new()) };
-        attestations::owed(conn, share, self.after, limit).await
+        attestations::owed(conn, self.chain, share, self.after, limit).await
     }
 }

@@ -22,7 +22,7 @@ pub struct Plan {
     pub one_by_one: usize,
     pub under_root: usize,
     /// Snapshots that an earlier run has signed for already, which are in none of the other figures.
-    pub pending: usize,
+    pub pending: i64,
     /// Transactions that attest.
     pub batches: usize,
     pub gas: u64,
@@ -45,7 +45,7 @@ pub async fn plan(
     let mut conn = db.conn().await?;
     let (mut plan, mut obstacles, mut attestations) = (Plan::default(), Vec::new(), 0);
     for way in Way::ALL {
-        let (mut queue, schema) = (Queue::new(way, options.merkle), way.schema());
+        let (mut queue, schema) = (Queue::new(config.chain, way, options.merkle), way.schema());
         if !node.ask(move |eas| eas.is_registered(schema)).await? {
             if options.register {
                 plan.gas += gas::REGISTRATION;
@@ -67,8 +67,7 @@ pub async fn plan(
         }
     }
     plan.documents = plan.one_by_one + plan.under_root;
-    let owed = usize::try_from(attestations::counts(&mut conn).await?.owed).unwrap_or_default();
-    plan.pending = owed.saturating_sub(plan.documents);
+    plan.pending = attestations::pending(&mut conn).await?;
 
     let (price, ceiling) = (node.ask(|eas| Market::read(&eas.rpc)).await?.price(), config.fee_ceiling);
     let data_fee = node.ask(|eas| Market::data_fee(&eas.rpc, BYTES_PER_ATTESTATION)).await?;

@@ -1,6 +1,6 @@
 //! What `attest` puts on the chain.
 
-use cucumber::{given, then};
+use cucumber::{given, then, when};
 use serde_json::{Value, json};
 use wuzzy_eas::{Receipt, Schema, SignedTransaction, gas, parse_address};
 use wuzzy_testkit::{Reply, TestDb, article};
@@ -26,6 +26,12 @@ fn long_url(world: &mut World, bytes: usize) {
     let path = format!("/{}", "a".repeat(bytes - world.site().url("/").len()));
     add_page(world, &path, Reply::html(article("Long", "This page has a long address.")));
     crawl(world);
+}
+
+#[when("the local chain takes the id of Base")]
+fn becomes_base(world: &mut World) {
+    chain(world).rpc("anvil_setChainId", json!([wuzzy_eas::Chain::Base.id()]));
+    world.set("EAS_CHAIN", "base").set("EAS_MAX_FEE_GWEI", "10");
 }
 
 #[given("the attester has no ether")]

@@ -79,6 +79,7 @@ fn funded_attester(world: &mut World) {
     world.set("EAS_CONFIRMATIONS", "0");
     let chain = world.chain.get().unwrap_or_else(|| &SHARED_CHAIN);
     chain.rpc("anvil_dropAllTransactions", json!([]));
+    chain.rpc("anvil_setChainId", json!([chain.chain_id]));
     chain.mine_on_demand();
     chain.rpc("evm_mine", json!([]));
     let wallet = chain.new_wallet();
