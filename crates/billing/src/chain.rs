@@ -27,7 +27,7 @@ pub enum Fate {
     Paid(H256),
     /// It never will pay us: it has expired, was cancelled, or its nonce paid for something else.
     Void,
-    /// It can still be used, or the node has not caught up.
+    /// It can still be used.
     Open,
 }
 
@@ -37,7 +37,7 @@ pub enum ChainError {
     Rpc(#[from] RpcError),
     #[error("the node serves chain {found}, not {expected}; set X402_RPC_URL to a node of that network")]
     WrongChain { found: u64, expected: Network },
-    #[error("the node lacks {0}")]
+    #[error("the node lacks {0}; if that lasts, set X402_RPC_URL to another")]
     Missing(&'static str),
 }
 
@@ -85,8 +85,8 @@ impl Chain {
             }
             first = last + 1;
         }
-        // A node's logs can trail its state, but not for this long.
-        Ok(if head.timestamp >= expiry + CLOCK_SLACK_SECONDS { Fate::Void } else { Fate::Open })
+        // A node's logs can trail its state or be pruned, so their silence proves nothing.
+        Err(ChainError::Missing("the log of a spent authorization"))
     }
 
     /// Whether the contract at `wallet` accepts `signature` as its own (ERC-1271).

@@ -67,7 +67,8 @@ pub(crate) fn encode(value: &impl Serialize) -> String {
 
 pub(crate) fn decode<T: DeserializeOwned>(value: &str) -> Result<T, Malformed> {
     let json = STANDARD.decode(value.trim()).map_err(|_| Malformed("not base64".into()))?;
-    serde_json::from_slice(&json).map_err(|error| Malformed(error.to_string()))
+    // The message can quote the input, and goes back to the sender in a header.
+    serde_json::from_slice(&json).map_err(|error| Malformed(error.to_string().chars().take(200).collect()))
 }
 
 /// Numbers travel as decimal strings, since JavaScript cannot hold them all.

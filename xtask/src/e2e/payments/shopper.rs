@@ -119,11 +119,9 @@ impl<'a> Shopper<'a> {
             (send(stage, server, call), copy.and_then(|thread| thread.join().unwrap()))
         });
         if let (Some(one), Some(other)) = (&one, &other) {
-            assert_eq!(
-                (one.status, &one.text),
-                (other.status, &other.text),
-                "two copies were answered apart"
-            );
+            // A 402 names the port of the process that sent it.
+            let agree = one.status == other.status && (one.status == 402 || one.text == other.text);
+            assert!(agree, "two copies were answered apart: {one:?} and {other:?}");
         }
         one.or(other)
     }
