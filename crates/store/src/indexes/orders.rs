@@ -65,11 +65,11 @@ pub async fn any_open(conn: &mut Conn, index_number: i32) -> Result<bool, StoreE
     open.bind(index_number).value(conn).await
 }
 
-/// The pages that an index would have with `urls`, if all that is pending or on order arrived too.
+/// The pages that an index would have with `urls`, if all that is owed or on order arrived too.
 pub async fn size_with(conn: &mut Conn, index_number: i32, urls: &[String]) -> Result<i64, StoreError> {
     // A URL that has redirected counts as the page that it led to.
     sql("WITH wanted (url) AS (
-             SELECT url FROM paid_urls WHERE index_number = $1 AND state = 'pending'
+             SELECT url FROM paid_urls WHERE index_number = $1 AND (state = 'pending' OR will_retry)
              UNION SELECT unnest(urls) FROM open_index_orders WHERE index_number = $1
              UNION SELECT unnest($2))
          SELECT count(*) FROM (
