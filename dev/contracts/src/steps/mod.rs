@@ -3,4 +3,8 @@
 mod canonicalize;
 mod common;
 mod crawl;
+mod indexes;
+mod market;
+mod payments;
 mod proof;
+mod settlement;

@@ -1,0 +1,166 @@
+Feature: Commissioning and keeping an index
+  Anyone can pay for an index of the URLs that they choose. Only its owner can change it.
+
+  Background:
+    Given a metered service
+
+  Scenario: The catalog starts with the global index
+    When I send GET /indexes
+    Then the answer's indexes.0.slug is `"global"`
+    And the answer's indexes.0.owner is `"0x0000000000000000000000000000000000000000"`
+    And the answer's indexes.0.pageCap is `null`
+    When I send GET /indexes/global
+    Then the answer's status is `"ready"`
+    When I send GET /indexes/nowhere%00
+    Then the status is 404
+    And the error says "no such index"
+
+  Scenario: A commission belongs to its payer, and is found by id and by slug
+    When alice pays for POST /indexes with `{"name": "Account Abstraction!", "owner": "{bob}", "urls": ["{site}/a", "{site}/b"]}`
+    Then the status is 201
+    And the response has slug `"account-abstraction"`
+    And the response has owner `"{alice}"`
+    And the response has visibility `"listed"`
+    And the response has readPolicy `"open"`
+    And the response has pageCap `1000`
+    And the response has status `"pending"`
+    And the response has pending `2`
+    And the response has statusUrl `"/indexes/{id}"`
+    And the payee has $0.04, on the chain and in the ledger
+    When anyone sends GET /indexes/{id}
+    And the response is put aside
+    And anyone sends GET /indexes/account-abstraction
+    Then the response equals the one put aside
+    When bob pays for POST /indexes with `{"name": "account abstraction", "urls": ["{site}/a"]}`
+    And bob pays for POST /indexes with `{"name": "Global", "urls": ["{site}/a"]}`
+    And bob pays for POST /indexes with `{"urls": ["{site}/a"]}`
+    Then the catalog's slugs are global, account-abstraction, account-abstraction-2, global-2, untitled-index
+
+  Scenario: A bad commission is refused before any quote, naming the entry
+    Given the setting WUZZY_ALLOW_PRIVATE is ""
+    Then each of these commissions is a 400:
+      | {}                                                                   | urls                          |
+      | {"urls": []}                                                         | urls is empty                 |
+      | {"urls": "https://a.example/"}                                       | JSON                          |
+      | {"urls": ["https://a.example/", " "]}                                | urls[1]                       |
+      | {"urls": ["https://a.example/", "ftp://a.example/"]}                 | urls[1] "ftp://a.example/"    |
+      | {"urls": ["https://me:secret@a.example/"]}                           | urls[0]                       |
+      | {"urls": ["http://127.0.0.1/"]}                                      | urls[0] "http://127.0.0.1/"   |
+      | {"urls": ["http://[::1]/"]}                                          | urls[0] "http://[::1]/"       |
+      | {"urls": ["http://2130706433/"]}                                     | urls[0] "http://2130706433/"  |
+      | {"urls": ["https://a.example/"], "visibility": "private"}            | use listed or unlisted        |
+      | {"urls": ["https://a.example/"], "readPolicy": "closed"}             | use open or allowlist         |
+      | {"urls": ["https://a.example/"], "read_policy": "allowlist"}         | readPolicy                    |
+      | {"urls": ["https://a.example/"], "allowlist": ["{bob}"]}             | set readPolicy to allowlist   |
+      | {"urls": ["https://a.example/"], "allowlist": ["bob.eth"]}           | allowlist[0] is not a wallet  |
+      | {"urls": ["https://a.example/"], "name": "a\\u0000b"}                 | name                          |
+
+  Scenario: Requests have limits
+    When anyone asks the price of 1000 pages
+    Then the status is 402
+    When anyone asks the price of 1200 pages
+    Then the status is 400
+    And the answer's error is `"this request covers 1200 pages; the cap is 1000"`
+    And the answer's pageCap is `1000`
+    And the answer's requested is `1200`
+    When anyone asks the price of 2001 pages
+    Then the status is 400
+    And the answer's requestUrlLimit is `2000`
+    When anyone sends a body of 5 megabytes to /indexes
+    Then the status is 413
+    And the error says "split the request"
+    When POST /indexes with `{}` is sent with the header "content-encoding: gzip"
+    Then the status is 415
+
+  Scenario: Only the owner appends, and a stranger learns that for free
+    Given alice has paid for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
+    When bob pays for POST /indexes/docs/urls with `{"urls": ["{site}/b"]}`
+    Then the status is 403
+    When bob pays for POST /indexes/global/urls with `{"urls": ["{site}/b"]}`
+    Then the status is 403
+    When alice pays for POST /indexes/docs/urls with `{"urls": ["{site}/b", "{site}/c"]}`
+    Then the status is 200
+    And the response has joined `0`
+    And the response has enqueued `2`
+    And the response has pending `3`
+    And the payee has $0.06, on the chain and in the ledger
+
+  Scenario: Concurrent appends cannot pass the cap that the index was created with
+    Given the setting WUZZY_INDEX_PAGE_CAP is "5"
+    And alice has paid for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
+    And the setting WUZZY_INDEX_PAGE_CAP is "100"
+    When alice pays for 6 appends of 2 new URLs each, all at once
+    Then the answers' statuses are 200, 200, 400, 400, 400, 400
+    And the payee has $0.10, on the chain and in the ledger
+    When alice pays for POST /indexes/docs/urls with `{"urls": ["{site}/b"]}`
+    Then the response has pageCap `5`
+    And the response has requested `6`
+    When alice pays for POST /indexes/docs/urls with `{"urls": ["{site}/a"], "refresh": true}`
+    Then the status is 200
+
+  Scenario: A failed URL keeps its place under the cap only while it may still be tried
+    Given the setting WUZZY_INDEX_PAGE_CAP is "2"
+    And the setting CRAWL_RETRY_DELAY_MS is "10"
+    And the buyer's site serves:
+      | /busy | status: 500 |
+    And alice has paid for POST /indexes with `{"name": "Docs", "urls": ["{site}/busy", "{site}/gone"]}`
+    And the paid work has been done
+    When alice pays for POST /indexes/docs/urls with `{"urls": ["{site}/a", "{site}/b"]}`
+    Then the response has requested `3`
+    When alice pays for POST /indexes/docs/urls with `{"urls": ["{site}/a"]}`
+    Then the response has failed `2`
+
+  Scenario: Deleting is free, and for the owner alone
+    Given alice has paid for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
+    When I send DELETE /indexes/docs
+    Then the status is 402
+    When bob proves a wallet by payment for DELETE /indexes/docs
+    Then the status is 403
+    When bob signs in for DELETE /indexes/docs
+    Then the status is 403
+    When the official version 1 client pays as alice for DELETE /indexes/docs
+    Then the response has deleted `"{id}"`
+    And the facilitator was asked to verify 3 and to settle 1
+    When I send DELETE /indexes/docs
+    Then the status is 404
+
+  Scenario: An owner with an empty wallet deletes by signing in
+    Given alice has paid for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
+    When alice sends every cent to someone else
+    And alice proves a wallet by payment for DELETE /indexes/docs
+    Then the status is 402
+    When the official version 2 client signs in as alice for DELETE /indexes/docs
+    Then the status is 200
+    And the catalog's slugs are global
+
+  Scenario: A sign-in serves one request, once, for the wallet that signed it
+    Given alice has paid for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
+    When alice prepares a sign-in for GET /indexes/docs?signIn=true
+    And that header is sent to DELETE /indexes/docs
+    Then the status is 402
+    When the signed request is sent
+    Then the status is 200
+    When the signed request is sent again
+    Then the error says "has been used"
+    When bob prepares a sign-in for DELETE /indexes/docs
+    And the header's address is changed to `"{alice}"`
+    And the signed request is sent
+    Then the error says "not signed by its wallet"
+    And the catalog's slugs are global, docs
+
+  Scenario: With the meter off a commission names its owner
+    Given the setting X402_ENABLED is "false"
+    When anyone sends POST /indexes with `{"urls": ["{site}/a"]}`
+    Then the status is 400
+    And the error says "set owner"
+    When anyone sends POST /indexes with `{"owner": "{alice}", "readPolicy": "ALLOWLIST", "urls": ["{site}/a"]}`
+    Then the response has owner `"{alice}"`
+    And the response has readPolicy `"allowlist"`
+    When anyone sends POST /search with `{"query": "heron", "index": "{slug}"}`
+    Then the status is 200
+    When anyone sends POST /indexes/{id}/urls with `{"urls": ["{site}/b"]}`
+    Then the response has pending `2`
+    When anyone sends DELETE /indexes/{id}
+    Then the status is 200
+    When anyone sends DELETE /indexes/global
+    Then the status is 403

@@ -1,0 +1,113 @@
+Feature: Paying for a search
+  A signed payment is the only credential. The order is verify, check access, work, settle.
+
+  Background:
+    Given a metered service
+
+  Scenario: One 402 serves both versions of x402
+    When I send POST /search with `{"query": "heron"}`
+    Then the status is 402
+    And the answer's x402Version is `1`
+    And the answer's error is `"X-PAYMENT header is required"`
+    And the answer's accepts.0.network is `"base-sepolia"`
+    And the answer's accepts.0.maxAmountRequired is `"10000"`
+    And the answer's accepts.0.description is `"One Wuzzy search query with onchain provenance"`
+    And the version 2 quote has x402Version `2`
+    And the version 2 quote has accepts.0.network `"eip155:84532"`
+    And the version 2 quote has accepts.0.amount `"10000"`
+
+  Scenario: The official clients of both versions pay
+    Given the global index has a page about "heron"
+    When the official version 1 client pays as alice for POST /search with `{"query": "heron"}`
+    Then the status is 200
+    And the answer's results.0.url is `"{site}/heron"`
+    And the header x-payment-response is a receipt on base-sepolia for a transaction that succeeded
+    When the official version 2 client pays as alice for POST /search with `{"query": "nothing matches"}`
+    Then the status is 200
+    And the answer's results is `[]`
+    And the header payment-response is a receipt on eip155:84532 for a transaction that succeeded
+    And the payee has $0.02, on the chain and in the ledger
+
+  Scenario: A bad request is never charged
+    When alice signs a payment for POST /search with `{"query": "heron"}`
+    And that header is sent to POST /search with `{"query": " "}`
+    Then the status is 400
+    When alice signs a payment for POST /search with `{"query": "heron"}`
+    And that header is sent to POST /search with `{"query": "heron"`
+    Then the status is 400
+    And the error says "JSON"
+    When alice signs a payment for POST /search with `{"query": "heron"}`
+    And that header is sent to POST /search with `{"query": "heron", "index": "nowhere"}`
+    Then the status is 404
+    And the facilitator was asked to verify 0 and to settle 0
+
+  Scenario: A query that fails is never charged
+    Given the global index has a page about "heron"
+    And the setting EMBEDDING_BASE_URL is "{site}/v1"
+    When alice pays for POST /search with `{"query": "heron", "mode": "vector"}`
+    Then the status is 503
+    And the facilitator was asked to verify 1 and to settle 0
+    And the payee has $0.00, on the chain and in the ledger
+
+  Scenario: A payment that will not do gets a new quote and the reason
+    When POST /search with `{"query": "heron"}` is sent with the header "x-payment: not a payment"
+    Then the status is 402
+    And the error says "malformed"
+    And the answer's accepts.0.maxAmountRequired is `"10000"`
+    When broke pays for POST /search with `{"query": "heron"}`
+    Then the status is 402
+    And the error says "insufficient"
+    When alice signs a payment that is a millionth short for POST /search with `{"query": "heron"}`
+    And the signed request is sent
+    Then the error says "sign for exactly the price"
+    When alice signs a payment that is a millionth over for POST /search with `{"query": "heron"}`
+    And the signed request is sent
+    Then the error says "sign for exactly the price"
+    When alice signs a payment that is expired for POST /search with `{"query": "heron"}`
+    And the signed request is sent
+    Then the error says "expired"
+    And the facilitator was asked to verify 1 and to settle 0
+
+  Scenario: An answer can be fetched again for a day, and the payment is remembered for good
+    When alice pays for POST /search with `{"query": "heron"}`
+    And the response is put aside
+    And the signed request is sent again
+    Then the response equals the one put aside
+    When broke pays for POST /search with `{"query": "heron"}`
+    And alice pays for POST /search with `{"query": "egret"}`
+    And 2 days go by for the ledger
+    Then the ledger comes to hold 2 payments and 0 answers
+    When the signed request is sent again
+    Then the status is 402
+    And the error says "has been spent"
+    And the payee has $0.02, on the chain and in the ledger
+
+  Scenario: Whoever rebuilds a header from the chain cannot keep guessing at the query
+    When alice pays for POST /search with `{"query": "heron"}`
+    And that header is sent to POST /search with `{"query": "crane"}`
+    And the signed request is sent again
+    Then the status is 200
+    When that header is sent to POST /search with `{"query": "stork"}`
+    And that header is sent to POST /search with `{"query": "egret"}`
+    And the signed request is sent again
+    Then the status is 402
+    And nothing was delivered
+
+  Scenario: With the meter off a search is free
+    Given the setting X402_ENABLED is "false"
+    When I send POST /search with `{"query": "heron"}`
+    Then the status is 200
+    And the answer's index is `"global"`
+
+  Scenario: The payee must be set, and that is said before any database is tried
+    Given the setting X402_ENABLED is ""
+    And the setting X402_PAY_TO is ""
+    And the setting DATABASE_URL is "postgres://app@127.0.0.1:9/app"
+    When I run `wuzzy-api`
+    Then it fails with one line that says "X402_PAY_TO: not set" and "set it to the wallet"
+
+  @mainnet @manual
+  Scenario: A real payment on Base through Coinbase's facilitator
+    Given a service on Base with a CDP API key
+    When a wallet with real USDC pays for a search
+    Then the receipt's transaction shows the transfer on Basescan

@@ -1,0 +1,136 @@
+//! Faults of the facilitator, the chain and the API itself, and how a buyer resumes.
+
+use cucumber::{given, then, when};
+use serde_json::{Value, json};
+use wuzzy_testkit::{Hold, Reply, request, wait_for, wait_until};
+use wuzzy_x402::{Key, Payment, Version};
+
+use super::market::chain;
+use crate::World;
+
+#[given(regex = r"^the facilitator's next settlements? (?:is|are) (.+)$")]
+fn next_settlements(_: &mut World, faults: String) {
+    chain().settle_faults(&faults.split(", ").collect::<Vec<_>>());
+}
+
+#[given(regex = r"^the facilitator hangs (before|after) it (verifies|settles)$")]
+fn facilitator_hangs(world: &mut World, at: String, action: String) {
+    let path = if action == "verifies" { "/verify" } else { "/settle" };
+    world.market().facilitator().hold(path, if at == "before" { Hold::Request } else { Hold::Reply });
+}
+
+#[given("the node serves another chain")]
+fn other_chain(world: &mut World) {
+    let reply = Reply::ok("application/json", r#"{"jsonrpc": "2.0", "id": 1, "result": "0x1"}"#);
+    let url = world.site().serve("/node", reply).url("/node");
+    world.set("X402_RPC_URL", url);
+}
+
+#[given("the node hangs")]
+fn node_hangs(world: &mut World) {
+    world.market().node().hold("/", Hold::Request);
+}
+
+#[when("the facilitator and the node recover, losing what was waiting")]
+fn recover(world: &mut World) {
+    world.market().facilitator().abandon();
+    world.market().node().abandon();
+}
+
+#[when("the signed request reaches the facilitator and waits there")]
+fn reaches_facilitator(world: &mut World) {
+    let (signed, origin) = (world.market().signed(), world.api().origin.clone());
+    let market = world.market();
+    market.in_flight = Some(std::thread::spawn(move || signed.send(&origin).ok()));
+    wait_until("the request to reach the facilitator", || market.facilitator().waiting() > 0);
+}
+
+#[when("the facilitator carries on")]
+fn carries_on(world: &mut World) {
+    world.market().facilitator().release();
+    let answer = world.market().in_flight.take().expect("a request in flight").join().unwrap();
+    world.receive(answer.expect("the API answers"));
+}
+
+#[when("the API is killed before it can answer")]
+fn killed(world: &mut World) {
+    world.api.take().expect("a running API").process.kill();
+    assert!(world.market().in_flight.take().expect("a request in flight").join().unwrap().is_none());
+    world.market().facilitator().abandon();
+}
+
+#[when("the signed request is sent for as long as the answer is 503")]
+fn resumed(world: &mut World) {
+    let (signed, origin) = (world.market().signed(), world.api().origin.clone());
+    let answer =
+        wait_for("an answer other than 503", || signed.send(&origin).ok().filter(|got| got.status != 503));
+    world.receive(answer);
+}
+
+#[when(regex = r"^the chain (stops|starts) mining$")]
+fn mining(_: &mut World, action: String) {
+    chain().rpc("evm_setIntervalMining", json!([0]));
+    chain().rpc("evm_setAutomine", json!([action == "starts"]));
+    chain().rpc("evm_mine", json!([]));
+}
+
+#[when("the chain passes the payment's expiry")]
+fn expiry_passes(_: &mut World) {
+    chain().advance(200);
+}
+
+#[when(regex = r"^(\d+) more blocks are mined$")]
+fn blocks_mined(_: &mut World, count: u64) {
+    chain().rpc("anvil_mine", json!([count, 0]));
+}
+
+/// A transfer that the buyer makes behind our back, through the same facilitator.
+#[when(regex = r"^(\w+) sends (every cent|the price under the same nonce) to someone else$")]
+fn spends_elsewhere(world: &mut World, name: String, what: String) {
+    let (buyer, signed) = (world.buyer(&name), world.market().signed());
+    let ours = Payment::decode(&signed.credential.as_ref().expect("a payment").value).unwrap().authorization;
+    let unsigned = wuzzy_testkit::Call { credential: None, ..signed };
+    let quoted = unsigned.send(&world.api().origin).expect("the API answers");
+    let elsewhere = Key::random().wallet();
+    let value = if what == "every cent" { chain().usdc_balance(&buyer.address()) } else { ours.value };
+    let header = buyer.sign_changed(&quoted.quote(Version::V1), |authorization| {
+        (authorization.to, authorization.value) = (elsewhere, value);
+        if what != "every cent" {
+            authorization.nonce = ours.nonce;
+        }
+    });
+    let theirs = Payment::decode(&header.value).unwrap();
+    let mut terms = quoted.json()["accepts"][0].take();
+    (terms["payTo"], terms["maxAmountRequired"]) = (json!(elsewhere), json!(value.to_string()));
+    let payload = json!({"signature": theirs.signature, "authorization": theirs.authorization});
+    let payment = json!({"x402Version": 1, "scheme": "exact", "network": "base-sepolia", "payload": payload});
+    let body: Value = json!({"x402Version": 1, "paymentPayload": payment, "paymentRequirements": terms});
+    request("POST", &format!("{}/settle", chain().facilitator_url), &[], Some(&body.to_string()))
+        .expect("a reply");
+    wait_until("the transfer", || chain().usdc_balance(&elsewhere.to_string()) == value);
+}
+
+#[then("nothing was delivered")]
+fn nothing_delivered(world: &mut World) {
+    let (body, answer) = (world.answer.json(), &world.answer);
+    assert!(body.get("results").or(body.get("id")).is_none(), "{body}");
+    assert!(Version::ALL.iter().all(|version| answer.header(version.receipt_header()).is_none()));
+}
+
+#[when(regex = r"^(\d+) days go by for the ledger$")]
+fn days_pass(world: &mut World, days: u32) {
+    let moved = ["valid_before", "claimed_at", "settled_at", "answered_at"]
+        .map(|column| format!("{column} = {column} - interval '{days} days'"));
+    world.wuzzy().db().execute(&format!("UPDATE payments SET {}", moved.join(", ")));
+    // A service tidies when it starts.
+    world.api.take();
+    world.api();
+}
+
+#[then(regex = r"^the ledger comes to hold (\d+) payments? and (\d+) answers?$")]
+fn ledger_holds(world: &mut World, payments: u64, answers: u64) {
+    let counts = "SELECT count(*), count(answer) FROM payments";
+    wait_until("the ledger to be tidied", || {
+        world.wuzzy().db().execute(counts) == format!("{payments}|{answers}")
+    });
+}
