@@ -14,7 +14,7 @@ pub use self::attributes::{Attribute, Attributes};
 pub use self::tag::{HEADINGS, Tag, TagSet};
 pub use self::walk::Edge;
 use super::budget::Budget;
-use crate::Error;
+use crate::{Error, MAX_NODES};
 
 /// Spans are 32-bit, and one parse adds at most three times the budget's room to the strings.
 const MAX_STRINGS: usize = 1 << 30;
@@ -143,12 +143,14 @@ impl Index<Span> for Dom {
 }
 
 impl Dom {
-    /// An empty document, with room for about this much markup.
-    pub fn new(markup_bytes: usize, budget: Budget) -> Self {
+    /// An empty document, with room for the tree of this markup. Room that is never used costs no
+    /// memory, while growing would hold two copies at once.
+    pub fn new(markup: &str, budget: Budget) -> Self {
+        let tags = memchr::memchr_iter(b'<', markup.as_bytes()).count().min(MAX_NODES);
         let mut dom = Self {
-            nodes: Vec::with_capacity(markup_bytes / 24 + 16),
-            strings: String::with_capacity(markup_bytes + markup_bytes / 2),
-            attributes: Vec::with_capacity(markup_bytes / 32),
+            nodes: Vec::with_capacity(2 * tags + 16),
+            strings: String::with_capacity(2 * markup.len()),
+            attributes: Vec::with_capacity(2 * tags),
             budget,
         };
         dom.create(Kind::Document, Tag::Other.into(), Attributes::default());

@@ -73,16 +73,16 @@ impl Dom {
         self.descendants(root).filter(move |&node| self[node].tag == tag)
     }
 
+    /// The document's elements with this tag. The walk ends at the last that was ever created.
+    pub fn all_tagged(&self, tag: Tag) -> impl Iterator<Item = NodeId> {
+        self.tagged(NodeId::DOCUMENT, tag).take(self.nodes.iter().filter(|node| node.tag == tag).count())
+    }
+
     /// Every element with a wanted tag, attached or not, in order of creation. This is far quicker
     /// than a walk.
     pub fn find_all(&self, wanted: impl Fn(Tag) -> bool) -> Vec<NodeId> {
         let ids = (0..).map(|index| NodeId(NonZeroU32::MIN.saturating_add(index)));
         self.nodes.iter().zip(ids).filter(|(node, _)| wanted(node.tag)).map(|(_, id)| id).collect()
-    }
-
-    /// Whether any element with this tag was ever created.
-    pub fn may_have(&self, tag: Tag) -> bool {
-        self.nodes.iter().any(|node| node.tag == tag)
     }
 
     /// The edge after `edge` in a walk that opens and closes every node.

@@ -17,9 +17,7 @@ pub fn clean(tree: &mut Tree, container: NodeId, strictness: Strictness) -> Resu
     let all =
         |tags: &'static [Tag]| elements.iter().filter(|(_, tag)| tags.contains(tag)).map(|&(node, _)| node);
 
-    for &(element, _) in &elements {
-        drop_presentation(tree, element);
-    }
+    drop_presentation(tree, container);
     for table in all(&[Table]).rev() {
         if tables::holds_data(tree, table)? {
             tree.mark_data_table(table);
@@ -65,11 +63,17 @@ pub fn clean(tree: &mut Tree, container: NodeId, strictness: Strictness) -> Resu
 }
 
 /// None of these reaches the markdown, but later steps search the remaining attributes for addresses.
-fn drop_presentation(tree: &mut Tree, element: NodeId) {
-    tree.remove_attributes(element, |name| {
+fn drop_presentation(tree: &mut Tree, container: NodeId) {
+    let is_presentational = |name: &[u8]| {
         matches!(name, b"align" | b"background" | b"bgcolor" | b"border" | b"cellpadding" | b"cellspacing")
             || matches!(name, b"frame" | b"hspace" | b"rules" | b"style" | b"valign" | b"vspace")
-    });
+    };
+    let mut next = tree[container].first_child;
+    while let Some(node) = next {
+        tree.remove_attributes(node, is_presentational);
+        next =
+            if tree[node].tag == Svg { tree.after(node, container) } else { tree.following(node, container) };
+    }
 }
 
 fn remove_unless_video(tree: &mut Tree, elements: impl Iterator<Item = NodeId>) {

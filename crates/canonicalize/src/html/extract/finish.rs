@@ -37,8 +37,7 @@ pub fn finish(tree: &mut Tree, container: NodeId, page: &Address) -> Result<(), 
 
 /// The first `<base href>` that is still in the document. One inside the article no longer is.
 fn base_href(dom: &Dom) -> Option<&str> {
-    dom.may_have(Tag::Base)
-        .then(|| dom.tagged(NodeId::DOCUMENT, Tag::Base).find_map(|base| dom.attribute(base, "href")))?
+    dom.all_tagged(Tag::Base).find_map(|base| dom.attribute(base, "href"))
 }
 
 /// Readability keeps the class `page`. It never shows, but repeated formatting elements are told

@@ -34,10 +34,8 @@ pub fn unwrap_noscript(tree: &mut Tree) -> Result<(), Error> {
             tree.detach(image);
         }
     }
-    if !tree.may_have(Tag::Noscript) {
-        return Ok(());
-    }
-    for noscript in tree.tagged(NodeId::DOCUMENT, Tag::Noscript).collect::<Vec<_>>() {
+
+    for noscript in tree.all_tagged(Tag::Noscript).collect::<Vec<_>>() {
         if sole_image(tree, noscript).is_some()
             && let Some(placeholder) = tree.previous_element(noscript)
             && let Some(old_image) = sole_image(tree, placeholder)

@@ -108,7 +108,7 @@ impl DerefMut for Tree {
 
 impl Tree {
     pub fn new(dom: Dom) -> Self {
-        let expected = dom.created() * 5 / 8;
+        let expected = dom.created();
         let (texts, elements) = (Vec::with_capacity(expected), Vec::with_capacity(expected));
         Self { dom, texts, elements, data_tables: FxHashSet::default() }
     }

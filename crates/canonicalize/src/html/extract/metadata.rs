@@ -3,7 +3,7 @@
 use super::measure::Tree;
 use super::title;
 use crate::html::address::Address;
-use crate::html::dom::{NodeId, Tag};
+use crate::html::dom::Tag;
 use crate::{Error, js};
 
 /// In order of preference.
@@ -33,7 +33,7 @@ pub struct Metadata {
 impl Metadata {
     pub fn read(tree: &Tree) -> Result<Self, Error> {
         let stated: Vec<(String, &str)> = tree
-            .tagged(NodeId::DOCUMENT, Tag::Meta)
+            .all_tagged(Tag::Meta)
             .filter_map(|meta| {
                 let content = tree.filled(meta, "content")?;
                 let lower = |name| tree.attribute(meta, name).map(str::to_ascii_lowercase);

@@ -20,7 +20,7 @@ mod title;
 
 use self::metadata::Metadata;
 use super::address::Address;
-use super::dom::{Dom, NodeId, Tag};
+use super::dom::{Dom, NodeId};
 use super::parse;
 use crate::Error;
 
@@ -85,7 +85,7 @@ pub fn article(
             None => original_html.insert(prepare::prepare(reload()?)?.body_html()?),
         };
         // After the last pass, only a `<base>` in the restored body can still matter.
-        if pass + 1 < PASSES.len() || tree.may_have(Tag::Base) {
+        if pass + 1 < PASSES.len() || html.contains("<base") {
             tree.reset();
             parse::set_inner_html(&mut tree, body, html)?;
         }

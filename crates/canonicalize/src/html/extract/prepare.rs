@@ -9,11 +9,9 @@ pub fn prepare(dom: Dom) -> Result<Tree, Error> {
     let mut tree = Tree::new(dom);
     images::unwrap_noscript(&mut tree)?;
     tree.detach_all(|tag| tag == Tag::Noscript);
-    if let Some(body) = tree.body().filter(|_| tree.may_have(Tag::Br)) {
-        for line_break in tree.tagged(body, Tag::Br).collect::<Vec<_>>() {
-            start_paragraph_at(&mut tree, line_break);
-            tree.check()?;
-        }
+    for line_break in tree.all_tagged(Tag::Br).collect::<Vec<_>>() {
+        start_paragraph_at(&mut tree, line_break);
+        tree.check()?;
     }
     for font in tree.find_all(|tag| tag == Tag::Font) {
         tree.rename(font, Tag::Span);

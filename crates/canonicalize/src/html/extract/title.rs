@@ -21,7 +21,7 @@ pub fn from_document(tree: &Tree) -> Result<String, Error> {
     } else if full.contains(": ") {
         if is_a_heading(tree, &full)? { &full } else { after_colon(&full) }.to_owned()
     } else if !(15..=150).contains(&js::length(&full))
-        && let [heading] = tree.tagged(NodeId::DOCUMENT, Tag::H1).take(2).collect::<Vec<_>>()[..]
+        && let [heading] = tree.all_tagged(Tag::H1).take(2).collect::<Vec<_>>()[..]
     {
         tree.text_content(heading)
     } else {

@@ -48,7 +48,7 @@ pub struct Flat {
 impl Flat {
     /// The events of `root`, from its own opening to its own closing.
     pub fn new(dom: &Dom, root: NodeId) -> Self {
-        let flat = Self { events: Vec::with_capacity(dom.created() * 3 / 2), text: String::new() };
+        let flat = Self { events: Vec::with_capacity(2 * dom.created()), text: String::new() };
         let mut collapser =
             Collapser { flat, open: Vec::new(), last_text: None, keep_space: false, pre_depth: 0 };
         collapser.open(root, Other);

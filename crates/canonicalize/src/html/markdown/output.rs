@@ -1,7 +1,7 @@
 //! One buffer for the markdown of every open element, so that nesting alone copies nothing.
 
-use crate::Error;
 use crate::html::budget::Budget;
+use crate::{Error, js};
 
 const BLANK_LINE: &str = "\n\n";
 
@@ -79,6 +79,31 @@ impl<'a> Output<'a> {
         self.settle(piece)
     }
 
+    /// Trims the newest piece. What it lost in front is left for [`Self::surround`] to overwrite, which
+    /// must follow.
+    pub fn trim(&mut self, piece: Piece) -> Piece {
+        let untrimmed = self.text(&piece).len();
+        self.buffer.truncate(piece.start + self.text(&piece).trim_end_matches(js::is_space).len());
+        let kept = self.text(&piece).trim_start_matches(js::is_space).len();
+        self.budget.spend(untrimmed - kept);
+        Piece { gap: piece.gap, start: self.buffer.len() - kept, leading: 0, trailing: 0 }
+    }
+
+    /// Puts `before` in front of the newest piece, and whatever `after` writes behind it.
+    pub fn surround(&mut self, piece: Piece, before: &str, after: impl FnOnce(&mut String)) -> Piece {
+        self.buffer.extend(std::iter::repeat_n('\n', piece.trailing));
+        self.scratch.clear();
+        self.scratch.extend(before.chars().chain(std::iter::repeat_n('\n', piece.leading)));
+        if self.scratch.len() != piece.start - piece.gap {
+            self.budget.spend_bytes(self.text(&piece).len());
+        }
+        if !self.scratch.is_empty() || piece.start > piece.gap {
+            self.buffer.replace_range(piece.gap..piece.start, &self.scratch);
+        }
+        after(&mut self.buffer);
+        self.settle(Piece { start: piece.gap, ..piece })
+    }
+
     /// Adds line feeds before and after the newest piece.
     pub fn pad(&self, mut piece: Piece, before: usize, after: usize) -> Piece {
         piece.leading += before;
@@ -91,6 +116,7 @@ impl<'a> Output<'a> {
         let is_line_feed = |&byte: &u8| byte == b'\n';
         let leading = self.text(&piece).bytes().take_while(is_line_feed).count();
         if leading > 0 {
+            self.budget.spend_bytes(self.text(&piece).len());
             self.buffer.drain(piece.start..piece.start + leading);
         }
         let trailing = self.text(&piece).bytes().rev().take_while(is_line_feed).count();

@@ -47,9 +47,9 @@ impl Element<'_> {
         if before.is_empty() && after.is_empty() {
             return self.inline(output, content);
         }
-        let trimmed = output.rewrite(content, |text, out| out.push_str(js::trim(text)));
+        let trimmed = output.trim(content);
         let marked = self.inline(output, trimmed);
-        output.rewrite(marked, |text, out| out.extend([before, text, after]))
+        output.surround(marked, before, |out| out.push_str(after))
     }
 
     fn flanking_space(&self) -> (&str, &str) {
@@ -75,11 +75,11 @@ impl Element<'_> {
         match self.tag() {
             _ if self.flat.is_blank(self.open) => content,
             Tag::Br => output.rewrite(content, |_, out| out.push_str("  \n")),
-            Tag::Em | Tag::I => output.rewrite(content, |text, out| emphasize("*", text, out)),
-            Tag::Strong | Tag::B => output.rewrite(content, |text, out| emphasize("**", text, out)),
+            Tag::Em | Tag::I => emphasize(output, content, "*"),
+            Tag::Strong | Tag::B => emphasize(output, content, "**"),
             Tag::Code => output.rewrite(content, code_span),
-            Tag::A if let Some(address) = self.attribute("href") => output.rewrite(content, |text, out| {
-                out.extend(["[", text, "]"]);
+            Tag::A if let Some(address) = self.attribute("href") => output.surround(content, "[", |out| {
+                out.push(']');
                 escape::target(address, self.attribute("title"), out);
             }),
             Tag::Img if let Some(address) = self.attribute("src") => output.rewrite(content, |_, out| {
@@ -170,10 +170,11 @@ impl Element<'_> {
     }
 }
 
-fn emphasize(marker: &str, text: &str, out: &mut String) {
-    if !js::trim(text).is_empty() {
-        out.extend([marker, text, marker]);
+fn emphasize(output: &mut Output, content: Piece, marker: &str) -> Piece {
+    if output.text(&content).chars().all(js::is_space) {
+        return output.rewrite(content, |_, _| {});
     }
+    output.surround(content, marker, |out| out.push_str(marker))
 }
 
 fn code_span(text: &str, out: &mut String) {

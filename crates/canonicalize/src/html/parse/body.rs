@@ -15,22 +15,22 @@ static FORMATTING: TagSet =
     TagSet::of(&[A, B, Big, Code, Em, Font, I, Nobr, S, Small, Strike, Strong, Tt, U]);
 
 impl Builder<'_> {
-    pub fn in_body(&mut self, token: Token) -> Again {
+    pub fn in_body(&mut self, token: &Token) -> Again {
         match token {
-            Token::Text(text) => {
+            &Token::Text(text) => {
                 self.reconstruct_formatting();
                 self.insert_text(text);
                 self.frameset_ok = self.frameset_ok && self.is_blank(text);
             }
             Token::Comment => self.insert_comment(),
             Token::Start(tag) => self.start_in_body(tag),
-            Token::End(name) if name.tag == Html && self.in_scope(Body, Scope::Default) => {
+            &Token::End(name) if name.tag == Html && self.in_scope(Body, Scope::Default) => {
                 return self.again_in(Mode::AfterBody, token);
             }
-            Token::End(name) => self.end_in_body(name),
+            &Token::End(name) => self.end_in_body(name),
             Token::Eof if self.is_open(Template) => {
                 self.close_template();
-                return Some(token);
+                return Some(*token);
             }
             Token::Eof | Token::Null | Token::Doctype { .. } => {}
         }
@@ -42,12 +42,12 @@ impl Builder<'_> {
         CONTAINERS.has(tag) || (tag == Search && self.dialect == Dialect::Jsdom)
     }
 
-    fn start_in_body(&mut self, start: StartTag) {
+    fn start_in_body(&mut self, start: &StartTag) {
         let tag = start.name.tag;
         match tag {
             _ if FORMATTING.has(tag) => self.start_formatting(start),
             _ if tag == P || self.is_container(tag) || tag.is_heading() => _ = self.start_block(start),
-            _ if belongs_in_head(tag) => _ = self.in_head(Token::Start(start)),
+            _ if belongs_in_head(tag) => _ = self.in_head(&Token::Start(*start)),
             Li | Dd | Dt => self.start_item(start),
             Pre | Listing => {
                 self.start_block(start);
@@ -70,7 +70,7 @@ impl Builder<'_> {
             }
             Area | Br | Embed | Image | Img | Input | Keygen | Wbr => {
                 let name = if tag == Image { Img.into() } else { start.name };
-                self.start_inline(StartTag { name, ..start });
+                self.start_inline(&StartTag { name, ..*start });
                 self.pop();
                 self.frameset_ok = self.frameset_ok && self.is_hidden_input(start);
             }
@@ -103,12 +103,12 @@ impl Builder<'_> {
         }
     }
 
-    pub fn start_inline(&mut self, start: StartTag) -> NodeId {
+    pub fn start_inline(&mut self, start: &StartTag) -> NodeId {
         self.reconstruct_formatting();
         self.insert(start)
     }
 
-    fn start_block(&mut self, start: StartTag) -> NodeId {
+    fn start_block(&mut self, start: &StartTag) -> NodeId {
         self.close_in_scope(P, Scope::Button);
         match start.name.tag {
             tag if tag.is_heading() && self.current().loose.is_heading() => self.pop(),
@@ -118,7 +118,7 @@ impl Builder<'_> {
         self.insert(start)
     }
 
-    fn start_item(&mut self, start: StartTag) {
+    fn start_item(&mut self, start: &StartTag) {
         let is_sibling = |open: Open| match start.name.tag {
             Li => open.html == Li,
             _ => matches!(open.html, Dd | Dt),
@@ -131,7 +131,7 @@ impl Builder<'_> {
         self.frameset_ok = false;
     }
 
-    fn start_widget(&mut self, start: StartTag) {
+    fn start_widget(&mut self, start: &StartTag) {
         if start.name.tag == Button {
             self.close_in_scope(Button, Scope::Default);
         }
@@ -147,7 +147,7 @@ impl Builder<'_> {
         }
     }
 
-    fn start_text_element(&mut self, start: StartTag) {
+    fn start_text_element(&mut self, start: &StartTag) {
         let tag = start.name.tag;
         if tag == Xmp {
             self.close_in_scope(P, Scope::Button);
@@ -159,7 +159,7 @@ impl Builder<'_> {
     }
 
     /// A late `<html>`, `<body>` or `<frameset>`.
-    fn start_root_again(&mut self, start: StartTag) {
+    fn start_root_again(&mut self, start: &StartTag) {
         let index = usize::from(start.name.tag != Html);
         let root =
             self.stack.get(index).filter(|open| matches!(open.loose, Html | Body)).map(|open| open.node);
@@ -176,7 +176,7 @@ impl Builder<'_> {
         }
     }
 
-    pub fn is_hidden_input(&self, start: StartTag) -> bool {
+    pub fn is_hidden_input(&self, start: &StartTag) -> bool {
         start.name.tag == Input
             && self
                 .dom
@@ -198,10 +198,10 @@ impl Builder<'_> {
             Li => _ = self.close_in_scope(Li, Scope::ListItem),
             P => {
                 if !self.close_in_scope(P, Scope::Button) {
-                    self.insert_empty(Kind::Html, P.into());
+                    self.insert_empty(Kind::Html, &P.into());
                 }
             }
-            Br => self.start_in_body(Br.into()),
+            Br => self.start_in_body(&Br.into()),
             Applet | Marquee | Object => {
                 if self.close_in_scope(tag, Scope::Default) {
                     self.clear_to_marker();

@@ -102,8 +102,9 @@ impl<'a> Builder<'a> {
         let mut scanner = Scanner::new(html, self.dom);
         loop {
             let markup = if self.in_foreign_text() { TextMode::Foreign } else { TextMode::Markup };
-            let token = scanner.next(self.dom, self.text_mode.unwrap_or(markup))?;
-            self.process(token)?;
+            let token = scanner.next(self.dom, self.text_mode.unwrap_or(markup));
+            self.process(&token);
+            self.dom.check()?;
             if self.stack.len() > self.max_depth {
                 return Err(Error::TooDeep);
             }
@@ -117,42 +118,37 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn process(&mut self, mut token: Token) -> Result<(), Error> {
+    fn process(&mut self, token: &Token) {
         if std::mem::take(&mut self.skip_line_feed)
-            && let Token::Text(text) = token
+            && let &Token::Text(text) = token
             && self.dom[text].starts_with('\n')
         {
-            if text.len() == 1 {
-                return Ok(());
+            if text.len() > 1 {
+                self.process(&Token::Text(text.split_at(1).1));
             }
-            token = Token::Text(text.split_at(1).1);
+            return;
         }
         if let Some(TextMode::Escapable(_) | TextMode::Raw(_)) = self.text_mode {
-            if let Token::Text(text) = token {
-                self.insert_text(text);
-                return Ok(());
+            if let &Token::Text(text) = token {
+                return self.insert_text(text);
             }
             self.text_mode = None;
             self.pop();
             if !matches!(token, Token::Eof) {
-                return Ok(());
+                return;
             }
         }
         if !self.table_text.is_empty() && !matches!(token, Token::Text(_) | Token::Null) {
             self.flush_table_text();
         }
-        let mut again = if self.is_foreign(token) { self.in_foreign(token) } else { Some(token) };
-        while let Some(token) = again {
-            again = self.step(token);
-            if again.is_some() {
-                self.dom.budget.spend(1);
-                self.dom.check()?;
-            }
+        let mut again = if self.is_foreign(token) { self.in_foreign(token) } else { self.step(token) };
+        while let Some(token) = &again {
+            self.dom.budget.spend(1);
+            again = if self.dom.check().is_ok() { self.step(token) } else { None };
         }
-        self.dom.check()
     }
 
-    fn step(&mut self, token: Token) -> Again {
+    fn step(&mut self, token: &Token) -> Again {
         match self.mode {
             Mode::Initial => self.initial(token),
             Mode::BeforeHtml => self.before_html(token),
@@ -190,9 +186,9 @@ impl<'a> Builder<'a> {
     }
 
     /// Switches mode and has the token processed again.
-    pub fn again_in(&mut self, mode: Mode, token: Token) -> Again {
+    pub fn again_in(&mut self, mode: Mode, token: &Token) -> Again {
         self.mode = mode;
-        Some(token)
+        Some(*token)
     }
 
     /// Picks the mode that suits the open elements.
@@ -250,21 +246,21 @@ impl<'a> Builder<'a> {
     }
 
     /// Inserts an element without opening it.
-    pub fn insert_empty(&mut self, kind: Kind, tag: StartTag) -> NodeId {
+    pub fn insert_empty(&mut self, kind: Kind, tag: &StartTag) -> NodeId {
         let node = self.dom.create(kind, tag.name, tag.attributes);
         self.attach(node);
         node
     }
 
     /// Inserts and opens an HTML element.
-    pub fn insert(&mut self, tag: impl Into<StartTag>) -> NodeId {
-        let node = self.insert_empty(Kind::Html, tag.into());
+    pub fn insert(&mut self, tag: &StartTag) -> NodeId {
+        let node = self.insert_empty(Kind::Html, tag);
         self.push(node);
         node
     }
 
     /// Inserts an element that holds only text.
-    pub fn insert_text_element(&mut self, tag: StartTag, mode: fn(Tag) -> TextMode) {
+    pub fn insert_text_element(&mut self, tag: &StartTag, mode: fn(Tag) -> TextMode) {
         self.insert(tag);
         self.text_mode = Some(mode(tag.name.tag));
     }

@@ -18,6 +18,7 @@ impl Builder<'_> {
     }
 
     /// Whether this element's children are parsed as HTML.
+    #[inline]
     fn holds_html(&self, open: Open) -> bool {
         open.kind == Kind::Html
             || (open.boundary && (!self.is_annotation(open) || self.has_html_encoding(open)))
@@ -31,11 +32,13 @@ impl Builder<'_> {
         })
     }
 
+    #[inline]
     pub fn in_foreign_text(&self) -> bool {
         !self.holds_html(self.current())
     }
 
-    pub fn is_foreign(&self, token: Token) -> bool {
+    #[inline]
+    pub fn is_foreign(&self, token: &Token) -> bool {
         let current = self.current();
         current.kind != Kind::Html
             && match token {
@@ -53,9 +56,9 @@ impl Builder<'_> {
     }
 
     /// Returns the token if the current insertion mode should have it after all.
-    pub fn in_foreign(&mut self, token: Token) -> Again {
+    pub fn in_foreign(&mut self, token: &Token) -> Again {
         match token {
-            Token::Text(text) => {
+            &Token::Text(text) => {
                 self.insert_text(text);
                 self.frameset_ok = self.frameset_ok && self.is_blank(text);
             }
@@ -65,14 +68,14 @@ impl Builder<'_> {
             }
             Token::Start(start) if self.breaks_out(start) => return self.leave_foreign(token),
             Token::Start(start) => self.insert_foreign(self.current().kind, start),
-            Token::End(name) if matches!(name.tag, P | Br) && self.dialect == Dialect::Jsdom => {
+            &Token::End(name) if matches!(name.tag, P | Br) && self.dialect == Dialect::Jsdom => {
                 return self.leave_foreign(token);
             }
-            Token::End(name) => {
+            &Token::End(name) => {
                 let index = self.innermost(|open| open.kind == Kind::Html || self.has_name(open, name))?;
                 if self.stack[index].kind == Kind::Html {
                     // parse5 stops short of a fragment's root, and drops the token.
-                    return (index > 0).then_some(token);
+                    return (index > 0).then_some(*token);
                 }
                 self.truncate(index);
             }
@@ -81,20 +84,20 @@ impl Builder<'_> {
         None
     }
 
-    fn breaks_out(&self, start: StartTag) -> bool {
+    fn breaks_out(&self, start: &StartTag) -> bool {
         let has = |name| self.dom.find_in(start.attributes, name).is_some();
         BREAKOUT.has(start.name.tag)
             || (start.name.tag == Font && (has("color") || has("face") || has("size")))
     }
 
-    fn leave_foreign(&mut self, token: Token) -> Again {
+    fn leave_foreign(&mut self, token: &Token) -> Again {
         while self.in_foreign_text() {
             self.pop();
         }
-        Some(token)
+        Some(*token)
     }
 
-    pub fn insert_foreign(&mut self, kind: Kind, start: StartTag) {
+    pub fn insert_foreign(&mut self, kind: Kind, start: &StartTag) {
         let element = self.insert_empty(kind, start);
         if !start.self_closing {
             self.push(element);

@@ -66,7 +66,7 @@ impl Builder<'_> {
         }
     }
 
-    pub fn start_formatting(&mut self, start: StartTag) {
+    pub fn start_formatting(&mut self, start: &StartTag) {
         if start.name.tag == Tag::A {
             let unclosed = self.active_tagged(Tag::A).next();
             if let Some((_, link)) = unclosed {

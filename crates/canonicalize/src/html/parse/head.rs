@@ -12,61 +12,61 @@ pub fn belongs_in_head(tag: Tag) -> bool {
 
 impl Builder<'_> {
     /// Drops comments and leading white space; returns what remains of the token.
-    fn skip_space(&self, token: Token) -> Again {
+    fn skip_space(&self, token: &Token) -> Again {
         match token {
             Token::Comment => None,
-            Token::Text(text) => {
+            &Token::Text(text) => {
                 Some(self.split_space(text).1).filter(|rest| !rest.is_empty()).map(Token::Text)
             }
-            _ => Some(token),
+            _ => Some(*token),
         }
     }
 
     /// Inserts comments and leading white space; returns what remains of the token.
-    pub fn insert_space(&mut self, token: Token) -> Again {
+    pub fn insert_space(&mut self, token: &Token) -> Again {
         match token {
             Token::Comment => self.insert_comment(),
-            Token::Text(text) => self.insert_text(self.split_space(text).0),
+            &Token::Text(text) => self.insert_text(self.split_space(text).0),
             Token::Doctype { .. } => return None,
             _ => {}
         }
         self.skip_space(token)
     }
 
-    pub fn initial(&mut self, token: Token) -> Again {
-        let token = self.skip_space(token)?;
+    pub fn initial(&mut self, token: &Token) -> Again {
+        let token = &self.skip_space(token)?;
         self.quirks = !matches!(token, Token::Doctype { quirks: false });
         self.again_in(Mode::BeforeHtml, token)
     }
 
-    pub fn before_html(&mut self, token: Token) -> Again {
-        match self.skip_space(token)? {
+    pub fn before_html(&mut self, token: &Token) -> Again {
+        match &self.skip_space(token)? {
             Token::Doctype { .. } => None,
-            Token::End(name) if !matches!(name.tag, Head | Body | Html | Br) => None,
+            &Token::End(name) if !matches!(name.tag, Head | Body | Html | Br) => None,
             // An `<html>` tag is processed again, which gives this element its attributes.
             token => {
-                self.insert(Html);
+                self.insert(&Html.into());
                 self.again_in(Mode::BeforeHead, token)
             }
         }
     }
 
-    pub fn before_head(&mut self, token: Token) -> Again {
-        let token = self.skip_space(token)?;
+    pub fn before_head(&mut self, token: &Token) -> Again {
+        let token = &self.skip_space(token)?;
         let (head, again) = match token {
             Token::Doctype { .. } => return None,
-            Token::End(name) if !matches!(name.tag, Head | Body | Html | Br) => return None,
+            &Token::End(name) if !matches!(name.tag, Head | Body | Html | Br) => return None,
             Token::Start(tag) if tag.name.tag == Html => return self.in_body(token),
             Token::Start(tag) if tag.name.tag == Head => (tag, None),
-            _ => (Head.into(), Some(token)),
+            _ => (&Head.into(), Some(*token)),
         };
         self.head = Some(self.insert(head));
         self.mode = Mode::InHead;
         again
     }
 
-    pub fn in_head(&mut self, token: Token) -> Again {
-        let token = self.insert_space(token)?;
+    pub fn in_head(&mut self, token: &Token) -> Again {
+        let token = &self.insert_space(token)?;
         match token {
             Token::Start(tag) => match tag.name.tag {
                 Html => return self.in_body(token),
@@ -88,7 +88,7 @@ impl Builder<'_> {
                 Head => {}
                 _ => return self.leave_head(token),
             },
-            Token::End(name) => match name.tag {
+            &Token::End(name) => match name.tag {
                 Head => _ = self.leave_head(token),
                 Body | Br | Html => return self.leave_head(token),
                 Template => self.close_template(),
@@ -99,7 +99,7 @@ impl Builder<'_> {
         None
     }
 
-    fn leave_head(&mut self, token: Token) -> Again {
+    fn leave_head(&mut self, token: &Token) -> Again {
         self.pop();
         self.again_in(Mode::AfterHead, token)
     }
@@ -113,27 +113,27 @@ impl Builder<'_> {
         }
     }
 
-    pub fn in_head_noscript(&mut self, token: Token) -> Again {
-        let token = self.insert_space(token)?;
+    pub fn in_head_noscript(&mut self, token: &Token) -> Again {
+        let token = &self.insert_space(token)?;
         let again = match token {
             Token::Start(tag) => match tag.name.tag {
                 Html | Basefont | Bgsound | Head | Link | Meta | Noframes | Style => {
                     return self.in_head(token);
                 }
                 Noscript => return None,
-                _ => Some(token),
+                _ => Some(*token),
             },
-            Token::End(name) if name.tag == Noscript => None,
-            Token::End(name) if name.tag != Br => return None,
-            _ => Some(token),
+            &Token::End(name) if name.tag == Noscript => None,
+            &Token::End(name) if name.tag != Br => return None,
+            _ => Some(*token),
         };
         self.pop();
         self.mode = Mode::InHead;
         again
     }
 
-    pub fn after_head(&mut self, token: Token) -> Again {
-        let token = self.insert_space(token)?;
+    pub fn after_head(&mut self, token: &Token) -> Again {
+        let token = &self.insert_space(token)?;
         match token {
             Token::Start(tag) if tag.name.tag == Html => return self.in_body(token),
             Token::Start(tag) if tag.name.tag == Head => {}
@@ -148,17 +148,17 @@ impl Builder<'_> {
                 self.in_head(token);
                 self.close(head);
             }
-            Token::End(name) if name.tag == Template => self.close_template(),
-            Token::End(name) if !matches!(name.tag, Body | Html | Br) => {}
+            &Token::End(name) if name.tag == Template => self.close_template(),
+            &Token::End(name) if !matches!(name.tag, Body | Html | Br) => {}
             _ => {
-                self.insert(Body);
+                self.insert(&Body.into());
                 return self.again_in(Mode::InBody, token);
             }
         }
         None
     }
 
-    pub fn in_template(&mut self, token: Token) -> Again {
+    pub fn in_template(&mut self, token: &Token) -> Again {
         let mode = match token {
             Token::Start(tag) if belongs_in_head(tag.name.tag) => return self.in_head(token),
             Token::Start(tag) => match tag.name.tag {
@@ -168,7 +168,7 @@ impl Builder<'_> {
                 Td | Th => Mode::InRow,
                 _ => Mode::InBody,
             },
-            Token::End(name) if name.tag != Template => return None,
+            &Token::End(name) if name.tag != Template => return None,
             _ => return self.in_body(token),
         };
         self.template_modes.pop();
@@ -176,13 +176,13 @@ impl Builder<'_> {
         self.again_in(mode, token)
     }
 
-    pub fn after_body(&mut self, token: Token) -> Again {
+    pub fn after_body(&mut self, token: &Token) -> Again {
         match token {
             // Such a comment lands outside the body, so it does not part the text there.
             Token::Comment | Token::Doctype { .. } | Token::Eof => None,
-            Token::Text(text) if self.is_blank(text) => self.in_body(token),
+            &Token::Text(text) if self.is_blank(text) => self.in_body(token),
             Token::Start(tag) if tag.name.tag == Html => self.in_body(token),
-            Token::End(name) if name.tag == Html && self.mode == Mode::AfterBody => {
+            &Token::End(name) if name.tag == Html && self.mode == Mode::AfterBody => {
                 self.mode = Mode::AfterAfterBody;
                 None
             }
@@ -190,11 +190,11 @@ impl Builder<'_> {
         }
     }
 
-    pub fn in_frameset(&mut self, token: Token) -> Again {
+    pub fn in_frameset(&mut self, token: &Token) -> Again {
         let inside = self.mode == Mode::InFrameset;
         match token {
             Token::Comment => self.insert_comment(),
-            Token::Text(text) => {
+            &Token::Text(text) => {
                 let spaces: String = self
                     .dom
                     .bytes(text)
@@ -211,7 +211,7 @@ impl Builder<'_> {
                 Frame if inside => _ = self.insert_empty(Kind::Html, tag),
                 _ => {}
             },
-            Token::End(name) if inside && name.tag == Frameset && self.stack.len() > 1 => {
+            &Token::End(name) if inside && name.tag == Frameset && self.stack.len() > 1 => {
                 self.pop();
                 if self.context.is_none() && self.current().loose != Frameset {
                     self.mode = Mode::AfterFrameset;

@@ -61,7 +61,7 @@ pub enum Token {
 
 /// Parses a page as jsdom does with scripting off. Comments and template contents are left out.
 pub fn document(html: &str) -> Result<Dom, Error> {
-    let mut dom = Dom::new(html.len(), Budget::for_page(html.len()));
+    let mut dom = Dom::new(html, Budget::for_page(html.len()));
     Builder::new(&mut dom, Dialect::Jsdom, MAX_DEPTH).run(html)?;
     Ok(dom)
 }
@@ -78,7 +78,7 @@ pub fn set_inner_html(dom: &mut Dom, element: NodeId, html: &str) -> Result<(), 
 /// Parses a fragment as Turndown has domino do it: inside a wrapper element, which is returned.
 pub fn for_markdown(html: &str, budget: Budget) -> Result<(Dom, Option<NodeId>), Error> {
     let wrapped = ["<x-turndown>", html, "</x-turndown>"].concat();
-    let mut dom = Dom::new(wrapped.len(), budget);
+    let mut dom = Dom::new(&wrapped, budget);
     Builder::new(&mut dom, Dialect::Domino, MAX_REPARSED_DEPTH).run(&wrapped)?;
     let wrapper = dom.body().and_then(|body| dom[body].first_child);
     Ok((dom, wrapper))
@@ -86,10 +86,10 @@ pub fn for_markdown(html: &str, budget: Budget) -> Result<(Dom, Option<NodeId>),
 
 /// What `read` makes of the first `<meta>` that it accepts, outside comments and elements of text.
 pub fn find_meta<T>(html: &str, read: impl Fn(&Dom, Attributes) -> Option<T>) -> Option<T> {
-    let mut dom = Dom::new(0, Budget::for_page(html.len()));
+    let mut dom = Dom::new("", Budget::for_page(html.len()));
     let (mut scanner, mut mode) = (Scanner::new(html, &mut dom), TextMode::Markup);
     loop {
-        mode = match scanner.next(&mut dom, mode).ok()? {
+        mode = match scanner.next(&mut dom, mode) {
             Token::Eof => return None,
             Token::Start(start) => match start.name.tag {
                 Tag::Meta if let Some(found) = read(&dom, start.attributes) => return Some(found),

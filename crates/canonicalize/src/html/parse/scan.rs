@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr3, memmem};
 
 use super::{StartTag, Token, decode, is_space};
-use crate::Error;
+
 use crate::html::dom::{Attribute, Attributes, Dom, Name, Span, Tag};
 
 /// How the tree builder wants the input after its last token to be read.
@@ -40,7 +40,8 @@ impl<'a> Scanner<'a> {
         Self { stored: dom.store(&source), source, at: 0, cdata_end: None }
     }
 
-    pub fn next(&mut self, dom: &mut Dom, mode: TextMode) -> Result<Token, Error> {
+    /// The next token. The input ends early if the budget runs out.
+    pub fn next(&mut self, dom: &mut Dom, mode: TextMode) -> Token {
         let text_end = match mode {
             TextMode::Markup | TextMode::Foreign => self.at,
             TextMode::Raw(Tag::Script) => self.script_end(),
@@ -48,25 +49,27 @@ impl<'a> Scanner<'a> {
             TextMode::Plain => self.source.len(),
         };
         if text_end > self.at {
-            return Ok(self.element_text(dom, text_end, matches!(mode, TextMode::Escapable(_))));
+            return self.element_text(dom, text_end, matches!(mode, TextMode::Escapable(_)));
         }
         loop {
             let token = match self.source.as_bytes()[self.at..] {
-                [] => Some(Token::Eof),
+                [] => return Token::Eof,
                 [0, ..] => {
                     self.skip_while(|byte| byte == 0);
-                    Some(Token::Null)
+                    return Token::Null;
                 }
                 _ if self.cdata_end.is_some() => self.cdata_text(),
-                [b'<', b'a'..=b'z' | b'A'..=b'Z', ..] => self.tag(dom, 1)?.map(Token::Start),
+                [b'<', b'a'..=b'z' | b'A'..=b'Z', ..] => {
+                    return self.tag(dom, 1).map_or(Token::Eof, Token::Start);
+                }
                 [b'<', b'/', b'a'..=b'z' | b'A'..=b'Z', ..] => {
-                    self.tag(dom, 2)?.map(|tag| Token::End(tag.name))
+                    return self.tag(dom, 2).map_or(Token::Eof, |tag| Token::End(tag.name));
                 }
                 [b'<', b'!' | b'?', ..] | [b'<', b'/', _, ..] => self.declaration(mode),
-                _ => Some(self.text(dom)),
+                _ => return self.text(dom),
             };
             if let Some(token) = token {
-                return Ok(token);
+                return token;
             }
         }
     }
@@ -146,7 +149,8 @@ impl<'a> Scanner<'a> {
     }
 
     /// A tag whose name begins `opener` bytes on; `None` if the input ends inside it.
-    fn tag(&mut self, dom: &mut Dom, opener: usize) -> Result<Option<StartTag>, Error> {
+    #[inline(always)]
+    fn tag(&mut self, dom: &mut Dom, opener: usize) -> Option<StartTag> {
         self.at += opener;
         let spelling = self.name(dom, 0, ends_name);
         let name = Name { tag: Tag::named(dom.bytes(spelling)), spelling };
@@ -154,7 +158,7 @@ impl<'a> Scanner<'a> {
         loop {
             self.skip_while(is_space);
             let (length, self_closing) = match self.rest() {
-                [] => return Ok(None),
+                [] => return None,
                 [b'>', ..] => (1, false),
                 [b'/', b'>', ..] => (2, true),
                 [b'/', ..] => {
@@ -162,16 +166,18 @@ impl<'a> Scanner<'a> {
                     continue;
                 }
                 _ => {
-                    self.attribute(dom, &mut attributes)?;
+                    self.attribute(dom, &mut attributes);
+                    dom.budget.check().ok()?;
                     continue;
                 }
             };
             self.at += length;
-            return Ok(Some(StartTag { name, attributes, self_closing }));
+            return Some(StartTag { name, attributes, self_closing });
         }
     }
 
     /// A name of at least `minimum` bytes, in lower case.
+    #[inline]
     fn name(&mut self, dom: &mut Dom, minimum: usize, ends: impl Fn(u8) -> bool) -> Span {
         let start = self.at;
         self.skip_while(|byte| byte.is_ascii_lowercase());
@@ -188,7 +194,7 @@ impl<'a> Scanner<'a> {
         self.stored.slice(start, self.at)
     }
 
-    fn attribute(&mut self, dom: &mut Dom, list: &mut Attributes) -> Result<(), Error> {
+    fn attribute(&mut self, dom: &mut Dom, list: &mut Attributes) {
         let name = self.name(dom, 1, |byte| ends_name(byte) || byte == b'=');
         self.skip_while(is_space);
         let value = if self.rest().first() == Some(&b'=') { self.value(dom) } else { Span::default() };
@@ -196,7 +202,6 @@ impl<'a> Scanner<'a> {
         if dom.find_in(*list, &dom[name]).is_none() {
             dom.push_attribute(list, Attribute { name, value });
         }
-        dom.budget.check()
     }
 
     fn value(&mut self, dom: &mut Dom) -> Span {

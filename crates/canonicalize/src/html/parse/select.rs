@@ -8,9 +8,9 @@ use crate::html::dom::Kind;
 use crate::html::dom::Tag::*;
 
 impl Builder<'_> {
-    pub fn in_select(&mut self, token: Token) -> Again {
+    pub fn in_select(&mut self, token: &Token) -> Again {
         match token {
-            Token::Text(text) => self.insert_text(text),
+            &Token::Text(text) => self.insert_text(text),
             Token::Start(start) => match start.name.tag {
                 Html | Script | Template => return self.in_body(token),
                 Opt => {
@@ -26,10 +26,10 @@ impl Builder<'_> {
                     self.insert_empty(Kind::Html, start);
                 }
                 Select => _ = self.close_select(),
-                Input | Keygen | Textarea => return self.close_select().then_some(token),
+                Input | Keygen | Textarea => return self.close_select().then_some(*token),
                 _ => {}
             },
-            Token::End(name) => match name.tag {
+            &Token::End(name) => match name.tag {
                 Optgroup => match self.stack[..] {
                     [.., group, option] if (group.loose, option.loose) == (Optgroup, Opt) => {
                         self.close_group()
@@ -59,17 +59,17 @@ impl Builder<'_> {
         true
     }
 
-    pub fn in_select_in_table(&mut self, token: Token) -> Again {
+    pub fn in_select_in_table(&mut self, token: &Token) -> Again {
         let ends_select = |tag| holds_rows(tag) || matches!(tag, Caption | Td | Th);
         match token {
             Token::Start(start) if ends_select(start.name.tag) => {}
-            Token::End(name) if ends_select(name.tag) => {
+            &Token::End(name) if ends_select(name.tag) => {
                 self.in_scope(name.tag, Scope::Table).then_some(())?
             }
             _ => return self.in_select(token),
         }
         self.pop_through(&[Select]);
         self.reset_mode();
-        Some(token)
+        Some(*token)
     }
 }
