@@ -31,17 +31,22 @@ impl Analyser {
     ///
     /// Stop words and whole identifiers are terms, but add nothing to the length. It may be zero.
     pub fn terms(&mut self, text: &str, mut visit: impl FnMut(&str)) -> u32 {
+        self.terms_at(text, |term, _| visit(term))
+    }
+
+    /// [`terms`](Self::terms), each with the byte offset of the word that it comes from.
+    pub fn terms_at(&mut self, text: &str, mut visit: impl FnMut(&str, usize)) -> u32 {
         let mut length = 0;
         words(text, |word| {
             let is_stop_word = match self.known.get(word.text) {
                 Some(known) => {
-                    visit(&known.stem);
+                    visit(&known.stem, word.at);
                     known.is_stop_word
                 }
                 None => {
                     let known =
                         Known { stem: stem(word.text).into(), is_stop_word: stop_word(word.text).is_some() };
-                    visit(&known.stem);
+                    visit(&known.stem, word.at);
                     self.remember(word.text, known)
                 }
             };
