@@ -1,0 +1,68 @@
+//! What a crawler is spawned or configured with.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+use wuzzy_ao_process::{Account, Handled, Message, refuse};
+
+const DEFAULT_GATEWAY: &str = "https://arweave.net";
+/// With the longest path, a relay request still fits in its tags.
+const MAX_GATEWAY_BYTES: usize = 256;
+
+/// A crawler's settings.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    pub(crate) crawl_request_queue: Option<Account>,
+    pub(crate) content_source: Source,
+    pub(crate) gateway: Url,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Source {
+    Oracle,
+    Relay,
+}
+
+impl Source {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Oracle => "oracle",
+            Self::Relay => "relay",
+        }
+    }
+}
+
+impl FromStr for Source {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let mut sources = [Self::Oracle, Self::Relay].into_iter();
+        sources.find(|source| source.name().eq_ignore_ascii_case(text)).ok_or("expected oracle or relay")
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let gateway = DEFAULT_GATEWAY.parse().expect("the default gateway is a URL");
+        Self { crawl_request_queue: None, content_source: Source::Oracle, gateway }
+    }
+}
+
+impl Settings {
+    /// These settings, changed by whichever of their tags a message has.
+    pub(crate) fn with_tags(&self, message: &Message) -> Handled<Self> {
+        let gateway: Url = message.optional("Gateway")?.unwrap_or_else(|| self.gateway.clone());
+        if !matches!(gateway.scheme(), "http" | "https") || gateway.as_str().len() > MAX_GATEWAY_BYTES {
+            refuse!("Invalid Gateway: expected an http or https URL of at most {MAX_GATEWAY_BYTES} bytes");
+        }
+        Ok(Self {
+            crawl_request_queue: message
+                .link("Crawl-Request-Queue")?
+                .or_else(|| self.crawl_request_queue.clone()),
+            content_source: message.optional("Content-Source")?.unwrap_or(self.content_source),
+            gateway,
+        })
+    }
+}
