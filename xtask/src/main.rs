@@ -1,5 +1,6 @@
 //! Chores: end-to-end suites, the demo, parity and benchmarks.
 
+mod ao_build;
 mod cargo;
 mod demo;
 mod e2e;
@@ -35,6 +36,8 @@ enum Task {
     Vectors(parity::vectors::Arguments),
     /// Make paid requests under facilitator faults and kills, then audit the ledger against the chain
     Payments(e2e::payments::Options),
+    /// Build the four AO modules into target/ao, installing the wasm toolchain first
+    AoBuild,
     /// Run a benchmark on a release build; `cargo xtask bench help` lists them
     Bench {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -55,6 +58,7 @@ fn main() -> anyhow::Result<()> {
         Task::Parity(arguments) => parity::run(arguments),
         Task::Vectors(arguments) => parity::vectors::run(arguments),
         Task::Payments(options) => cargo::build_programs().and_then(|()| e2e::payments::run(&options)),
+        Task::AoBuild => ao_build::run(),
         Task::Bench { arguments } => cargo::bench(&arguments),
     }
 }

@@ -2,6 +2,7 @@
 
 mod context;
 
+mod ao;
 mod attest;
 #[cfg(feature = "built-in-db")]
 mod backup;
@@ -55,6 +56,8 @@ enum Command {
     Canonicalize(canonicalize::Arguments),
     /// Crawl, index and embed whatever is owed, until stopped. Any number may share one database
     Worker(worker::Arguments),
+    /// Run and use Wuzzy on AO, and archive pages on Arweave
+    Ao(ao::Arguments),
     /// Apply, show or revert database migrations
     Migrate(migrate::Arguments),
     /// Write the public and admin sites as static files, for a web server
@@ -87,6 +90,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Revoke(arguments) => revoke::run(&context, arguments).await,
         Command::Canonicalize(arguments) => canonicalize::run(&context, arguments),
         Command::Worker(arguments) => worker::run(&context, arguments).await,
+        Command::Ao(arguments) => ao::run(&context, arguments).await,
         Command::Migrate(arguments) => migrate::run(&context, arguments).await,
         Command::Site(arguments) => site::run(&context, arguments),
         #[cfg(feature = "built-in-db")]

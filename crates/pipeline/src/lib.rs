@@ -1,5 +1,6 @@
 //! Indexes, and the crawl, embed, attest and verify stages.
 
+pub mod archive;
 pub mod attest;
 pub mod contents;
 pub mod crawl;

@@ -11,6 +11,7 @@ mod pool;
 mod statement;
 
 pub mod admin;
+pub mod archives;
 pub mod attestations;
 #[cfg(feature = "built-in-db")]
 pub mod backup;

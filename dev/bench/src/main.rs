@@ -1,6 +1,7 @@
 //! Benchmarks Wuzzy beside its peers. Run it as `cargo xtask bench`, which builds for release first.
 
 mod attesting;
+mod ao;
 mod canonicalize;
 mod measure;
 mod search;
@@ -15,6 +16,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Benchmark {
     /// Merkle trees and the receipt checker beside OpenZeppelin and viem, and attesting at size
     Attesting(attesting::Arguments),
+    /// The gas that an AO nest spends on indexing and searching
+    Ao(ao::Arguments),
     /// The canonicalizer beside the JavaScript reference and ready-made crates
     Canonicalize(canonicalize::Arguments),
     /// Search: speed beside other engines, recall, growth, embedding and ranking quality
@@ -24,6 +27,7 @@ enum Benchmark {
 fn main() -> anyhow::Result<()> {
     match Benchmark::parse() {
         Benchmark::Attesting(arguments) => attesting::run(arguments),
+        Benchmark::Ao(arguments) => ao::run(arguments),
         Benchmark::Canonicalize(arguments) => canonicalize::run(arguments),
         Benchmark::Search(arguments) => search::run(arguments),
     }

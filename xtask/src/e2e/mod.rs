@@ -1,6 +1,7 @@
 //! Suites that need more than Rust and a C compiler. Each installs what it needs, and fails by
 //! returning an error or by panicking.
 
+mod ao;
 pub mod attesting;
 mod canonicalize;
 pub mod payments;
@@ -12,6 +13,8 @@ use anyhow::ensure;
 type Suite = (&'static str, fn() -> anyhow::Result<()>);
 
 const SUITES: &[Suite] = &[
+    ("ao-loader", ao::loader),
+    ("ao-units", ao::units),
     ("attesting", attesting::suite),
     ("demo", crate::demo::run),
     ("canonicalize-package", canonicalize::package),

@@ -5,12 +5,11 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use wuzzy_ao_process::protocol::{
-    Crawlers, Failure, Registration, Standing, request_crawl, requested_address,
+    Crawlers, Failure, MAX_REQUESTS_PER_MESSAGE, Registration, Standing, request_crawl, requested_address,
 };
 use wuzzy_ao_process::{Account, Context, Handled, Message, Outgoing, Refusal, Roles, clip, refuse};
 use wuzzy_arweave::Address;
 
-const MAX_REQUESTS_PER_MESSAGE: usize = 1_000;
 const MAX_CODE_BYTES: usize = 256;
 const MAX_CANONICAL_ID_BYTES: usize = 1_100;
 const FAILURES_KEPT: usize = 100;

@@ -2,6 +2,9 @@
 
 use crate::{Account, Handled, Outgoing, Refusal, Roles};
 
+/// The reason that a sender without the role is given.
+pub const PERMISSION_DENIED: &str = "Permission Denied";
+
 /// The process's identity and roles, the current message's sender and time, and the outbox.
 #[derive(Debug, Default)]
 pub struct Context {
@@ -94,5 +97,5 @@ impl Context {
 }
 
 fn permit(allowed: bool) -> Handled {
-    if allowed { Ok(()) } else { Err(Refusal::because("Permission Denied")) }
+    if allowed { Ok(()) } else { Err(Refusal::because(PERMISSION_DENIED)) }
 }

@@ -22,7 +22,7 @@ mod tests;
 mod transfer;
 
 pub use acl::Roles;
-pub use context::Context;
+pub use context::{Context, PERMISSION_DENIED};
 pub use message::{Account, Message};
 pub use outgoing::{Outgoing, clip};
 pub use refusal::{Handled, Refusal};

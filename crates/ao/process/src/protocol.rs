@@ -16,6 +16,8 @@ pub const MAX_CRAWLERS: usize = 100;
 pub const MAX_NESTS: usize = 10_000;
 /// The most nests that one claim names. Any further ones are served by a further claim.
 pub const MAX_NESTS_PER_CLAIM: usize = 100;
+/// The most addresses that one `Request-Crawl` to a nest lists.
+pub const MAX_REQUESTS_PER_MESSAGE: usize = 1_000;
 
 /// `Request-Crawl` for one address.
 pub fn request_crawl(address: &Address) -> Outgoing {

@@ -117,12 +117,19 @@ impl<P: Process> Runtime<P> {
             message.tag("Reference").map(|reference| clip(reference, MAX_ECHO_BYTES).to_owned());
         let from_wallet = message.from.is_empty() || message.from == message.owner;
         let outcome = self.admit(&message, from_wallet).and_then(|()| self.dispatch(message));
-        match &outcome {
+        let refusal = match outcome {
+            Ok(()) => return Ok(()),
             // Processes send one another replies that need no handler. Answering those, or errors, would never end.
-            Err(Refusal::UnknownAction) if !from_wallet => Ok(()),
-            Err(refusal) if !self.cx.action.ends_with("-Error") => self.reply_with(refusal).and(outcome),
-            _ => outcome,
+            Err(Refusal::UnknownAction) if !from_wallet => return Ok(()),
+            Err(Refusal::UnknownAction) => {
+                Refusal::Because(format!("This process is a {}, and has no such Action", P::NAME))
+            }
+            Err(refusal) => refusal,
+        };
+        if !self.cx.action.ends_with("-Error") {
+            self.reply_with(&refusal)?;
         }
+        Err(refusal)
     }
 
     fn start(&mut self, spawn: &Message) -> Handled {

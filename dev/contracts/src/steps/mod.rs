@@ -1,5 +1,6 @@
 //! Step bindings, one module for each area.
 
+mod ao;
 mod canonicalize;
 mod common;
 mod crawl;

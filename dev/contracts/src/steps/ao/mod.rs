@@ -1,0 +1,4 @@
+//! Steps for the AO processes, and for archiving on Arweave.
+
+mod archive;
+mod processes;

@@ -1,0 +1,2 @@
+DROP VIEW archivable_snapshots;
+DROP TABLE archives;
