@@ -72,8 +72,8 @@ impl Flags {
         } else {
             seeds::default()
         };
-        let mut job = Job::of_urls(context, seeds?)?;
-        job.plan = Plan { paths, max: self.max, per_host: self.per_host, all: self.all, ..job.plan };
+        let plan = Plan { seeds: seeds?, paths, max: self.max, per_host: self.per_host, all: self.all };
+        let mut job = Job { config: CrawlConfig::from_vars(&context.vars)?, plan };
         if let Some(days) = self.max_age {
             job.config.max_age = Duration::from_secs(days * 24 * 60 * 60);
         }
@@ -82,9 +82,11 @@ impl Flags {
 }
 
 impl Job {
-    /// An uncapped crawl from these seeds.
-    pub fn of_urls(context: &Context, seeds: Vec<url::Url>) -> anyhow::Result<Self> {
-        Ok(Self { config: CrawlConfig::from_vars(&context.vars)?, plan: Plan { seeds, ..Plan::default() } })
+    /// A full crawl of the manual, which this process serves itself and so need not be spared.
+    pub fn of_manual(pages: Vec<url::Url>) -> anyhow::Result<Self> {
+        let paths = PathFilter::new(&["/manual/".to_owned()], &[])?;
+        let config = CrawlConfig { host_interval: Duration::ZERO, ..CrawlConfig::default() };
+        Ok(Self { config, plan: Plan { seeds: pages, paths, all: true, ..Plan::default() } })
     }
 
     /// Crawls, with a progress bar.

@@ -13,7 +13,9 @@ mod migrate;
 mod revoke;
 mod search;
 mod site;
+mod status;
 mod stop;
+mod up;
 mod verify;
 mod worker;
 
@@ -40,6 +42,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Crawl and index sites, or else Wuzzy's manual, and serve a search page and a free API on this machine
+    Up(up::Arguments),
     /// Crawl sites into the global index. Exits 1 if it stores nothing, or if a page fails for more than a dead link
     Crawl(crawl::Arguments),
     /// Chunk, index and embed the pages that are new or changed
@@ -58,6 +62,8 @@ enum Command {
     Worker(worker::Arguments),
     /// Run and use Wuzzy on AO, and archive pages on Arweave
     Ao(ao::Arguments),
+    /// Show what is stored and what is owed
+    Status,
     /// Apply, show or revert database migrations
     Migrate(migrate::Arguments),
     /// Write the public and admin sites as static files, for a web server
@@ -82,6 +88,7 @@ fn main() -> ExitCode {
 async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let context = Context::load(arguments.json)?;
     match arguments.command {
+        Command::Up(arguments) => up::run(&context, arguments).await,
         Command::Crawl(arguments) => crawl::run(&context, arguments).await,
         Command::Embed(arguments) => embed::run(&context, arguments).await,
         Command::Search(arguments) => search::run(&context, arguments).await,
@@ -91,6 +98,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Canonicalize(arguments) => canonicalize::run(&context, arguments),
         Command::Worker(arguments) => worker::run(&context, arguments).await,
         Command::Ao(arguments) => ao::run(&context, arguments).await,
+        Command::Status => status::run(&context).await,
         Command::Migrate(arguments) => migrate::run(&context, arguments).await,
         Command::Site(arguments) => site::run(&context, arguments),
         #[cfg(feature = "built-in-db")]

@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use wuzzy_retrieval::{Mode, SearchRequest, SearchResponse, SearchResult, Searcher};
-use wuzzy_store::indexes;
+use wuzzy_store::{indexes, manual};
 use wuzzy_terminal::one_line;
 
 use crate::Context;
@@ -64,6 +64,7 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
             format!("no index has the id or slug {reference:?}; leave --index out for the global one")
         })?,
     };
+    let db = manual::in_place_of(&db, &index).await?.unwrap_or(db);
     if config.mode.uses_vectors() {
         embedder.prepare(&context.bars.progress())?;
     }

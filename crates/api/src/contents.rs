@@ -32,7 +32,8 @@ pub(crate) async fn read_contents(gate: Gate) -> HttpResponse {
         let buyer = gate.charge(Offer { price: Price::Query, description, discovery }).await?;
         indexes::check_reader(&index, buyer.wallet())?;
         // The primary, since a replica might still show a page that its site has withdrawn.
-        Ok(buyer.sell(&contents::read(&mut *gate.service.db.conn().await?, &index, &wanted).await?))
+        let (store, _) = gate.service.library(&index).await?;
+        Ok(buyer.sell(&contents::read(&mut *store.conn().await?, &index, &wanted).await?))
     })
     .await
 }

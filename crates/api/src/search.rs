@@ -28,7 +28,7 @@ pub(crate) async fn search(gate: Gate) -> HttpResponse {
         let discovery = crate::discovery::listing("/search");
         let buyer = gate.charge(Offer { price: Price::Query, description: None, discovery }).await?;
         indexes::check_reader(&index, buyer.wallet())?;
-        Ok(buyer.sell(&gate.service.searcher.search(&index, &valid).await?))
+        Ok(buyer.sell(&gate.service.search(&index, &valid).await?))
     })
     .await
 }

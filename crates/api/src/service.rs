@@ -4,8 +4,8 @@ use url::Url;
 use wuzzy_billing::Meter;
 use wuzzy_embed::{EmbedError, Embedder};
 use wuzzy_net::Progress;
-use wuzzy_retrieval::Searcher;
-use wuzzy_store::{Db, StoreError};
+use wuzzy_retrieval::{SearchError, SearchResponse, Searcher, ValidSearch};
+use wuzzy_store::{Db, StoreError, indexes::Index, manual};
 
 use crate::{ApiConfig, indexes};
 
@@ -27,7 +27,8 @@ pub struct Service {
     pub db: Db,
     /// What searches read: a replica if there is one, or else the primary.
     pub reads: Db,
-    pub searcher: Searcher,
+    searcher: Searcher,
+    manual: Option<(Db, Searcher)>,
     /// Shared with the searcher, so that a worker in this process loads no second model.
     pub embedder: Embedder,
     /// `None` when the meter is off.
@@ -59,7 +60,30 @@ impl Service {
         }
         let searcher = Searcher::new(reads.clone(), config.search.clone(), embedder.clone());
         let _reconciling = meter.clone().map(|meter| AbortOnDropHandle::new(tokio::spawn(meter.reconcile())));
-        Ok(Self { config, db, reads, searcher, embedder, meter, _reconciling })
+        Ok(Self { config, db, reads, searcher, manual: None, embedder, meter, _reconciling })
+    }
+
+    /// Lets the [manual's store](manual) answer for the global index, for as long as that has no page.
+    pub fn show_manual(&mut self, store: Db) {
+        let searcher = Searcher::new(store.clone(), self.config.search.clone(), self.embedder.clone());
+        self.manual = Some((store, searcher));
+    }
+
+    /// Searches `index`. The caller has checked access.
+    pub(crate) async fn search(
+        &self,
+        index: &Index,
+        search: &ValidSearch,
+    ) -> Result<SearchResponse, SearchError> {
+        self.library(index).await?.1.search(index, search).await
+    }
+
+    /// The primary store that holds the pages of `index`, and its searcher.
+    pub(crate) async fn library(&self, index: &Index) -> Result<(&Db, &Searcher), StoreError> {
+        match &self.manual {
+            Some((store, searcher)) if manual::stands_in_for(&self.db, index).await? => Ok((store, searcher)),
+            _ => Ok((&self.db, &self.searcher)),
+        }
     }
 
     /// The URL that buyers see: `WUZZY_PUBLIC_URL`, or else the address that is listened on. Never

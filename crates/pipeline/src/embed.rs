@@ -3,6 +3,8 @@
 //! Any number of processes may run it. Each step is one transaction, so stopping at any point loses at most
 //! the batch in hand.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -84,12 +86,18 @@ pub struct EmbedStage {
     db: Db,
     config: SearchConfig,
     embedder: Embedder,
+    chunks_embedded: Arc<AtomicUsize>,
 }
 
 impl EmbedStage {
     /// A stage with connections of its own to the server of `db`.
     pub fn new(db: Db, config: SearchConfig, embedder: Embedder) -> Self {
-        Self { db: arms::tuned(&db), config, embedder }
+        Self { db: arms::tuned(&db), config, embedder, chunks_embedded: Arc::default() }
+    }
+
+    /// How many vectors this stage and its clones have computed.
+    pub fn chunks_embedded(&self) -> usize {
+        self.chunks_embedded.load(Ordering::Relaxed)
     }
 
     /// Indexes and embeds until nothing is owed, pages that were refused before included.
@@ -105,8 +113,10 @@ impl EmbedStage {
         if owed > 0 {
             self.embedder.prepare(progress)?;
         }
+        let before = self.chunks_embedded();
         while vectors::any_owed(&mut *self.db.conn().await?).await? {
-            progress("Embedding", report.chunks as u64, owed.max(report.chunks) as u64);
+            let done = self.chunks_embedded() - before;
+            progress("Embedding", done as u64, owed.max(done) as u64);
             let batch = self.embed_batch().await?;
             if batch.is_empty() {
                 // Another worker has the rest, and may yet die.
@@ -184,6 +194,7 @@ impl EmbedStage {
             }
             Err(error) => return Err(error.into()),
         };
+        self.chunks_embedded.fetch_add(embedded.len(), Ordering::Relaxed);
         let model = self.embedder.model();
         let mut conn = self.db.conn().await?;
         let saving = conn.transaction(async |conn| {

@@ -6,6 +6,7 @@ pub mod contents;
 pub mod crawl;
 pub mod embed;
 pub mod indexes;
+pub mod status;
 pub mod verify;
 pub mod worker;
 

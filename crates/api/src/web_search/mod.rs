@@ -148,7 +148,7 @@ async fn search(
     let search = SearchRequest { query, top_k, offset, ..Default::default() };
     let search = search.validate().map_err(ApiError::bad_request)?.with_top_k_at_most(MAX_TOP_K);
     let global = indexes::global(&mut *service.reads.conn().await?).await?;
-    let found = service.searcher.search(&global, &search).await?;
+    let found = service.search(&global, &search).await?;
     let caching = format!("public, max-age={}", settings.cache_seconds);
     Ok(HttpResponse::Ok().insert_header((header::CACHE_CONTROL, caching)).json(found))
 }

@@ -9,3 +9,4 @@ mod market;
 mod payments;
 mod proof;
 mod settlement;
+mod up;

@@ -1,0 +1,149 @@
+//! `up`: the database, both sites, an unmetered API, a worker and a crawl, in one process.
+
+mod settings;
+
+use std::{process::ExitCode, time::Duration};
+
+use actix_web::web;
+use anyhow::bail;
+use serde_json::json;
+use settings::Listeners;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+use wuzzy_api_routes::{ApiConfig, Service, origins, serve};
+use wuzzy_pipeline::{
+    embed::EmbedStage,
+    status,
+    worker::{Worker, WorkerConfig},
+};
+use wuzzy_store::{Db, manual};
+
+use crate::{
+    Context,
+    crawl::{self, Job},
+    stop,
+};
+
+/// A crawl that ends this soon is waited for. During a longer one the page is opened with what it has so far.
+const QUICK_CRAWL: Duration = Duration::from_secs(5);
+const LOOK_EVERY: Duration = Duration::from_millis(250);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    crawl: crawl::Flags,
+    /// Listen here, whatever HOST says. Anyone who can reach it can search and commission for free
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+    host: String,
+}
+
+pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let vars = settings::for_up(&context.vars, &arguments.host)?;
+    let (config, worker_config) = (ApiConfig::from_vars(&vars)?, WorkerConfig::from_vars(&vars)?);
+    let mut job = arguments.crawl.names_seeds().then(|| arguments.crawl.job(context)).transpose()?;
+    let Listeners { public, url, admin, admin_url } = Listeners::bind(&vars)?;
+
+    let db = context.db().await?;
+    let mut service = Service::start(config.clone(), db.clone(), None, &context.bars.progress()).await?;
+    let embedder = service.embedder.clone();
+    let stage_for = |db: &Db| EmbedStage::new(db.clone(), config.search.clone(), embedder.clone());
+    let stage = stage_for(&db);
+    let worker = Worker::new(db.clone(), worker_config, stage.clone(), None);
+    let mut filling = Filling { context, db, stage, url, admin_url, is_manual: false };
+    if job.is_none() && filling.pages().await? == 0 {
+        let pages = wuzzy_site::manual_paths().into_iter().map(|path| filling.url.join(&path));
+        let pages = pages.collect::<Result<Vec<_>, _>>()?;
+        let db = manual::open(&filling.db, &json!(pages).to_string()).await?;
+        service.show_manual(db.clone());
+        filling = Filling { stage: stage_for(&db), db, is_manual: true, ..filling };
+        job = Some(Job::of_manual(pages)?);
+    }
+
+    let service = web::Data::new(service);
+    let mut servers = vec![serve(public, origins::public(service.clone(), wuzzy_site::public()))?];
+    if let Some(admin) = admin {
+        servers.push(serve(admin, origins::admin(service, wuzzy_site::admin()))?);
+    }
+    let servers: Vec<_> = servers.into_iter().map(|server| (server.handle(), tokio::spawn(server))).collect();
+
+    let stop = stop::on_signal();
+    let fill = async { filling.run(job, &stop).await.inspect_err(|_| stop.cancel()) };
+    let (filled, ()) = tokio::join!(fill, worker.run(&stop));
+    for (handle, server) in servers {
+        handle.stop(true).await;
+        server.await??;
+    }
+    filled.map(|()| ExitCode::SUCCESS)
+}
+
+/// Fills the store that the search page shows, and tells the user how far that is.
+struct Filling<'a> {
+    context: &'a Context,
+    db: Db,
+    stage: EmbedStage,
+    url: Url,
+    admin_url: Option<Url>,
+    is_manual: bool,
+}
+
+impl Filling<'_> {
+    async fn run(&self, job: Option<Job>, stop: &CancellationToken) -> anyhow::Result<()> {
+        let searchable = CancellationToken::new();
+        let progress = self.context.bars.progress();
+        let crawl_and_index = async {
+            if let Some(job) = job {
+                self.crawl(job, stop).await?;
+            }
+            stop.run_until_cancelled(self.stage.index_pending(&progress)).await.transpose()?;
+            searchable.cancel();
+            anyhow::Ok(())
+        };
+        let announce = async {
+            searchable.run_until_cancelled(self.first_pages()).await.transpose()?;
+            self.announce(searchable.is_cancelled())
+        };
+        tokio::try_join!(crawl_and_index, announce)?;
+
+        if stop.run_until_cancelled(self.stage.run(&progress)).await.transpose()?.is_some() {
+            let (pages, chunks) = (self.pages().await?, self.stage.chunks_embedded());
+            self.context.bars.clear();
+            self.context.bars.note(&format!("Ready: {pages} pages; embedded {chunks} chunks. Ctrl-C stops."));
+        }
+        Ok(())
+    }
+
+    async fn crawl(&self, job: Job, stop: &CancellationToken) -> anyhow::Result<()> {
+        let report = job.run(self.context, &self.db, stop).await?;
+        if !self.is_manual {
+            self.context.bars.note(&crawl::summary(&report));
+        }
+        match crawl::why_empty(&report) {
+            Some(why) if !report.interrupted => bail!(why),
+            _ => Ok(()),
+        }
+    }
+
+    async fn first_pages(&self) -> anyhow::Result<()> {
+        tokio::time::sleep(QUICK_CRAWL).await;
+        while self.is_manual || status::load(&mut *self.db.conn().await?).await?.stored.chunks == 0 {
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+        Ok(())
+    }
+
+    async fn pages(&self) -> anyhow::Result<i64> {
+        Ok(status::load(&mut *self.db.conn().await?).await?.stored.documents)
+    }
+
+    fn announce(&self, is_whole: bool) -> anyhow::Result<()> {
+        let Self { url, admin_url, is_manual, .. } = self;
+        let admin = admin_url.as_ref().map(|url| format!("Admin:   {url}\n")).unwrap_or_default();
+        let remark = match (is_manual, is_whole) {
+            (true, _) => "This searches Wuzzy's own manual. To index a site, give its URL to `up`.",
+            (false, false) => "Results grow while the crawl goes on.",
+            (false, true) => "",
+        };
+        let value = json!({ "url": url, "adminUrl": admin_url, "manual": is_manual });
+        Ok(self.context.report(&value, || format!("Search:  {url}\n{admin}{remark}"))?)
+    }
+}
