@@ -21,7 +21,7 @@ Feature: One command to a working search
     Given a site about the moons of Jupiter
     When I start `up {site}/`
     Then it becomes ready with 3 pages and 3 chunks embedded
-    And searching for "which one has erupting mountains" finds a page under "{site}/io"
+    And searching for "erupting mountains" finds a page under "{site}/io"
     When I stop it
     And I start `up {site}/`
     Then it becomes ready with 3 pages and 0 chunks embedded

@@ -13,6 +13,8 @@ use crate::{Address, about::Operator, admin::AdminGate, web_search::WebSearch};
 pub struct ApiConfig {
     /// Where to listen.
     pub address: Address,
+    /// Requests beyond this many at once are refused, not queued.
+    pub max_in_flight: i64,
     /// The URL that buyers see, if it is not the address that is listened on.
     pub public_url: Option<Url>,
     /// `None` when the meter is off.
@@ -38,6 +40,7 @@ impl ApiConfig {
             operator: Operator::from_vars(vars)?,
             address,
             eas: EasConfig::from_vars(vars)?,
+            max_in_flight: vars.number("API_MAX_IN_FLIGHT", 256, 1..=100_000)?,
             public_url: public_url(vars)?,
             meter: MeterConfig::from_vars(vars)?,
             indexes: IndexesConfig::from_vars(vars)?,

@@ -14,6 +14,7 @@ use actix_web::{
         header::{HeaderName, HeaderValue},
     },
     middleware::Next,
+    web,
 };
 use prometheus_client::{
     encoding::EncodeLabelSet,
@@ -27,10 +28,8 @@ use prometheus_client::{
 };
 use tracing::Instrument;
 
-use crate::ApiError;
+use crate::{ApiError, Service};
 
-/// Requests beyond this many at once are refused, not queued.
-const MAX_IN_FLIGHT: i64 = 512;
 /// A last resort, longer than any wait that a handler sets itself.
 const DEADLINE: Duration = Duration::from_secs(120);
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -59,7 +58,6 @@ struct Outcome {
 }
 
 /// Adds this process's request metrics to `registry`.
-#[allow(dead_code)]
 pub(crate) fn register(registry: &mut Registry) {
     registry.register("http_requests", "Requests answered", METRICS.requests.clone());
     registry.register("http_request_seconds", "Time to answer", METRICS.seconds.clone());
@@ -92,7 +90,9 @@ pub(crate) async fn observe(
     let span = tracing::error_span!("request", id = id.to_str().unwrap_or_default());
 
     let refusal = |message| ApiError::new(StatusCode::SERVICE_UNAVAILABLE, message).into();
-    let outcome = if in_flight.others >= MAX_IN_FLIGHT && !route.ends_with("/healthz") {
+    let service = request.app_data::<web::Data<Service>>();
+    let is_full = service.is_some_and(|service| in_flight.others >= service.config.max_in_flight);
+    let outcome = if is_full && !route.ends_with("/healthz") {
         Err(refusal("the service is overloaded; send the same request again shortly"))
     } else {
         let answered = tokio::time::timeout(DEADLINE, next.call(request).instrument(span.clone())).await;

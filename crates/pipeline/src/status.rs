@@ -54,15 +54,22 @@ pub async fn load(conn: &mut Conn) -> Result<Status, StoreError> {
                              (SELECT count(*) FROM indexes) AS indexes,
                              (SELECT model FROM search_build) AS model
                       FROM documents");
-    let owed = sql("SELECT (SELECT count(*) FROM paid_urls WHERE state = 'pending'),
-                           (SELECT count(DISTINCT document_id) FROM memberships WHERE stale),
-                           (SELECT count(*) FROM documents WHERE embedded_at IS NULL AND withdrawn_at IS NULL),
-                           (SELECT count(*) FROM payments WHERE state = 'settling')");
-    let (paid_urls, indexing, embedding, settlements) = owed.one(conn).await?;
-    let proofs = attestations::counts(conn).await?;
-    Ok(Status {
-        stored: stored.one(conn).await?,
-        attested: proofs.attested,
-        owed: Owed { paid_urls, indexing, embedding, attestations: proofs.owed, settlements },
+    let (stored, owed) = (stored.one(conn).await?, owed(conn).await?);
+    Ok(Status { stored, attested: attestations::counts(conn).await?.attested, owed })
+}
+
+/// Counts only the work that is waiting.
+pub async fn owed(conn: &mut Conn) -> Result<Owed, StoreError> {
+    let counts = sql("SELECT (SELECT count(*) FROM paid_urls WHERE state = 'pending'),
+                             (SELECT count(DISTINCT document_id) FROM memberships WHERE stale),
+                             (SELECT count(*) FROM documents WHERE embedded_at IS NULL AND withdrawn_at IS NULL),
+                             (SELECT count(*) FROM payments WHERE state = 'settling')");
+    let (paid_urls, indexing, embedding, settlements) = counts.one(conn).await?;
+    Ok(Owed {
+        paid_urls,
+        indexing,
+        embedding,
+        attestations: attestations::counts(conn).await?.owed,
+        settlements,
     })
 }

@@ -19,7 +19,6 @@ static SERVER: LazyLock<TestServer> = LazyLock::new(TestServer::attach);
 
 struct TestServer {
     local: LocalDb,
-    programs: PathBuf,
 }
 
 impl TestServer {
@@ -27,11 +26,7 @@ impl TestServer {
         let folders = Folders { home: tools::cache().join("tests/home"), cache: tools::cache() };
         let config = LocalDbConfig { folders, idle: Duration::from_secs(60) };
         let local = LocalDb::attach(&config, &|_, _, _| {}).unwrap_or_else(|error| panic!("{error}"));
-        let server = Self {
-            programs: wuzzy_localdb::postgres_programs(&tools::cache(), &|_, _, _| {})
-                .expect("Postgres is installed"),
-            local,
-        };
+        let server = Self { local };
         // Test data need not survive a power cut.
         server.admin("ALTER SYSTEM SET fsync = off");
         server.admin("SELECT pg_reload_conf()");
@@ -45,12 +40,12 @@ impl TestServer {
     }
 
     fn admin(&self, statement: &str) -> String {
-        psql(&self.local.url("postgres"), statement, self)
+        psql(&self.local.url("postgres"), statement)
     }
 }
 
-fn psql(url: &str, statements: &str, server: &TestServer) -> String {
-    let mut psql = Command::new(server.programs.join("psql"));
+pub(crate) fn psql(url: &str, statements: &str) -> String {
+    let mut psql = Command::new(TestDb::programs().join("psql"));
     run(psql.args(["-XAtq", "-v", "ON_ERROR_STOP=1", "-d", url, "-c", statements])).succeeds().stdout
 }
 
@@ -81,7 +76,7 @@ impl TestDb {
 
     /// Runs statements, and returns what they select as trimmed text.
     pub fn execute(&self, statements: &str) -> String {
-        psql(&self.url, statements, &SERVER).trim().to_owned()
+        psql(&self.url, statements).trim().to_owned()
     }
 
     /// The rows of a query, as JSON objects.
@@ -108,14 +103,15 @@ impl TestDb {
 
     /// The folder of `psql`, `pg_dump` and the other Postgres programs.
     pub fn programs() -> PathBuf {
-        SERVER.programs.clone()
+        wuzzy_localdb::postgres_programs(&tools::cache(), &|_, _, _| {})
+            .unwrap_or_else(|error| panic!("{error}"))
     }
 }
 
 impl Drop for TestDb {
     fn drop(&mut self) {
         let statement = format!("DROP DATABASE {} WITH (FORCE)", self.name);
-        let mut psql = Command::new(SERVER.programs.join("psql"));
+        let mut psql = Command::new(Self::programs().join("psql"));
         // A failure here must not hide the test's own; a later run clears what is left.
         let _ = psql.args(["-Xq", "-d", &SERVER.local.url("postgres"), "-c", &statement]).output();
     }

@@ -103,9 +103,12 @@ impl Running {
 
     /// Sends SIGTERM, and waits for it to end.
     pub fn terminate(&mut self) -> Run {
+        self.signal(Signal::TERM)
+    }
+
+    pub(crate) fn signal(&mut self, signal: Signal) -> Run {
         if self.is_running() {
-            rustix::process::kill_process(Pid::from_child(&self.child), Signal::TERM)
-                .expect("the signal is sent");
+            rustix::process::kill_process(Pid::from_child(&self.child), signal).expect("the signal is sent");
         }
         self.finish()
     }

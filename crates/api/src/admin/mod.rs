@@ -1,6 +1,7 @@
 //! The operator's read-only views.
 
 mod gate;
+mod metrics;
 mod views;
 
 use actix_web::{middleware::from_fn, web};
@@ -16,6 +17,7 @@ pub(crate) fn configure(app: &mut web::ServiceConfig) {
         .service(views::list_documents)
         .service(views::one_document)
         .service(views::fetches)
-        .service(views::ledger);
+        .service(views::ledger)
+        .service(metrics::metrics);
     app.service(views.wrap(from_fn(gate::guard)));
 }

@@ -6,6 +6,7 @@ mod common;
 mod crawl;
 mod indexes;
 mod market;
+mod operating;
 mod payments;
 mod proof;
 mod settlement;

@@ -12,7 +12,7 @@ fn new_installation(world: &mut World) {
 }
 
 #[given("a site about the moons of Jupiter")]
-fn moons(world: &mut World) {
+pub fn moons(world: &mut World) {
     let site = world.site();
     site.page("/", "Jupiter", "Read about <a href=/io>one moon</a> or <a href=/europa>another</a>.");
     site.page("/io", "Io", "Hundreds of active volcanoes cover it in lava and sulphur.");

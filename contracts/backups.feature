@@ -1,0 +1,28 @@
+Feature: Backups, moves and upgrades
+  What a release stored opens, whole, in every later one.
+
+  Scenario: The built-in database is backed up, restored, and moved to an outside Postgres
+    Given a new installation with default settings
+    And the moons of Jupiter are indexed
+    And I note what a search for "erupting mountains" gives
+    When I run `wuzzy-cli backup moons.sql.gz`
+    Then it exits 0
+    When I run `wuzzy-cli backup moons.sql.gz`
+    Then it fails with one line that says "already exists" and "another path"
+    When I run `wuzzy-cli restore moons.sql.gz`
+    Then it fails with one line that says "not empty" and "new WUZZY_HOME"
+    Given the setting WUZZY_HOME is "second-home"
+    When I run `wuzzy-cli restore moons.sql.gz`
+    Then that search gives the same
+    Given an outside Postgres
+    When I run `wuzzy-cli restore moons.sql.gz`
+    Then that search gives the same
+
+  Scenario: A backup that is cut short restores nothing
+    Given the moons of Jupiter are indexed
+    When I run `wuzzy-cli backup moons.sql.gz`
+    And the last bytes of "moons.sql.gz" are lost
+    Given an outside Postgres
+    When I run `wuzzy-cli restore moons.sql.gz`
+    Then it fails with one line that says "cannot read" and "a whole file"
+    And the outside Postgres has no table
