@@ -36,6 +36,8 @@ enum Task {
     Vectors(parity::vectors::Arguments),
     /// Make paid requests under facilitator faults and kills, then audit the ledger against the chain
     Payments(e2e::payments::Options),
+    /// Keep several API processes and workers under mixed load and kills, then check that no work was lost or doubled
+    Soak(e2e::soak::Options),
     /// Build the four AO modules into target/ao, installing the wasm toolchain first
     AoBuild,
     /// Run a benchmark on a release build; `cargo xtask bench help` lists them
@@ -58,6 +60,7 @@ fn main() -> anyhow::Result<()> {
         Task::Parity(arguments) => parity::run(arguments),
         Task::Vectors(arguments) => parity::vectors::run(arguments),
         Task::Payments(options) => cargo::build_programs().and_then(|()| e2e::payments::run(&options)),
+        Task::Soak(options) => cargo::build_programs().and_then(|()| e2e::soak::run(&options)),
         Task::AoBuild => ao_build::run(),
         Task::Bench { arguments } => cargo::bench(&arguments),
     }

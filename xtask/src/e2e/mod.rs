@@ -5,6 +5,7 @@ mod ao;
 pub mod attesting;
 mod canonicalize;
 pub mod payments;
+pub mod soak;
 
 use std::{panic::catch_unwind, time::Instant};
 
@@ -20,6 +21,7 @@ const SUITES: &[Suite] = &[
     ("canonicalize-package", canonicalize::package),
     ("canonicalize-parity", canonicalize::parity),
     ("payments", payments::short),
+    ("soak", soak::short),
 ];
 
 pub fn run(name: &str) -> anyhow::Result<()> {
