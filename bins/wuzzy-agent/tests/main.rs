@@ -1,12 +1,12 @@
 //! The program against a scripted service. `contracts/buyer*.feature` run it against the real one.
 
-use std::{io::Write, process::Command};
+use std::process::Command;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use wuzzy_canonicalize::content_hash;
 use wuzzy_eas::Provenance;
-use wuzzy_testkit::{Reply, Run, Running, Site, run};
+use wuzzy_testkit::{Mcp, Reply, Run, Site, run};
 
 /// Clears the screen, retitles the window, reverses the text and returns the cursor.
 const ESCAPES: &str = "\u{1b}[2J\u{1b}]0;owned\u{7}\u{9b}1m\u{202e}\r\0";
@@ -43,35 +43,7 @@ impl Setup {
     }
 
     fn mcp(&self) -> Mcp {
-        let mut mcp = Mcp(Running::start(&mut self.command(&["mcp"])));
-        let client = json!({"name": "test", "version": "0"});
-        mcp.ask(
-            "initialize",
-            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
-        );
-        writeln!(mcp.0.stdin(), r#"{{"jsonrpc": "2.0", "method": "notifications/initialized"}}"#).unwrap();
-        mcp
-    }
-}
-
-struct Mcp(Running);
-
-impl Mcp {
-    fn ask(&mut self, method: &str, params: Value) -> Value {
-        writeln!(
-            self.0.stdin(),
-            "{}",
-            json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
-        )
-        .unwrap();
-        serde_json::from_str::<Value>(&self.0.line()).unwrap()["result"].take()
-    }
-
-    /// The text of a tool's result, as an error if the call failed.
-    fn call(&mut self, name: &str, arguments: Value) -> Result<String, String> {
-        let result = self.ask("tools/call", json!({"name": name, "arguments": arguments}));
-        let text = result["content"][0]["text"].as_str().unwrap().to_owned();
-        if result["isError"] == true { Err(text) } else { Ok(text) }
+        Mcp::start(&mut self.command(&["mcp"]))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod ao;
 mod attesting;
+mod buyer;
 mod canonicalize;
 mod measure;
 mod search;
@@ -18,6 +19,8 @@ enum Benchmark {
     Attesting(attesting::Arguments),
     /// The gas that an AO nest spends on indexing and searching
     Ao(ao::Arguments),
+    /// Paid calls through wuzzy-agent beside the official TypeScript libraries
+    Buyer,
     /// The canonicalizer beside the JavaScript reference and ready-made crates
     Canonicalize(canonicalize::Arguments),
     /// Search: speed beside other engines, recall, growth, embedding and ranking quality
@@ -28,6 +31,7 @@ fn main() -> anyhow::Result<()> {
     match Benchmark::parse() {
         Benchmark::Attesting(arguments) => attesting::run(arguments),
         Benchmark::Ao(arguments) => ao::run(arguments),
+        Benchmark::Buyer => buyer::run_all(),
         Benchmark::Canonicalize(arguments) => canonicalize::run(arguments),
         Benchmark::Search(arguments) => search::run(arguments),
     }

@@ -3,6 +3,7 @@
 
 mod ao;
 pub mod attesting;
+mod buyer;
 mod canonicalize;
 pub mod payments;
 pub mod soak;
@@ -14,6 +15,11 @@ use anyhow::ensure;
 type Suite = (&'static str, fn() -> anyhow::Result<()>);
 
 const SUITES: &[Suite] = &[
+    ("buyer-mcp", buyer::mcp),
+    ("buyer-middleware", buyer::middleware),
+    ("buyer-quickstarts", buyer::quickstarts),
+    ("buyer-bazaar", buyer::bazaar),
+    ("buyer-schemathesis", buyer::schemathesis),
     ("ao-loader", ao::loader),
     ("ao-units", ao::units),
     ("attesting", attesting::suite),

@@ -1,9 +1,11 @@
 //! Step bindings, one module for each area.
 
 mod ao;
+mod buyer;
 mod canonicalize;
 mod common;
 mod crawl;
+mod discovery;
 mod indexes;
 mod market;
 mod operating;

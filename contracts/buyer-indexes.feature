@@ -1,0 +1,53 @@
+Feature: A buyer commissions and keeps indexes with wuzzy-agent
+
+  Background:
+    Given a service that works on orders for a documentation site
+
+  Scenario: An unmetered service takes an order with no wallet and no question
+    When the buyer runs `commission --sitemap {site} --max 2 --name Docs --wait`
+    Then it exits 0
+    And it prints "Index docs (Docs) is ready."
+    And it prints "2 pages"
+
+  Scenario: The quote is shown, and only a yes pays it
+    Given buyers must pay for it
+    And the buyer has been sent $5.00
+    When the buyer runs `commission --sitemap {site}/docs/ --name Docs`
+    Then it fails with one line that says "$0.06 was not confirmed" and "--yes"
+    When the buyer runs `commission --sitemap {site}/docs/ --name Docs` and answers "no"
+    Then the buyer is left with $5.00
+    When the buyer runs `commission --sitemap {site}/docs/ --name Docs --wait` and answers "y"
+    Then it prints "3 pages, 0 attested, 0 pending, 0 failed."
+    And the buyer was shown "costs $0.06 in USDC on base-sepolia"
+    And the buyer is left with $4.94
+    When the buyer runs `search ERC-1271 --index docs`
+    Then it prints "{site}/docs/wallets"
+
+  Scenario: Only a person who sees the price can pass the caps
+    Given buyers must pay for it
+    And the buyer has been sent $5.00
+    When the buyer runs `commission --sitemap {site} --max-price 0.05 --budget 0.05 --yes`
+    Then it fails with one line that says "$0.08, over the cap" and "--max-price"
+    When the buyer runs `commission --sitemap {site} --max-price 0.05 --budget 0.05` and answers "YES"
+    Then it exits 0
+    And the buyer is left with $4.92
+
+  Scenario: The owner of a private index adds to it, shares it and deletes it
+    Given buyers must pay for it
+    And the buyer has been sent $0.06
+    And the buyer has saved `commission {site}/docs/gas --private --name Mine --yes --json` as index.json
+    When the buyer runs `append {slug} {site}/docs/logs {site}/missing --yes --wait`
+    Then it prints "2 pages"
+    And it prints "Failed: {site}/missing"
+    And the buyer is left with $0.00
+    When the buyer runs `indexes`
+    Then it prints "[yours] [unlisted] [allowlist]: Mine"
+    When the buyer runs `allow {slug} 0x00000000000000000000000000000000000000aa`
+    And the buyer runs `status {slug}`
+    Then it prints "Its owner may read it, and 0x00000000000000000000000000000000000000aa."
+    When the buyer runs `delete {slug}` with WUZZY_WALLET_KEY=0x1111111111111111111111111111111111111111111111111111111111111111
+    Then it fails with one line that says "403" and "only the owner"
+    When the buyer runs `delete {slug}`
+    Then it exits 0
+    When the buyer runs `status {slug}`
+    Then it fails with one line that says "404" and "no such index"

@@ -1,0 +1,36 @@
+Feature: The API explains itself
+  /llms.txt, /openapi.json and the 402's Bazaar extension are made from the running routes and prices.
+
+  Scenario: The published prices are the quoted ones
+    Given buyers must pay for it
+    And the setting X402_PRICE is "0.003"
+    And the setting WUZZY_INDEX_PRICE_PER_PAGE is "0.07"
+    And the setting WUZZY_PUBLIC_URL is "https://search.example/api/"
+    And the setting WUZZY_CONTACT is "ops@search.example"
+    When I send GET /openapi.json
+    Then the answer's servers is `[{"url": "https://search.example/api"}]`
+    And the routes with a price are "/contents, /indexes, /indexes/{reference}/urls, /search"
+    And each of them quotes that price for the example in its Bazaar listing, in headers of under 4 KiB
+    When I send GET /llms.txt
+    Then the guide says "`POST /search` ($0.003 per request)"
+    And the guide says "`POST /indexes` ($0.07 per URL)"
+    And the guide says "https://search.example/api/openapi.json"
+    And the guide says "Contact: ops@search.example"
+    And the guide names the payee, the asset and the attester
+
+  Scenario: An unmetered service describes no payment
+    When I send GET /llms.txt
+    Then the guide says "The meter is off"
+    And the guide says "`POST /search` (free)"
+    When I send GET /openapi.json
+    Then the routes with a price are ""
+    And the description does not mention "PaymentRequired"
+
+  Scenario: Routes that are private or switched off are not advertised
+    Given the setting ADMIN_ENABLED is "true"
+    When I send GET /openapi.json
+    Then the description does not mention "/admin"
+    And the description does not mention "/web-search"
+    Given the setting WEB_SEARCH_ENABLED is "true"
+    When I send GET /llms.txt
+    Then the guide says "`POST /web-search` (free)"
