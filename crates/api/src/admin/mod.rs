@@ -11,6 +11,7 @@ pub(crate) use gate::AdminGate;
 /// Mounts `/admin`. Whatever is added here is behind the gate.
 pub(crate) fn configure(app: &mut web::ServiceConfig) {
     let views = web::scope("/admin")
+        .configure(crate::routes::conventions)
         .service(views::totals)
         .service(views::over_time)
         .service(views::all_indexes)

@@ -13,3 +13,4 @@ mod payments;
 mod proof;
 mod settlement;
 mod up;
+mod sites;
