@@ -1,6 +1,7 @@
 //! Benchmarks Wuzzy beside its peers. Run it as `cargo xtask bench`, which builds for release first.
 
 mod ao;
+mod admin;
 mod attesting;
 mod buyer;
 mod canonicalize;
@@ -21,6 +22,8 @@ enum Benchmark {
     Ao(ao::Arguments),
     /// Paid calls through wuzzy-agent beside the official TypeScript libraries
     Buyer,
+    /// Each admin route, at 1,000 and at 100,000 chunks
+    Admin,
     /// The canonicalizer beside the JavaScript reference and ready-made crates
     Canonicalize(canonicalize::Arguments),
     /// Search: speed beside other engines, recall, growth, embedding and ranking quality
@@ -32,6 +35,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Attesting(arguments) => attesting::run(arguments),
         Benchmark::Ao(arguments) => ao::run(arguments),
         Benchmark::Buyer => buyer::run_all(),
+        Benchmark::Admin => admin::run(),
         Benchmark::Canonicalize(arguments) => canonicalize::run(arguments),
         Benchmark::Search(arguments) => search::run(arguments),
     }
