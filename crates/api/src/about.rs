@@ -33,6 +33,8 @@ struct About {
     meter: Option<Prices>,
     /// In the global index.
     pages: i64,
+    /// Whether those are Wuzzy's own manual, which `up` shows while nothing else is stored.
+    manual: bool,
 }
 
 #[derive(Serialize)]
@@ -46,14 +48,15 @@ struct Prices {
 
 #[get("/about")]
 pub(crate) async fn describe(service: web::Data<Service>) -> Result<web::Json<About>, ApiError> {
-    let conn = &mut service.reads.conn().await?;
-    let global = indexes::global(conn).await?;
+    let global = indexes::global(&mut *service.reads.conn().await?).await?;
+    let (store, _) = service.library(&global).await?;
     let meter = service.config.meter.as_ref().map(|meter| Prices {
         search_price: meter.price.to_string(),
         page_price: meter.page_price.to_string(),
         network: meter.network.to_string(),
         pay_to: meter.pay_to.checksummed(),
     });
-    let pages = progress::totals(conn, global.number).await?.pages;
-    Ok(web::Json(About { operator: service.config.operator.clone(), meter, pages }))
+    let pages = progress::totals(&mut *store.conn().await?, global.number).await?.pages;
+    let manual = !std::ptr::eq(store, &service.db);
+    Ok(web::Json(About { operator: service.config.operator.clone(), meter, pages, manual }))
 }

@@ -1,7 +1,7 @@
 // The search page. The URL holds the query and the page number, and all that is shown follows from it.
 
 import { call, failure } from '../shared/api.js';
-import { button, byId, fill, h, notice, outsideLink, pager } from '../shared/dom.js';
+import { button, byId, code, fill, h, notice, outsideLink, pager } from '../shared/dom.js';
 import { count, number } from '../shared/format.js';
 import { highlighter } from './highlight.js';
 import { receipt } from './receipt.js';
@@ -82,10 +82,12 @@ function show(status, ...children) {
 async function welcome(mine) {
   show('');
   input.focus({ preventScroll: true });
-  /** @type {{pages: number} | null} */
+  /** @type {{pages: number, manual: boolean} | null} */
   const about = await call('/about').catch(() => null);
   if (!about || mine !== turn) return;
-  summary.textContent = about.pages > 0 ? `${count(about.pages, 'page')} in the index` : 'Nothing has been indexed yet';
+  const pages = count(about.pages, 'page');
+  if (about.manual) fill(summary, `The index holds ${pages} of Wuzzy’s own manual. To search a site, run `, code('wuzzy-cli up URL'), '.');
+  else fill(summary, about.pages > 0 ? `${pages} in the index` : 'Nothing has been indexed yet');
 }
 
 /**
