@@ -31,7 +31,7 @@ function totals(stats) {
   const percent = (part) => `${Math.floor((100 * part) / (stats.documents || 1))}% of documents`;
   return figures([
     ['Documents', number(stats.documents), `${number(stats.unindexed)} withdrawn`],
-    ['Chunks', number(stats.chunks), `${number(Math.round(stats.chunks / (stats.documents || 1)))} a document`],
+    ['Chunks', number(stats.chunks), `${number(Math.round(stats.chunks / (stats.documents || 1)))} per document`],
     ['Embedded', number(stats.embedded), percent(stats.embedded)],
     ['Attested', number(stats.attested), percent(stats.attested)],
     ['Fetches', number(stats.fetches), `${number(stats.failed)} failed, ${number(stats.skipped)} skipped`],
@@ -64,7 +64,7 @@ function procedures({ protocols }) {
 show(async () => {
   /** @type {[Stats, import('./chart.js').Series]} */
   const [stats, series] = await Promise.all([get('/stats'), get('/series', asked('range'))]);
-  const crawling = chart(series, [['changed', 'New or changed'], ['unchanged', 'Unchanged'], ['skipped', 'Skipped'], ['failed', 'Failed']], number, 2);
+  const crawling = chart(series, [['changed', 'New text'], ['unchanged', 'Unchanged'], ['skipped', 'Skipped'], ['failed', 'Failed']], number, 2);
   const revenue = chart(series, [['revenue', 'Settled']], dollars, 2 * CENT);
   return [
     stats.fetches === 0 && notice('', 'Nothing has been crawled yet', h('span', {}, 'Start with ', code('wuzzy-cli crawl URL'), '.')),

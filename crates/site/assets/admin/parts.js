@@ -52,8 +52,9 @@ export function table(rows, empty, columns) {
   if (rows.length === 0) return h('p', { class: 'empty' }, empty);
   const headings = columns.map(([heading, , kind = '']) => h('th', { scope: 'col', class: kind }, heading));
   /** @param {Row} row */
-  const line = (row) => h('tr', {}, ...columns.map(([, cell, kind = '']) => h('td', { class: kind }, ...[cell(row)].flat())));
-  const body = h('table', {}, h('thead', {}, h('tr', {}, ...headings)), h('tbody', {}, ...rows.map(line)));
+  const cells = (row) => columns.map(([heading, cell, kind = '']) => h('td', { class: kind, 'data-heading': heading }, ...[cell(row)].flat()));
+  const lines = rows.map((row) => h('tr', {}, ...cells(row)));
+  const body = h('table', { class: columns.length > 2 ? 'wide' : '' }, h('thead', {}, h('tr', {}, ...headings)), h('tbody', {}, ...lines));
   return h('div', { class: 'scroll', tabindex: '0' }, body);
 }
 
@@ -99,7 +100,7 @@ export function fetchTable(fetches) {
   const outcome = (fetch) => {
     if (fetch.skipped_reason !== null) return badge('Skipped', 'warn');
     if (fetch.error !== null) return badge('Failed', 'bad');
-    return fetch.content_changed ? badge('Changed', 'good') : badge('Unchanged');
+    return fetch.content_changed ? badge('New text', 'good') : badge('Unchanged');
   };
   /** @param {Fetch} fetch */
   const page = ({ url, final_url, document_id, error, skipped_reason }) => [

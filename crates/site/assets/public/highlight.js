@@ -25,7 +25,8 @@ function root(word) {
  * @returns {(text: string) => (string | HTMLElement)[]}
  */
 export function highlighter(query) {
-  const words = [...(query.match(WORD) ?? []), ...query.split(/\s+/)];
+  // A name counts both in parts and whole, so that "JavaScript" also marks "javascript".
+  const words = [WORD, /[\p{L}\p{N}]+/gu].flatMap((pattern) => query.match(pattern) ?? []);
   const telling = words.filter((word) => !STOP_WORDS.has(word.toLowerCase()));
   const roots = new Set((telling.length > 0 ? telling : words).map(root));
 

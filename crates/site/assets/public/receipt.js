@@ -34,7 +34,8 @@ const CHAINS = new Map([[8453, 'Base'], [84532, 'Base Sepolia']]);
  */
 export function receipt(result) {
   const { provenance } = result;
-  const state = provenance.attestationUid ? badge(`Attested on ${chainOf(provenance)}`, 'good') : badge('Not attested');
+  const chain = h('span', { class: 'chain' }, ` on ${chainOf(provenance)}`);
+  const state = provenance.attestationUid ? badge(h('span', {}, 'Attested', chain), 'good') : badge('Not attested');
   const fetched = h('span', {}, 'Fetched ', ago(provenance.fetchedAt));
   const summary = h('summary', {}, state, fetched, h('span', { class: 'opener' }, 'Receipt'));
   const details = h('details', { class: 'receipt' }, summary);
@@ -52,7 +53,7 @@ function slip(result) {
   const { url, passage, provenance } = result;
   const { attestationUid, attestationUrl, merkleProof } = provenance;
   const record = attestationUid
-    ? `That record is attested on ${chainOf(provenance)}, so nobody can alter or backdate it unnoticed.`
+    ? `That record is attested on ${chainOf(provenance)}, where it cannot be altered.`
     : 'No attestation stands for that record yet, so for now it rests on this server’s word.';
   const bytes = `Bytes ${number(passage.start)} to ${number(passage.end)} of that text`;
   return h(

@@ -49,7 +49,7 @@ export function outsideLink(url, ...children) {
 }
 
 /**
- * @param {string} text
+ * @param {Child} text
  * @param {'good' | 'warn' | 'bad' | ''} [tone]
  */
 export function badge(text, tone = '') {
