@@ -42,3 +42,81 @@ fn assets(name: &str, folder: &Dir) -> impl Iterator<Item = (String, Vec<u8>)> {
         .files()
         .map(move |file| (format!("assets/{name}/{}", file.path().display()), file.contents().to_vec()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts<'a>(files: &'a Files, extension: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let matching = files.iter().filter(move |(path, _)| path.ends_with(extension));
+        matching.map(|(path, body)| (path.as_str(), str::from_utf8(body).unwrap()))
+    }
+
+    /// The values of an attribute. Inside text, a page's own `<` is escaped, so only tags are read.
+    fn attributes<'a>(html: &'a str, name: &str) -> Vec<&'a str> {
+        let tags = html.split('<').filter_map(|rest| Some(rest.split_once('>')?.0));
+        tags.filter_map(|tag| tag.split_once(&format!(" {name}=\""))?.1.split('"').next()).collect()
+    }
+
+    #[test]
+    fn the_public_site_holds_no_admin_page_or_script() {
+        let (public, admin) = (public(), admin());
+        let only_admin: Vec<_> =
+            admin.iter().filter(|(path, _)| !path.starts_with("assets/shared/")).collect();
+        assert!(only_admin.len() > 10);
+        for (path, body) in only_admin {
+            assert!(public.values().all(|other| other != body), "{path}");
+        }
+        let scripts = texts(&public, ".js").chain(texts(&public, ".css"));
+        for (path, text) in
+            scripts.chain(texts(&public, ".html").filter(|(path, _)| !path.starts_with("manual/")))
+        {
+            assert!(!path.contains("admin") && !text.to_lowercase().contains("admin"), "{path}");
+        }
+    }
+
+    #[test]
+    fn every_link_within_a_site_leads_somewhere() {
+        const OF_THE_API: [&str; 3] = ["/api/indexes", "/llms.txt", "/openapi.json"];
+        let mut broken = Vec::new();
+        for site in [public(), admin()] {
+            for (page, html) in texts(&site, ".html") {
+                let links = [attributes(html, "href"), attributes(html, "src")].concat();
+                for link in links.into_iter().filter(|link| !link.contains(':') && !OF_THE_API.contains(link))
+                {
+                    let (path, id) = link.split_once('#').unwrap_or((link, "main"));
+                    let file = if path.is_empty() { page.to_owned() } else { pages::file_at(path) };
+                    let has_id = |body| attributes(&String::from_utf8_lossy(body), "id").contains(&id);
+                    if !site.get(&file).is_some_and(|body| !file.ends_with(".html") || has_id(body)) {
+                        broken.push(format!("{page} links to {link}"));
+                    }
+                }
+            }
+        }
+        assert!(broken.is_empty(), "{broken:#?}");
+    }
+
+    #[test]
+    fn pages_keep_to_the_content_policy() {
+        for site in [public(), admin()] {
+            for (page, html) in texts(&site, ".html") {
+                assert!(attributes(html, "style").is_empty() && !html.contains("<style"), "{page}");
+                assert_eq!(
+                    html.matches("<script").count(),
+                    html.matches(".js\"></script>").count(),
+                    "{page}"
+                );
+                assert!(attributes(html, "src").iter().all(|source| source.starts_with('/')), "{page}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_manual_has_its_pages() {
+        let (site, paths) = (public(), manual_paths());
+        for path in ["/manual/", "/manual/verify/", "/manual/architecture/", "/manual/docs/sites/"] {
+            assert!(paths.iter().any(|found| found == path), "{path} is not among {paths:?}");
+        }
+        assert!(paths.iter().all(|path| site.contains_key(&pages::file_at(path))));
+    }
+}

@@ -39,9 +39,14 @@ pub(crate) fn admin() -> Vec<(String, Vec<u8>)> {
     }
 }
 
-/// The file that a web server answers the URL path `path` with.
+/// Renders the page at the URL path `path`, and names its file.
 pub(crate) fn file(path: &str, page: &impl Template) -> (String, Vec<u8>) {
-    let name = if path.ends_with('/') { "index.html" } else { "" };
     let html = page.render().expect("templates are checked when they are compiled, and hold only strings");
-    (format!("{}{name}", path.trim_start_matches('/')), html.into_bytes())
+    (file_at(path), html.into_bytes())
+}
+
+/// The file that a web server answers the URL path `path` with.
+pub(crate) fn file_at(path: &str) -> String {
+    let name = if path.ends_with('/') { "index.html" } else { "" };
+    format!("{}{name}", path.trim_start_matches('/'))
 }

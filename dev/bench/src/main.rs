@@ -1,7 +1,7 @@
 //! Benchmarks Wuzzy beside its peers. Run it as `cargo xtask bench`, which builds for release first.
 
-mod ao;
 mod admin;
+mod ao;
 mod attesting;
 mod buyer;
 mod canonicalize;

@@ -6,6 +6,7 @@ pub mod attesting;
 mod buyer;
 mod canonicalize;
 pub mod payments;
+mod site;
 pub mod soak;
 
 use std::{panic::catch_unwind, time::Instant};
@@ -28,6 +29,8 @@ const SUITES: &[Suite] = &[
     ("canonicalize-parity", canonicalize::parity),
     ("payments", payments::short),
     ("soak", soak::short),
+    ("site-files", site::deployment_files),
+    ("site-nginx", site::through_nginx),
 ];
 
 pub fn run(name: &str) -> anyhow::Result<()> {

@@ -12,5 +12,5 @@ mod operating;
 mod payments;
 mod proof;
 mod settlement;
-mod up;
 mod sites;
+mod up;

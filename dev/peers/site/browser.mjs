@@ -1,0 +1,68 @@
+// Opens pages of the stack that `cargo xtask e2e site` has started and describes in WUZZY_STACK.
+import assert from 'node:assert/strict';
+import { after, test } from 'node:test';
+import { chromium } from 'playwright-core';
+
+export const stack = JSON.parse(process.env.WUZZY_STACK);
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+export const PHONE = { viewport: { width: 360, height: 740 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
+
+const browser = await chromium.launch({ executablePath: stack.chromium, args: ['--disable-gpu', '--disable-quic'] });
+after(() => browser.close());
+
+let visitors = 0;
+
+/** Headers that make a request come from a network that has not searched yet. */
+export function newVisitor() {
+  return { 'x-forwarded-for': `2001:db8:${(process.pid % 0xffff).toString(16)}:${++visitors}::1` };
+}
+
+/** A test with a fresh browser profile. It also fails on a script error, a breach of the content policy or a request to another site. */
+export function browse(name, body, options = DESKTOP) {
+  test(name, async () => {
+    const headers = newVisitor();
+    const context = await browser.newContext({ ...options, extraHTTPHeaders: headers });
+    context.setDefaultTimeout(120_000);
+    const page = await context.newPage();
+    const faults = [];
+    page.on('pageerror', (error) => faults.push(error.message));
+    page.on('console', (message) => {
+      const isRefusal = message.text().startsWith('Failed to load resource') && !message.location().url.includes('/assets/');
+      if (message.type() === 'error' && !isRefusal) faults.push(message.text());
+    });
+    page.on('request', (request) => {
+      if (![stack.public, stack.admin].includes(new URL(request.url()).origin)) faults.push(`asked for ${request.url()}`);
+    });
+    try {
+      await body(page, headers);
+      assert.equal(await page.evaluate(() => window.ran), undefined, 'crawled text ran as a script');
+    } finally {
+      await context.close();
+      assert.deepEqual(faults, []);
+    }
+  });
+}
+
+/** Waits until the page shows this text. */
+export function sees(page, text) {
+  return page.getByText(text).filter({ visible: true }).first().waitFor();
+}
+
+/** The texts of all that match, once one does. */
+export async function texts(page, selector) {
+  await page.locator(selector).first().waitFor();
+  return page.locator(selector).allTextContents();
+}
+
+export async function signIn(page, path = '/') {
+  await page.goto(stack.admin + path);
+  await page.getByLabel('Admin token').fill(stack.token);
+  await page.keyboard.press('Enter');
+  await page.locator('.sign-in').waitFor({ state: 'detached' });
+}
+
+/** Fails if the hostile text has become elements. */
+export async function assertOnlyText(page) {
+  assert.equal(await page.locator('main script, main img').count(), 0);
+  assert.equal(await page.evaluate(() => window.ran), undefined);
+}
