@@ -33,6 +33,7 @@ Feature: Attesting through faults
       | fault                                                        | sent |
       | takes the first transaction and loses its reply              | 1    |
       | is slow to index receipts                                    | 1    |
+      | counts a transaction before it shows its block               | 1    |
       | gives a receipt from a block that has been replaced          | 1    |
       | cannot estimate more than three pages                        | 2    |
       | refuses transactions of more than three pages                | 2    |

@@ -30,7 +30,7 @@ pub enum RpcError {
     Malformed { node: String, method: &'static str, cause: String },
 }
 
-/// A block's header and the hashes of its transactions.
+/// A block's header.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Block {
@@ -43,8 +43,6 @@ pub struct Block {
     /// Wei.
     #[serde(default, deserialize_with = "quantity")]
     pub base_fee_per_gas: u64,
-    #[serde(default)]
-    pub transactions: Vec<H256>,
 }
 
 /// What a mined transaction did.
@@ -148,6 +146,24 @@ impl Rpc {
     /// The newest block.
     pub fn latest_block(&self) -> Result<Block, RpcError> {
         self.request("eth_getBlockByNumber", json!(["latest", false]))
+    }
+
+    /// The hash of the transaction that `sender` sent with `nonce`, if this block holds it.
+    pub fn transaction_in(&self, block: u64, sender: Address, nonce: u64) -> Result<Option<H256>, RpcError> {
+        #[derive(Deserialize)]
+        struct Body {
+            transactions: Vec<Sent>,
+        }
+        #[derive(Deserialize)]
+        struct Sent {
+            hash: H256,
+            from: Address,
+            /// Base's deposits from Ethereum may have none.
+            nonce: Option<U64>,
+        }
+        let body: Option<Body> = self.request("eth_getBlockByNumber", json!([U64::from(block), true]))?;
+        let mut all = body.into_iter().flat_map(|body| body.transactions);
+        Ok(all.find(|sent| sent.from == sender && sent.nonce == Some(nonce.into())).map(|sent| sent.hash))
     }
 
     /// The logs that match. Providers limit the range of blocks.

@@ -2,10 +2,7 @@
 
 use ethers_core::types::{Address, H256};
 
-use crate::{
-    Rpc, RpcError,
-    rpc::{Block, TransactionReceipt},
-};
+use crate::{Rpc, RpcError, rpc::TransactionReceipt};
 
 /// Where one nonce stands on the node's current chain. `depth` counts the blocks after the one that used it.
 #[derive(Debug)]
@@ -23,7 +20,7 @@ pub enum Standing {
 impl Standing {
     /// Looks for `hashes`, which are all the transactions that `sender` signed with `nonce`.
     pub fn read(rpc: &Rpc, sender: Address, nonce: u64, hashes: &[H256]) -> Result<Self, RpcError> {
-        let Block { number: head, hash: head_hash, .. } = rpc.latest_block()?;
+        let head = rpc.latest_block()?.number;
         if rpc.nonce(sender, head)? <= nonce {
             return Ok(Self::Open);
         }
@@ -36,12 +33,11 @@ impl Standing {
                 return Ok(Self::Mined { receipt, depth });
             }
         }
-        // A missing receipt proves nothing: the node may only be slow to index it. The block itself does.
+        // That ours cannot be found proves nothing: a node may count a transaction before it shows its block or its
+        // receipt. Signing again would then attest twice, so only the sight of the other transaction will do.
         let used_in = first_block(head, |block| Ok(rpc.nonce(sender, block)? > nonce))?;
-        let without_ours = |block: Block| !hashes.iter().any(|hash| block.transactions.contains(hash));
-        let lost = rpc.block(used_in)?.is_some_and(without_ours);
-        let no_reorg_meanwhile = rpc.block(head)?.is_some_and(|block| block.hash == head_hash);
-        Ok(if lost && no_reorg_meanwhile { Self::Lost { depth: head - used_in } } else { Self::Unclear })
+        let rival = rpc.transaction_in(used_in, sender, nonce)?.filter(|hash| !hashes.contains(hash));
+        Ok(rival.map_or(Self::Unclear, |_| Self::Lost { depth: head - used_in }))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Kills, misbehaving nodes and reorgs.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use cucumber::{given, then, when};
 use serde_json::{Value, json};
@@ -29,6 +29,32 @@ fn is_large(call: &NodeCall) -> bool {
     call.params.to_string().matches(&hex::encode("wuzzy/crawl")).count() > 3
 }
 
+/// For one look after the first transaction, the node is at the block before, with the nonce after.
+fn count_early(node: &FaultyNode) {
+    let (sent, shown) = (OnceLock::new(), Mutex::new(None::<Value>));
+    node.answer_with(move |call| {
+        let mut shown = shown.lock().unwrap();
+        Some(match (call.method.as_str(), &*shown) {
+            (SEND, _) if sent.set(()).is_ok() => {
+                *shown = Some(call.ask("eth_getBlockByNumber", &json!(["latest", false])));
+                call.forward()
+            }
+            ("eth_getBlockByNumber", Some(block)) if call.params[0] == "latest" => block.clone(),
+            ("eth_getTransactionCount", Some(block)) if call.params[1] == block["result"]["number"] => {
+                json!({"result": "0x1"})
+            }
+            ("eth_getTransactionCount", Some(_))
+                if matches!(call.params[1].as_str(), Some("latest" | "pending")) =>
+            {
+                *shown = None;
+                call.forward()
+            }
+            (RECEIPT, Some(_)) => json!({"result": null}),
+            _ => call.forward(),
+        })
+    });
+}
+
 #[given(regex = r"^a node that (.+)$")]
 fn misbehaving_node(world: &mut World, fault: String) {
     let (wallet, taken) = (attester(world), || Some(json!({"result": H256::zero()})));
@@ -45,6 +71,7 @@ fn misbehaving_node(world: &mut World, fault: String) {
         "is slow to index receipts" => relay.intercept(RECEIPT, |number, call| {
             Some(if number <= 4 { json!({"result": null}) } else { call.forward() })
         }),
+        "counts a transaction before it shows its block" => count_early(relay),
         "gives a receipt from a block that has been replaced" => relay.intercept(RECEIPT, |number, call| {
             let mut reply = call.forward();
             if number <= 2 && reply["result"].is_object() {
