@@ -5,6 +5,7 @@ mod ao;
 mod attesting;
 mod buyer;
 mod canonicalize;
+mod crawl;
 mod measure;
 mod search;
 
@@ -26,6 +27,8 @@ enum Benchmark {
     Admin,
     /// The canonicalizer beside the JavaScript reference and ready-made crates
     Canonicalize(canonicalize::Arguments),
+    /// Crawling beside Scrapy with readability-lxml, re-crawls, and fifty hosts at once
+    Crawl(crawl::Arguments),
     /// Search: speed beside other engines, recall, growth, embedding and ranking quality
     Search(search::Arguments),
 }
@@ -37,6 +40,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Buyer => buyer::run_all(),
         Benchmark::Admin => admin::run(),
         Benchmark::Canonicalize(arguments) => canonicalize::run(arguments),
+        Benchmark::Crawl(arguments) => crawl::run(arguments),
         Benchmark::Search(arguments) => search::run(arguments),
     }
 }

@@ -1,0 +1,84 @@
+//! Runs a crawler to its end, and counts what it and its database spent.
+
+use std::{
+    fs,
+    process::Command,
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use anyhow::Context;
+use serde_json::Value;
+use wuzzy_testkit::{Run, Running, Wuzzy};
+
+use crate::measure::peak_memory;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Spent {
+    pub wall: Duration,
+    pub cpu: Duration,
+    pub database_cpu: Duration,
+    pub peak_bytes: u64,
+}
+
+pub fn process(command: &mut Command) -> anyhow::Result<(Spent, Run)> {
+    let (cpu_before, began) = (ticks("self", REAPED)?, Instant::now());
+    let (mut running, mut peak_bytes) = (Running::start(command), 0);
+    while running.is_running() {
+        peak_bytes = peak_memory(running.id()).unwrap_or(peak_bytes);
+        sleep(Duration::from_millis(5));
+    }
+    let spent = Spent {
+        wall: began.elapsed(),
+        cpu: ticks("self", REAPED)? - cpu_before,
+        peak_bytes,
+        ..Spent::default()
+    };
+    Ok((spent, running.finish()))
+}
+
+/// An installation with default settings, whose built-in database is up and empty.
+pub fn installation() -> Wuzzy {
+    let mut wuzzy = Wuzzy::as_installed();
+    wuzzy.set("SEARCH_MODE", "lexical").set("WUZZY_DB_IDLE_SECONDS", "15");
+    wuzzy.cli(&["migrate"]).succeeds();
+    wuzzy
+}
+
+/// Runs `wuzzy-cli`, and returns its JSON report.
+pub fn cli(wuzzy: &Wuzzy, arguments: &[&str]) -> anyhow::Result<(Spent, Value)> {
+    let before = database_cpu(wuzzy)?;
+    let (spent, run) = process(wuzzy.command("wuzzy-cli").args(arguments).arg("--json"))?;
+    // Backends that are exiting are counted once the server has reaped them.
+    sleep(Duration::from_millis(200));
+    Ok((Spent { database_cpu: database_cpu(wuzzy)?.saturating_sub(before), ..spent }, run.json()))
+}
+
+/// The server's, with that of its processes, live or ended.
+fn database_cpu(wuzzy: &Wuzzy) -> anyhow::Result<Duration> {
+    let file = fs::read_to_string(wuzzy.folder().join("home/postgres/data/postmaster.pid"))?;
+    let server = file.lines().next().context("postmaster.pid is empty")?;
+    let mut total = ticks(server, OWN)? + ticks(server, REAPED)?;
+    for process in fs::read_dir("/proc")? {
+        let pid = process?.file_name().to_string_lossy().into_owned();
+        if stat(&pid).is_ok_and(|fields| fields[PARENT] == server) {
+            total += ticks(&pid, OWN).unwrap_or_default();
+        }
+    }
+    Ok(total)
+}
+
+/// Places in `/proc/PID/stat`, counted from the field after the name. Each time is user, then system.
+const PARENT: usize = 1;
+const OWN: usize = 11;
+const REAPED: usize = 13;
+
+fn stat(pid: &str) -> anyhow::Result<Vec<String>> {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat"))?;
+    Ok(stat.rsplit(") ").next().unwrap_or_default().split(' ').map(str::to_owned).collect())
+}
+
+fn ticks(pid: &str, place: usize) -> anyhow::Result<Duration> {
+    let fields = stat(pid)?;
+    Ok(Duration::from_millis((fields[place].parse::<u64>()? + fields[place + 1].parse::<u64>()?) * 10))
+}
