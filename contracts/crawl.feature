@@ -59,6 +59,16 @@ Feature: Crawling a site
     And the fetch log of /old reads "200 to /new"
     And the fetch log of /loop reads "508 redirects in a loop, or more than five times"
 
+  Scenario: A URL that a redirect has reached is not asked for again, even if it gave no page
+    Given a site to crawl:
+      | /     | page /old /deep |
+      | /old  | 301 /deep       |
+      | /deep | unreadable      |
+    And the setting CRAWL_MIN_HOST_INTERVAL_MS is "1"
+    When I crawl `{site}`
+    Then the crawl asked for "/ /old /deep"
+    And it prints "could not be canonicalized"
+
   Scenario Outline: A run that stores nothing says why, every time
     Given a site to crawl:
       | / | <answer> |
@@ -68,13 +78,14 @@ Feature: Crawling a site
     Then it fails with one line that says "nothing was stored" and "<cause>"
 
     Examples:
-      | answer                         | rule        | cause                                 |
-      | page                           | Disallow: / | forbidden by robots.txt               |
-      | 301 https://www.example.test/x | Allow: /    | give https://www.example.test as a seed |
-      | shell                          | Allow: /    | needs JavaScript                      |
-      | 403                            | Allow: /    | HTTP 403                              |
+      | answer                             | rule        | cause                                   |
+      | page                               | Disallow: / | forbidden by robots.txt                 |
+      | 301 https://www.example.test/x     | Allow: /    | give https://www.example.test as a seed |
+      | refresh https://www.example.test/x | Allow: /    | give https://www.example.test as a seed |
+      | shell                              | Allow: /    | needs JavaScript                        |
+      | 403                                | Allow: /    | HTTP 403                                |
 
-  Scenario: The same page at three URLs is fetched at each, with one content hash
+  Scenario: The same page at three URLs is fetched at each, and is one result
     Given a site to crawl:
       | /             | page /x /x/ /x/index.html |
       | /x            | copy                      |
@@ -82,7 +93,7 @@ Feature: Crawling a site
       | /x/index.html | copy                      |
     When I crawl `{site}`
     Then the crawl counts created 4
-    And the store holds 2 distinct content hashes
+    And a search of the crawled pages gives 2 results
 
   Scenario: Of a page and its markdown twin, one is kept
     Given a site to crawl:

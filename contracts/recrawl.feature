@@ -72,9 +72,10 @@ Feature: Crawling a site again
 
   Scenario: A new ban in robots.txt takes even a fresh page out of search
     When I crawl `{site}`
-    And its robots.txt has the rule "Disallow: /b"
+    Then a search of the crawled pages gives 3 results
+    When its robots.txt has the rule "Disallow: /b"
     And I crawl `{site}`
-    Then the global index holds "/ /a"
+    Then a search of the crawled pages gives 2 results
     And the crawl asked for ""
     When its robots.txt has the rule "Allow: /"
     And I crawl `{site}`

@@ -18,6 +18,8 @@ use crate::{Answer, CrawlConfig, Host, MAX_PAUSE, MAX_WAIT, Miss, Pacer, Turn};
 
 /// Fixed, because a site that negotiates would send a verifier other bytes.
 const ACCEPT: &str = "text/html,application/xhtml+xml,text/plain;q=0.9";
+/// A lookup or a connection attempt cannot be interrupted, so this also bounds how long stopping takes.
+const CONNECTING: Duration = Duration::from_secs(10);
 pub(crate) const MAX_REDIRECTS: usize = 5;
 
 pub(crate) type Response = ureq::http::Response<ureq::Body>;
@@ -56,6 +58,8 @@ impl Client {
             .max_redirects(0)
             .http_status_as_error(false)
             .timeout_global(Some(config.timeout))
+            .timeout_resolve(Some(CONNECTING))
+            .timeout_connect(Some(CONNECTING))
             .user_agent(config.user_agent.as_str())
             .accept(ACCEPT)
             .accept_encoding("gzip, deflate")

@@ -38,7 +38,7 @@ pub enum Miss {
     BrokenBody(String),
     #[error("timed out")]
     Timeout,
-    #[error("could not connect ({0})")]
+    #[error("the connection failed ({0})")]
     Network(String),
     #[error("could not be canonicalized: {0}")]
     Unreadable(String),

@@ -46,6 +46,8 @@ pub struct Page {
     pub links: Vec<Url>,
     /// How many more were dropped for their length.
     pub overlong_links: usize,
+    /// Where a `<meta>` refresh sends browsers. It is among the links too.
+    pub refresh: Option<Url>,
     /// The markdown versions of itself that the page names.
     pub markdown_twins: Vec<Url>,
     noindex: bool,
@@ -99,6 +101,7 @@ impl Download {
             validators: self.validators,
             links: Vec::new(),
             overlong_links: 0,
+            refresh: None,
             markdown_twins: Vec::new(),
             noindex: directives.noindex,
         };
@@ -128,7 +131,9 @@ impl Page {
             outline.links.iter().filter(|link| !is_nofollow(&link.rel)).map(|link| link.href.as_str());
         // Reference pages link to one file under hundreds of fragments.
         let mut written = HashSet::new();
-        for href in outline.refresh.as_deref().and_then(refresh_target).into_iter().chain(anchors) {
+        let refresh = outline.refresh.as_deref().and_then(refresh_target);
+        self.refresh = refresh.and_then(|href| resolve(&base, href).ok());
+        for href in refresh.into_iter().chain(anchors) {
             let href = href.split('#').next().unwrap_or_default();
             if written.insert(href) {
                 match resolve(&base, href) {

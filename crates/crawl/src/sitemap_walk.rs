@@ -55,7 +55,12 @@ impl SitemapWalk {
     /// fails does not end the walk.
     pub fn next_file(&mut self, fetcher: &Fetcher) -> Option<(Url, Result<Vec<SitemapEntry>, Miss>)> {
         let (file, nesting) = self.waiting.pop_front()?;
-        let pages = read(fetcher, &file).map(|sitemap| {
+        let sitemap = match read(fetcher, &file) {
+            // Many pages may be listed nowhere else. After a 429 or 503 this waits out the pause.
+            Err(miss @ (Miss::Http(_) | Miss::Network(_))) if miss.is_passing() => read(fetcher, &file),
+            outcome => outcome,
+        };
+        let pages = sitemap.map(|sitemap| {
             sitemap.children.into_iter().for_each(|child| self.add(child, nesting + 1));
             sitemap.pages
         });

@@ -104,11 +104,11 @@ pub async fn promote_seeds(
     stale_before: DateTime<Utc>,
 ) -> Result<(), StoreError> {
     sql("UPDATE frontier f SET depth = 0, place = CASE
-             WHEN checked_at IS NULL OR checked_at < $2 THEN array_position($1, url) - cardinality($1) - 1
+             WHEN checked_at IS NULL OR checked_at < $2 THEN n - cardinality($1) - 1
              WHEN place IS NULL AND NOT EXISTS (SELECT FROM documents WHERE id = f.document_id AND withdrawn_at IS NULL)
                  THEN nextval('frontier_places')
              ELSE place END
-         WHERE url = ANY ($1)")
+         FROM unnest($1) WITH ORDINALITY seed (url, n) WHERE f.url = seed.url")
     .bind(urls)
     .bind(stale_before)
     .execute(conn)
@@ -231,6 +231,11 @@ pub async fn settle(conn: &mut Conn, visited: &[Visited], at: DateTime<Utc>) -> 
     .execute(conn)
     .await
     .map(drop)
+}
+
+/// Takes URLs out of the queue, and changes nothing else about them.
+pub async fn dequeue(conn: &mut Conn, urls: &[&str]) -> Result<(), StoreError> {
+    sql("UPDATE frontier SET place = NULL WHERE url = ANY ($1)").bind(urls).execute(conn).await.map(drop)
 }
 
 /// The next URLs after `url` in one origin, such as `https://example.com`, in the order of their text.

@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
 use wuzzy_crawl::Miss;
 use wuzzy_testkit::{Reply, Site};
 
@@ -68,6 +70,16 @@ fn an_index_may_nest_list_itself_and_have_broken_children() {
     site.serve("/a.xml", sitemap(&["/1"])).serve("/b.xml", sitemap(&["/2"]));
     assert_eq!(listed(&site, "/").unwrap(), ["/1", "/2"]);
     assert_eq!(site.hits("/sitemap.xml"), 1);
+}
+
+#[test]
+fn a_busy_answer_gets_a_second_try() {
+    let (site, asked) = (Site::start(), AtomicBool::new(false));
+    site.handle(
+        "/sitemap.xml",
+        move |_| if asked.swap(true, SeqCst) { sitemap(&["/1"]) } else { Reply::status(429) },
+    );
+    assert_eq!(listed(&site, "/").unwrap(), ["/1"]);
 }
 
 #[test]

@@ -154,11 +154,13 @@ impl Run {
         self.hosts.get(url.authority())
     }
 
-    /// Counts a URL that is not requested, once.
-    pub fn leave_out(&self, url: &Url, reason: &str) {
-        if self.left_out.insert(url.as_str()) {
+    /// Counts a URL that is not requested, unless it has been counted. Returns whether it did.
+    pub fn leave_out(&self, url: &Url, reason: &str) -> bool {
+        let is_new = self.left_out.insert(url.as_str());
+        if is_new {
             self.report().count(ReasonKind::Skipped, reason, url.as_str(), 1);
         }
+        is_new
     }
 
     pub fn report(&self) -> MutexGuard<'_, Report> {

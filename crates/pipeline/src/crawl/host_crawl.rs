@@ -24,8 +24,10 @@ use super::{
 };
 
 const ATTEMPTS: u32 = 3;
-/// Jobs leased ahead for each lane, so that fetching goes on while a batch is written.
-const JOBS_PER_LANE: usize = 16;
+/// URLs leased ahead, so that fetching goes on while a batch is written. A spaced host needs few, and a
+/// worker that wants one of them has to wait.
+const SPACED_WINDOW: usize = 4;
+const UNSPACED_WINDOW: usize = 64;
 /// How long a finished visit waits for others to share its transaction.
 const LINGER: Duration = Duration::from_millis(100);
 const MAX_WAITING_RETRIES: usize = 64;
@@ -85,7 +87,7 @@ impl HostCrawl {
         if !std::mem::replace(&mut self.started, true) {
             self.start(limit).await?;
         }
-        let window = JOBS_PER_LANE * self.run.session.lanes_per_host();
+        let window = if self.run.session.lanes_per_host() == 1 { SPACED_WINDOW } else { UNSPACED_WINDOW };
         loop {
             show_progress();
             if self.is_going() {

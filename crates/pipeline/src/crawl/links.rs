@@ -48,12 +48,11 @@ impl<'a> Links<'a> {
         if run.host_of(link).is_none() || run.offered.contains(link.as_str()) {
             return;
         }
-        match run.session.config.limits.trap(link, depth.cast_unsigned()) {
-            Some(trap) => run.leave_out(link, &trap.to_string()),
-            None => {
-                run.offered.insert(link.as_str());
-                self.candidates.push((link, depth));
-            }
+        if let Some(trap) = run.session.config.limits.trap(link, depth.cast_unsigned()) {
+            run.leave_out(link, &trap.to_string());
+        } else {
+            run.offered.insert(link.as_str());
+            self.candidates.push((link, depth));
         }
     }
 

@@ -1,6 +1,9 @@
 //! One run's way through one host's queue.
 
-use std::collections::{HashSet, VecDeque};
+use std::{
+    collections::{HashSet, VecDeque},
+    sync::atomic::Ordering::Relaxed,
+};
 
 use url::Url;
 use wuzzy_crawl::{Host, Validators};
@@ -81,8 +84,8 @@ impl Queue {
                 // A seed is read for its links, wanted or not.
                 if run.plan.paths.wants(&url) || self.seeds.contains(&url) {
                     self.upcoming.push_back(text);
-                } else {
-                    run.leave_out(&url, LEFT_OUT);
+                } else if run.leave_out(&url, LEFT_OUT) {
+                    run.queued.update(Relaxed, Relaxed, |queued| queued.saturating_sub(1));
                 }
             }
         }

@@ -21,6 +21,8 @@ use crate::blocking::blocking;
 pub(super) const MAX_REQUESTS: usize = 256;
 /// Requests at once to a host that has no spacing.
 const UNSPACED_LANES: usize = 4;
+/// Statements here are short, and several workers must fit within one server's connections.
+const MAX_CONNECTIONS: usize = 6;
 /// The waits that carry a statement over a deadlock or a database restart.
 const DATABASE_RETRIES_MS: [u64; 7] = [20, 200, 1000, 2000, 4000, 8000, 15_000];
 
@@ -36,6 +38,7 @@ pub(super) struct Session {
     /// The name on this crawl's leases.
     pub holder: Uuid,
     pub stop: CancellationToken,
+    pub connections: Semaphore,
     requests: Semaphore,
     /// A parsed page takes many times its size in memory, so no more are parsed than there are cores.
     parsers: Semaphore,
@@ -46,6 +49,7 @@ macro_rules! ask {
     ($session:expr, |$conn:ident| $query:expr) => {{
         let mut failures = 0;
         loop {
+            let place = $session.connections.acquire().await;
             let outcome = match $session.db.conn().await {
                 Ok(mut pooled) => {
                     let $conn = &mut *pooled;
@@ -53,6 +57,7 @@ macro_rules! ask {
                 }
                 Err(error) => Err(error),
             };
+            drop(place);
             match outcome {
                 Err(error) if $session.wait_to_retry(&error, failures).await => failures += 1,
                 outcome => break outcome,
@@ -69,6 +74,7 @@ impl Session {
             config: config.clone(),
             holder: Uuid::new_v4(),
             stop: stop.child_token(),
+            connections: Semaphore::new(MAX_CONNECTIONS),
             requests: Semaphore::new(MAX_REQUESTS),
             parsers: Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get)),
         })

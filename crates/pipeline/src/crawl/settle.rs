@@ -119,6 +119,11 @@ async fn write(
         frontier::mark_twins(conn, twins).await?;
     }
     frontier::settle(conn, &visited.into_values().collect::<Vec<_>>(), Utc::now()).await?;
+    let overtaken: Vec<&str> =
+        batch.iter().filter(|done| done.was_overtaken()).map(|done| done.job.url.as_str()).collect();
+    if !overtaken.is_empty() {
+        frontier::dequeue(conn, &overtaken).await?;
+    }
     url_leases::release(conn, run.session.holder, &released).await?;
     if all.iter().any(Recorded::makes_work) {
         work::announce(conn).await?;
@@ -148,7 +153,10 @@ fn count(run: &Run, done: &Done, recorded: &Recorded) {
         Err(_) if done.was_overtaken() => {}
         Err(miss) => {
             report.dead_links += u64::from(miss.is_gone() && !done.job.is_seed);
-            report.count_miss(&done.job.url, miss);
+            // A stub that sends browsers to another host is a redirect, to whoever reads the report.
+            let stub = done.visit.result.as_ref().ok().and_then(|page| page.refresh.as_ref());
+            let away = stub.filter(|to| run.host_of(to).is_none()).map(|to| Miss::OutOfScope(to.to_string()));
+            report.count_miss(&done.job.url, away.as_ref().unwrap_or(miss));
         }
     }
 }

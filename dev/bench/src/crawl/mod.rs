@@ -13,14 +13,14 @@ pub struct Arguments {
     /// How many URLs each crawler may request
     #[arg(long, default_value_t = 10_000)]
     pages: usize,
-    /// How many Scrapy may, if fewer; 0 leaves it out
+    /// Time Wuzzy alone. Scrapy takes most of the run
     #[arg(long)]
-    peer_pages: Option<usize>,
+    no_scrapy: bool,
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<()> {
-    let Arguments { folder, pages, peer_pages } = arguments;
+    let Arguments { folder, pages, no_scrapy } = arguments;
     anyhow::ensure!(folder.join("index.html").is_file(), "{} has no index.html", folder.display());
-    race::run(&folder, pages, peer_pages.unwrap_or(pages))?;
+    race::run(&folder, pages, !no_scrapy)?;
     hosts::run()
 }

@@ -36,17 +36,17 @@ impl Lap {
     }
 }
 
-pub fn run(folder: &Path, pages: usize, peer_pages: usize) -> anyhow::Result<()> {
+pub fn run(folder: &Path, pages: usize, with_scrapy: bool) -> anyhow::Result<()> {
     let site = Site::of_folder(folder);
     let start = site.url("/index.html");
     let crawl = |name: &str, wuzzy: &Wuzzy, max: usize, more: &[&str]| {
         lap(name, wuzzy, &[&["crawl", &start, "--max", &max.to_string()], more].concat())
     };
     let mut laps = vec![crawl("Wuzzy, a tenth", &unspaced(), pages.div_ceil(10), &[])?];
-    laps.push(crawl("Wuzzy, before Scrapy", &unspaced(), pages, &[])?);
-    let peer = (peer_pages > 0).then(|| scrapy(&start, peer_pages)).transpose()?;
+    laps.push(crawl("Wuzzy, first run", &unspaced(), pages, &[])?);
+    let peer = with_scrapy.then(|| scrapy(&start, pages)).transpose()?;
     let wuzzy = unspaced();
-    laps.push(crawl("Wuzzy, after Scrapy", &wuzzy, pages, &[])?);
+    laps.push(crawl("Wuzzy, second run", &wuzzy, pages, &[])?);
     let slower = |rate: fn(&Lap) -> f64| rate(&laps[1]).min(rate(&laps[2]));
     let ratios = peer
         .as_ref()

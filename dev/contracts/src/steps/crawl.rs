@@ -167,9 +167,12 @@ fn snapshots(world: &mut World, path: String, count: u64) {
     assert_eq!(world.wuzzy().db().count(&rows), count);
 }
 
-#[then(regex = r"^the store holds (\d+) distinct content hashes$")]
-fn distinct_hashes(world: &mut World, count: u64) {
-    assert_eq!(world.wuzzy().db().count("(SELECT DISTINCT content_hash FROM snapshots) hashes"), count);
+/// Every page that the scenarios describe has that word.
+#[then(regex = r"^a search of the crawled pages gives (\d+) results$")]
+fn search_gives(world: &mut World, count: usize) {
+    world.wuzzy().cli(&["embed"]).succeeds();
+    let found = world.wuzzy().cli(&["search", "crawler", "--json"]).succeeds().json();
+    assert_eq!(found["results"].as_array().map(Vec::len), Some(count), "{found}");
 }
 
 /// Only the marks that the crawl sets and those stages clear.

@@ -38,6 +38,8 @@ fn reply(answer: &str, seen: &Seen) -> Reply {
         "markdown" => Reply::ok("text/markdown", format!("# {}\n\n{}", seen.path, "Some words. ".repeat(10))),
         "pdf" => Reply::ok("application/pdf", "%PDF"),
         "thin" => Reply::html("<p>Back soon."),
+        "unreadable" => Reply::html("<div>".repeat(100_000)),
+        "refresh" => Reply::html(format!("<meta http-equiv=refresh content='0; url={}'>", rest[0])),
         "shell" => Reply::html("<div id=app></div><script src=/app.js></script>"),
         "slow" | "stalls" => {
             sleep(if words[0] == "slow" { SLOW } else { PATIENCE });
