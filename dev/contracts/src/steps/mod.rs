@@ -11,6 +11,7 @@ mod market;
 mod operating;
 mod payments;
 mod proof;
+mod search;
 mod settlement;
 mod sites;
 mod up;

@@ -1,0 +1,42 @@
+Feature: Searching by meaning
+  By default the local model gives each chunk a vector, and both arms answer a query.
+
+  Background:
+    Given the setting SEARCH_MODE is "hybrid"
+    And these pages have been indexed:
+      | path     | title           | text                                                                  |
+      | /cars    | Garage          | Repairing an automobile: change the engine oil and rotate the tyres.  |
+      | /bread   | Kitchen         | Knead the dough, let it rise, and bake the loaf in a hot oven.        |
+      | /planets | Night sky       | Jupiter and Saturn are gas giants that orbit far from the Sun.        |
+
+  Scenario: Meaning finds a page that shares no word with the query, and nonsense is marked weak
+    When I send POST /search with `{"query": "car maintenance", "mode": "lexical"}`
+    Then the results are ""
+    When I search for "car maintenance"
+    Then the answer's results.0.url is `"{site}/cars"`
+    And the answer's results.0.ranks is `{"lexical": null, "vector": 1}`
+    When I search for "bake a loaf of bread"
+    Then the answer's results.0.ranks is `{"lexical": 1, "vector": 1}`
+    And the answer's results.0.score is `0.03278688524590164`
+    And the answer's results.0.weak is `false`
+    And the answer's results.2.weak is `true`
+    When I search for "xqzv blorft"
+    Then the answer's weak is `true`
+    When I send POST /search with `{"query": "bread", "mode": "vector", "urlPrefix": "{site}/planets"}`
+    Then the results are "/planets"
+    And paging through "oven" 2 at a time gives the same 3 results as one page
+
+  Scenario: A page is found by its words before it has vectors, and nothing is embedded twice
+    Given the setting SEARCH_MODE is "lexical"
+    And these pages have been indexed:
+      | path   | title | text                      |
+      | /otter | Otter | Otters hold hands asleep. |
+    When I send POST /search with `{"query": "otters asleep", "mode": "hybrid"}`
+    Then the answer's results.0.ranks is `{"lexical": 1, "vector": null}`
+    Given the setting SEARCH_MODE is "hybrid"
+    When I run `wuzzy-cli embed`
+    Then it prints "Embedded 1 documents, 1 chunks."
+    When I run `wuzzy-cli embed`
+    Then it prints "Embedded 0 documents, 0 chunks."
+    When I run `wuzzy-cli search sleeping animals --mode vector --top-k 1`
+    Then it prints "{site}/otter"

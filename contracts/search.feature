@@ -1,0 +1,151 @@
+Feature: Searching by words
+  POST /search finds pages by BM25, and answers with a window of results that can be paged, filtered and quoted.
+
+  Scenario: A developer's spellings find what they mean
+    Given these pages have been indexed:
+      | path     | title      | text                                             |
+      | /logs    | Events     | Call eth_getLogs with a block range.             |
+      | /erc     | Accounts   | ERC-4337 brings bundlers and paymasters.         |
+      | /types   | Types      | It returns a Vec&lt;Address&gt; of owners.       |
+      | /cpp     | Bindings   | The C++ library wraps the engine.                |
+      | /c       | Headers    | The C library is smaller.                        |
+      | /cafe    | Lunch      | Meet at the café by the river.                   |
+      | /chinese | Chinese    | 如何部署智能合约                                 |
+      | /kana    | Japanese   | スマートコントラクトをデプロイする               |
+      | /loops   | Repetition | Do this while that, and do that while this runs. |
+    Then each query finds its page first:
+      | query           | path     |
+      | eth_getLogs     | /logs    |
+      | getLogs         | /logs    |
+      | get logs        | /logs    |
+      | ERC-4337        | /erc     |
+      | erc4337         | /erc     |
+      | 4337            | /erc     |
+      | Vec<Address>    | /types   |
+      | address         | /types   |
+      | C++             | /cpp     |
+      | C               | /c       |
+      | cafe            | /cafe    |
+      | CAFÉ            | /cafe    |
+      | 部署            | /chinese |
+      | デプロイ        | /kana    |
+      | this do while   | /loops   |
+      | "range of cats" | /logs    |
+
+  Scenario: A page is found first by its own title, and a repeated word counts each time
+    Given these pages have been indexed:
+      | path    | title                     | text                                                    |
+      | /batch  | Base Batches - Acme Docs  | An accelerator programme.                               |
+      | /noise  | Base Batches Base Batches | Base batches in Acme docs: base batches, base batches.  |
+      | /apples | One                       | apple apple pear                                        |
+      | /pears  | Two                       | apple pear pear                                         |
+    Then each query finds its page first:
+      | query                    | path    |
+      | Base Batches - Acme Docs | /batch  |
+      | base batches             | /batch  |
+      | apple apple apple pear   | /apples |
+      | apple pear pear pear     | /pears  |
+    And a pasted stack trace of 4000 characters that mentions "accelerator" finds /batch
+
+  Scenario: A result quotes exactly the bytes that were hashed
+    Given a long manual at /manual has been indexed, whose section "Ünïts" under "Tuning" ends in "zebra crossing"
+    When I search for "zebra"
+    Then the first passage is those bytes of the page's hashed markdown
+    And the answer's results.0.passage.headings is `["Manual", "Tuning", "Ünïts"]`
+    And the answer's results.0.title is `"Manual"`
+    And the answer's results.0.ranks is `{"lexical": 1, "vector": null}`
+    And the first snippet holds "zebra crossing"
+
+  Scenario: The window is fixed, and paging neither reorders nor repeats
+    Given the setting SEARCH_CANDIDATES is "12"
+    And 30 pages about widgets have been indexed
+    Then paging through "widget" 5 at a time gives the same 12 results as one page
+    And the answer's exhaustive is `false`
+    Given the setting SEARCH_CANDIDATES is "30"
+    Then paging through "widget" 7 at a time gives the same 30 results as one page
+    And the answer's exhaustive is `true`
+    When I send POST /search with `{"query": "widget", "offset": 99, "topK": 900}`
+    Then the results are ""
+    And the answer's topK is `50`
+    And the answer's hasMore is `false`
+
+  Scenario: Filters apply before the window
+    Given the setting SEARCH_CANDIDATES is "3"
+    And 30 pages about widgets have been indexed
+    And these pages have been indexed:
+      | path       | title | text                                                    |
+      | /api/rare  | Rare  | One <em>blue</em> widget, made by eth_getLogs, is 100%. |
+    And a page about a widget on a second host has been indexed
+    Then a search for "widget" with these filters finds:
+      | filters                                                  | paths      |
+      | "urlPrefix": "{site}/api/"                               | /api/rare  |
+      | "includeHosts": ["{second}"]                             | /elsewhere |
+      | "excludeHosts": ["{site}"]                               | /elsewhere |
+      | "excludeHosts": ["127.0.0.1"]                            |            |
+      | "includeHosts": ["example.test"]                         |            |
+      | "fetchedAfter": "{before second}"                        | /elsewhere |
+      | "fetchedAfter": "2999-01-01"                             |            |
+      | "phrases": ["BLUE  widget", "eth_getLogs", "100%"]       | /api/rare  |
+      | "phrases": ["widget blue"]                               |            |
+      | "phrases": ["blue%widget"]                               |            |
+      | "phrases": ["blue widget"], "includeHosts": ["{second}"] |            |
+
+  Scenario: Copies collapse, and a long page does not fill the window
+    Given the setting SEARCH_CANDIDATES is "5"
+    And a page at /long with 200 sections about gadgets has been indexed
+    And these pages have been indexed:
+      | path    | title | text                |
+      | /one    | Same  | A gadget, in brief. |
+      | /mirror | Same  | A gadget, in brief. |
+      | /other  | Other | Another gadget.     |
+    When I search for "gadget"
+    Then the answer's total is `3`
+    And the answer's exhaustive is `true`
+
+  Scenario: Nonsense finds nothing, and one stray word is a weak match
+    Given 30 pages about widgets have been indexed
+    When I search for "xqzv blorft"
+    Then the results are ""
+    And the answer's total is `0`
+    And the answer's exhaustive is `true`
+    When I search for "xqzv blorft widget"
+    Then the answer's weak is `true`
+    When I search for "widget"
+    Then the answer's weak is `false`
+
+  Scenario: A withdrawn page leaves at once, and a changed page is found by its new words
+    Given these pages have been indexed:
+      | path  | title | text            |
+      | /gone | Gone  | A retired otter |
+      | /kept | Kept  | A young otter   |
+    When the site drops /gone and rewrites /kept as "A young otter meets a heron", and both are crawled
+    And I search for "otter"
+    Then the results are "/kept"
+    And the answer's total is `1`
+    When I run `wuzzy-cli embed`
+    And I search for "heron"
+    Then the results are "/kept"
+    And the first passage is those bytes of the page's hashed markdown
+
+  Scenario: A request that cannot be answered says why
+    When I send POST /search with `{"query": "  "}`
+    Then the status is 400
+    And the error says "query must not be blank"
+    When I send POST /search with `{"query": "a", "mode": "fuzzy"}`
+    Then the status is 400
+    And the error says "hybrid, vector or lexical"
+    When I send POST /search with `{"query": "a", "includeHost": ["example.test"]}`
+    Then the status is 400
+    And the error says "includeHosts"
+    When I send POST /search with `{"query": "a\u0000'; --", "phrases": ["b\u0000"], "mode": "Lexical"}`
+    Then the status is 200
+
+  Scenario: The command prints what the API would
+    Given 30 pages about widgets have been indexed
+    When I send POST /search with `{"query": "widget sizes", "topK": 3, "offset": 2}`
+    And I run `wuzzy-cli search widget sizes --top-k 3 --offset 2 --json`
+    Then it prints the same JSON as that answer
+    When I run `wuzzy-cli search widget`
+    Then it prints "10 of 30 results"
+    When I run `wuzzy-cli search widget --index nowhere`
+    Then it fails with one line that says "nowhere" and "--index"

@@ -1,0 +1,5 @@
+//! Indexing, embedding and searching.
+
+mod embedding;
+mod pages;
+mod results;
