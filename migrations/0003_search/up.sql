@@ -270,7 +270,8 @@ BEGIN
            -- The score of a chunk of average length that has each of the four weightiest words once.
            (SELECT sum(weight) / (k1 + 1) FROM (SELECT weight FROM weighed WHERE NOT joined
                                                 ORDER BY weight DESC LIMIT 4) weightiest) AS par
-    INTO query FROM weighed, commonest WHERE df > 0;
+    -- Each term is a pass over the index, so of a very long query only the weightiest are used.
+    INTO query FROM (SELECT * FROM weighed WHERE df > 0 ORDER BY weight DESC, term LIMIT 256) used, commonest;
     IF query.terms IS NULL THEN RETURN; END IF;
 
     -- 3. Every chunk's rough score.
@@ -323,7 +324,8 @@ END $$;
 CREATE FUNCTION top_will_do(in_index integer, window_size integer, query_terms bigint[], query_key bigint)
 RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN NOT EXISTS (SELECT FROM memberships WHERE index_number = in_index AND stale)
+    RETURN cardinality(query_terms) <= 256
+       AND NOT EXISTS (SELECT FROM memberships WHERE index_number = in_index AND stale)
        AND NOT EXISTS (SELECT FROM (SELECT document_id FROM chunked_pages WHERE title_key = query_key UNION ALL
                                     SELECT document_id FROM chunked_pages WHERE name_key = query_key) titled
                        WHERE EXISTS (SELECT FROM memberships m WHERE m.index_number = in_index

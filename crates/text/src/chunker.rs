@@ -4,6 +4,8 @@ use crate::markup::{heading_level, plain};
 
 /// A heading is repeated on every chunk below it, so a runaway one is cut to this many bytes.
 const LONGEST_HEADING: usize = 200;
+/// A section shorter than this share of its page joins the next, so that a page of nothing but headings is cheap.
+const MOST_SECTIONS: usize = 16_384;
 
 /// A passage of a page: exactly `markdown[start..end]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,11 +42,12 @@ pub fn chunk(markdown: &str, max_bytes: usize) -> Vec<Chunk> {
                 chunker.heading(start, level, text);
                 at += lines.next().map_or(0, str::len);
             } else if after_blank || chunker.paragraphs.is_empty() {
-                chunker.paragraphs.push(start);
+                chunker.paragraph(start);
             }
         }
         after_blank = text.is_empty();
     }
+    chunker.paragraph(markdown.len());
     chunker.close_section(markdown.len());
     chunker.chunks
 }
@@ -54,9 +57,11 @@ struct Chunker<'a> {
     markdown: &'a str,
     max_bytes: usize,
     chunks: Vec<Chunk>,
-    /// The level and text of each heading above the open section.
+    /// The level and text of each heading above the current line.
     trail: Vec<(usize, String)>,
     section_start: usize,
+    /// The trail at the open section's first paragraph.
+    headings: Vec<String>,
     /// Where the open section's paragraphs and code blocks start.
     paragraphs: Vec<usize>,
 }
@@ -64,7 +69,7 @@ struct Chunker<'a> {
 impl Chunker<'_> {
     fn heading(&mut self, start: usize, level: usize, text: &str) {
         // A heading with no text of its own stays with the section that follows it.
-        if !self.paragraphs.is_empty() {
+        if !self.paragraphs.is_empty() && start - self.section_start >= self.markdown.len() / MOST_SECTIONS {
             self.close_section(start);
         }
         self.trail.retain(|(above, _)| *above < level);
@@ -76,6 +81,13 @@ impl Chunker<'_> {
         }
     }
 
+    fn paragraph(&mut self, start: usize) {
+        if self.paragraphs.is_empty() {
+            self.headings = self.trail.iter().map(|(_, text)| text.clone()).collect();
+        }
+        self.paragraphs.push(start);
+    }
+
     fn close_section(&mut self, section_end: usize) {
         let mut start = self.section_start;
         let end = start + self.markdown[start..section_end].trim_end().len();
@@ -85,7 +97,7 @@ impl Chunker<'_> {
             self.chunks.push(Chunk {
                 start,
                 end: start + self.markdown[start..cut].trim_end().len(),
-                headings: self.trail.iter().map(|(_, text)| text.clone()).collect(),
+                headings: self.headings.clone(),
             });
             start = cut;
         }
@@ -175,6 +187,11 @@ mod tests {
         check("One two. Three\n\nfour five six", 25, &[("", "One two. Three"), ("", "four five six")]);
         check("One two three. Four five six.", 25, &[("", "One two three."), ("", "Four five six.")]);
         check("一二三四", 7, &[("", "一二"), ("", "三四")]);
+    }
+
+    #[test]
+    fn a_flood_of_headings_makes_a_bounded_number_of_chunks() {
+        assert!(chunk(&"# a\nb\n".repeat(100_000), 1000).len() < 17_000);
     }
 
     proptest::proptest! {

@@ -8,6 +8,7 @@ mod lexical;
 mod peers;
 mod quality;
 mod race;
+mod requests;
 mod stand_in;
 mod stores;
 mod vector;
@@ -47,6 +48,8 @@ enum Section {
     Vector,
     /// POST /search beside Meilisearch
     Http,
+    /// Filters, pasted text, titles; joining and deleting an index
+    Requests,
     /// A million chunks, and a small index that shares their database
     Growth,
     /// Embedding beside onnxruntime
@@ -63,6 +66,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
         Section::Lexical => lexical::run(&bench),
         Section::Vector => vector::run(&bench),
         Section::Http => http::run(&bench),
+        Section::Requests => requests::run(&bench),
         Section::Growth => growth::run(&bench),
         Section::Embedding => embedding::run(&bench),
         Section::Quality => quality::run(&bench),
