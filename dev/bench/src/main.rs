@@ -7,6 +7,7 @@ mod buyer;
 mod canonicalize;
 mod crawl;
 mod measure;
+mod payments;
 mod search;
 
 use clap::Parser;
@@ -31,6 +32,8 @@ enum Benchmark {
     Crawl(crawl::Arguments),
     /// Search: speed beside other engines, recall, growth, embedding and ranking quality
     Search(search::Arguments),
+    /// The payment gate beside the official x402 middleware, and the index routes
+    Payments,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -42,5 +45,6 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Canonicalize(arguments) => canonicalize::run(arguments),
         Benchmark::Crawl(arguments) => crawl::run(arguments),
         Benchmark::Search(arguments) => search::run(arguments),
+        Benchmark::Payments => payments::run(),
     }
 }
