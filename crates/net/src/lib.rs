@@ -42,6 +42,9 @@ pub fn agent(timeout: Duration) -> ureq::Agent {
         .tls_config(tls())
         .timeout_global(Some(timeout))
         .http_status_as_error(false)
+        // The default of three would cost a TLS handshake for most of a burst of payments.
+        .max_idle_connections(64)
+        .max_idle_connections_per_host(64)
         .user_agent(concat!("wuzzy/", env!("CARGO_PKG_VERSION")))
         .build()
         .into()
