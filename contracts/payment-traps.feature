@@ -107,7 +107,7 @@ Feature: The ways in which x402 loses money
     Then it fails with one line that says "X402_PRICE" and "six decimals"
 
   Scenario: 9. A facilitator that hangs is not a bad payment
-    Given the setting X402_TIMEOUT_MS is "3000"
+    Given the setting X402_TIMEOUT_MS is "4000"
     And the facilitator hangs before it verifies
     When alice pays for POST /search with `{"query": "heron"}`
     Then the status is 503

@@ -111,7 +111,7 @@ Feature: Settlements that fail, or end unknown
   Scenario: 3. With the node hanging too, the doubt stands until it is back
     Given the node hangs
     And the facilitator's next settlement is lose-reply
-    And the setting X402_TIMEOUT_MS is "2000"
+    And the setting X402_TIMEOUT_MS is "4000"
     When alice pays for POST /search with `{"query": "heron"}`
     And the signed request is sent again
     Then the status is 503

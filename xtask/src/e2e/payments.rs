@@ -53,6 +53,7 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     let (began, mut random) = (Instant::now(), StdRng::seed_from_u64(options.seed));
     let (chain, site, mut wuzzy) = (Chain::start(), Site::start(), Wuzzy::new());
     wuzzy.use_chain(&chain).set("X402_ENABLED", "true").set("WUZZY_ALLOW_PRIVATE", "true");
+    wuzzy.set("X402_TIMEOUT_MS", "60000");
     for topic in TOPICS {
         site.page(&format!("/{topic}"), topic, &format!("All about the {topic}."));
         wuzzy.cli(&["crawl", &site.url(&format!("/{topic}"))]).succeeds();

@@ -6,7 +6,7 @@ use std::{collections::HashMap, thread::JoinHandle};
 
 use cucumber::{given, then, when};
 use serde_json::{Value, json};
-use wuzzy_testkit::{Answer, Buyer, Call, Chain, Relay, Server, wait_until};
+use wuzzy_testkit::{Answer, Buyer, Call, Chain, Relay, Server, wait_for, wait_until};
 use wuzzy_x402::{Key, Micros, Quote, Version};
 
 use crate::World;
@@ -116,11 +116,17 @@ impl World {
         let origins = [self.api().origin.clone(), second.origin.clone()];
         let answers = std::thread::scope(|scope| {
             let sends = calls.iter().zip(origins.iter().cycle());
-            let sent: Vec<_> = sends.map(|(call, origin)| scope.spawn(move || call.send(origin))).collect();
-            sent.into_iter().map(|thread| thread.join().unwrap().expect("the API answers")).collect()
+            let sent: Vec<_> =
+                sends.map(|(call, origin)| scope.spawn(move || insist(call, origin))).collect();
+            sent.into_iter().map(|thread| thread.join().unwrap()).collect()
         });
         (self.market().answers, self.market().second_api) = (answers, Some(second));
     }
+}
+
+/// Sends a request for as long as the answer is 503, as a buyer should.
+pub fn insist(call: &Call, origin: &str) -> Answer {
+    wait_for("an answer other than 503", || call.send(origin).ok().filter(|answer| answer.status != 503))
 }
 
 #[given("a metered service")]

@@ -2,10 +2,10 @@
 
 use cucumber::{given, then, when};
 use serde_json::{Value, json};
-use wuzzy_testkit::{Hold, Reply, request, wait_for, wait_until};
+use wuzzy_testkit::{Hold, Reply, request, wait_until};
 use wuzzy_x402::{Key, Payment, Version};
 
-use super::market::chain;
+use super::market::{chain, insist};
 use crate::World;
 
 #[given(regex = r"^the facilitator's next settlements? (?:is|are) (.+)$")]
@@ -61,9 +61,7 @@ fn killed(world: &mut World) {
 
 #[when("the signed request is sent for as long as the answer is 503")]
 fn resumed(world: &mut World) {
-    let (signed, origin) = (world.market().signed(), world.api().origin.clone());
-    let answer =
-        wait_for("an answer other than 503", || signed.send(&origin).ok().filter(|got| got.status != 503));
+    let answer = insist(&world.market().signed(), &world.api().origin);
     world.receive(answer);
 }
 
