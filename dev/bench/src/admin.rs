@@ -36,8 +36,8 @@ const ROWS: &str = "
            'html', sha256(url::bytea), sha256(url::bytea), 'wuzzy/crawl-experimental', 1, checked_at
     FROM documents;
     UPDATE documents d SET snapshot_id = s.id FROM snapshots s WHERE s.document_id = d.id;
-    INSERT INTO chunked_pages (document_id, snapshot_id, content_key, chunk_count, title, wording)
-    SELECT document_id, id, id, 8, title, encode(markdown, 'escape') FROM snapshots;
+    INSERT INTO chunked_pages (document_id, snapshot_id, content_key, title_key, name_key, chunk_count, title, wording)
+    SELECT document_id, id, id, id, id, 8, title, encode(markdown, 'escape') FROM snapshots;
     INSERT INTO chunks (document_id, ordinal, start_byte, end_byte, digest, headings, markdown)
     SELECT document_id, n, n * 990, n * 990 + 990, n, '{}', substr(markdown, n * 990 + 1, 990)
     FROM snapshots, generate_series(0, 7) n;
