@@ -51,8 +51,8 @@ pub struct Alternate {
 
 impl Outline {
     pub(crate) fn read(dom: &Dom) -> Result<Self, Error> {
-        let mut outline = Self::default();
-        let mut link_bytes = 0;
+        let (mut outline, mut link_bytes) = (Self::default(), 0);
+
         for node in dom.descendants(NodeId::DOCUMENT) {
             let get = |name| dom.attribute(node, name).map(str::to_owned);
             match dom[node].tag {

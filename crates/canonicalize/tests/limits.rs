@@ -33,6 +33,16 @@ fn the_deepest_pages_need_almost_no_stack() {
 }
 
 #[test]
+fn nesting_that_the_reference_survives_is_within_the_budget() {
+    let tower = |open: &str, middle: &str, close: &str| open.repeat(1000) + middle + &close.repeat(1000);
+    for page in
+        [tower("<blockquote><p>Quoted", "", "</blockquote>"), tower("<div>", "word", "</div>").repeat(30)]
+    {
+        assert!(canonicalize(&html(&page)).unwrap().content.is_some(), "{page:.40}");
+    }
+}
+
+#[test]
 fn a_small_page_cannot_multiply_its_nodes_without_end() {
     // Each paragraph reopens every unclosed element.
     let unclosed: String = (0..1000).map(|index| format!("<b id={index}>")).collect();

@@ -35,11 +35,12 @@ impl Budget {
         self.spent.set(self.spent.get() + steps as u64);
     }
 
-    /// Counts the copying or scanning of text, which is cheaper by the byte than a step.
+    /// Counts the copying of text, which is far cheaper by the byte than a step.
     pub fn spend_bytes(&self, bytes: usize) {
-        self.spend(bytes / 16);
+        self.spend(bytes / 64);
     }
 
+    /// Makes the next check fail.
     pub fn exhaust(&self) {
         self.spent.set(self.steps + 1);
     }

@@ -220,10 +220,11 @@ impl Dom {
         self.create(Kind::Text, Name { tag: Tag::Other, spelling: text }, Attributes::default())
     }
 
-    /// A copy of an element without its children.
+    /// A copy of an element without its children. The two share their attributes, but later steps
+    /// read those once for each, which is counted here.
     pub fn clone_element(&mut self, element: NodeId) -> NodeId {
+        self.budget.spend(self.attributes(element).iter().map(|it| 8 + it.name.len() + it.value.len()).sum());
         let node = &self[element];
-        self.budget.spend(8 * node.attributes.len());
         self.create(node.kind, node.name(), node.attributes)
     }
 

@@ -36,7 +36,6 @@ pub fn clean(tree: &mut Tree, container: NodeId, strictness: Strictness) -> Resu
         {
             tree.detach(element);
         }
-        tree.budget.check()?;
     }
     remove_unless_video(tree, all(&[Button, Iframe, Input, Select, Textarea]));
     for heading in all(&[H1, H2]) {

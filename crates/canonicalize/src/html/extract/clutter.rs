@@ -82,8 +82,9 @@ fn is_placeholder(tree: &Tree, element: NodeId, measure: &Measure) -> bool {
     if !(1..=LONGEST_PLACEHOLDER).contains(&measure.text.collapsed) {
         return false;
     }
+    let text = tree.text_content(measure.text_holder.unwrap_or(element));
     // Unicode case folding also takes the long s for an s.
-    let text = js::trim(&tree.text_content(element)).to_lowercase().replace('ſ', "s");
+    let text = js::trim(&text).to_lowercase().replace('ſ', "s");
     let stem = text.strip_suffix('…').or_else(|| text.strip_suffix("...")).unwrap_or(&text);
     ADVERT_WORDS.contains(&text.as_str()) || LOADING_WORDS.contains(&stem)
 }

@@ -87,17 +87,17 @@ fn words(value: &str) -> Option<Vec<&str>> {
 
 fn declarations(style: &str) -> Vec<Declaration<'_>> {
     let all: Vec<Token> = tokens(style).collect();
-    let last_block = all.iter().rposition(|token| token.text.starts_with('{'));
+
     let (mut declarations, mut at, mut after_rule) = (Vec::new(), 0, false);
     while let Some(first) = all.get(at) {
         let is_at_rule = first.text == "@"
             && all.get(at + 1).is_some_and(|name| name.kind == Kind::Name && name.start == first.start + 1);
-        let is_rule = first.text == "&" && last_block.is_some_and(|block| block > at);
+        let is_rule = first.text == "&";
         let ends = |token: &Token| {
             (!is_rule && token.text == ";") || ((is_rule || is_at_rule) && token.text.starts_with('{'))
         };
         let end = at + all[at..].iter().position(ends).unwrap_or(all.len() - at);
-        // jsdom skips whatever follows a nested rule.
+        // A nested rule runs to its block, or else to the end. jsdom also skips whatever follows it.
         if is_rule {
             after_rule = true;
         } else if end > at && !is_at_rule && !std::mem::take(&mut after_rule) {
@@ -236,6 +236,7 @@ mod tests {
             "content:'a;display:none",
             "display:none;display:var(--shown)",
             "display:none !important junk",
+            "&quot;;color:red;display:none",
         ] {
             assert!(!hides(visible), "{visible}");
         }

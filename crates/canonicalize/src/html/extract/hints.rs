@@ -93,11 +93,7 @@ pub fn class(dom: &Dom, element: NodeId) -> Option<&str> {
 }
 
 fn names(dom: &Dom, element: NodeId) -> impl Iterator<Item = &str> {
-    // Copies of an unclosed element share one class, which may be long.
-    class(dom, element)
-        .into_iter()
-        .chain(dom.filled(element, "id"))
-        .inspect(|name| dom.budget.spend(name.len()))
+    class(dom, element).into_iter().chain(dom.filled(element, "id"))
 }
 
 /// The points that an element's class and id earn it.

@@ -26,6 +26,8 @@ static BLOCKS: TagSet = TagSet::of(&[Blockquote, Div, Dl, Img, Ol, P, Pre, Table
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Measure {
     pub text: TextMeasure,
+    /// The innermost descendant that holds all the text that is not blank, if one does.
+    pub text_holder: Option<NodeId>,
     /// Children that are elements.
     pub children: u32,
     /// `<br>` and `<hr>`.
@@ -170,6 +172,7 @@ impl Tree {
             if self[child].is_text() {
                 let text = &self.texts[self.slot(child)];
                 sum.has_loose_text |= !text.ends_in_space();
+                sum.text_holder = sum.text_holder.filter(|_| text.is_blank());
                 sum.text.append(text);
             } else {
                 self.add_element(&mut sum, child);
@@ -213,6 +216,9 @@ impl Tree {
             Col | Colgroup | Tfoot | Th | Thead => sum.has_table_structure = true,
             Caption => _ = sum.first_caption_filled.get_or_insert(node.first_child.is_some()),
             _ => {}
+        }
+        if length > 0 {
+            sum.text_holder = sum.text.is_blank().then(|| inner.text_holder.unwrap_or(child));
         }
         sum.children += 1;
         sum.has_block |= BLOCKS.has(html_tag);

@@ -91,14 +91,11 @@ impl Pruner {
 fn is_hidden(dom: &Dom, element: NodeId) -> bool {
     dom.attributes(element).iter().any(|attribute| {
         let value = || &dom[attribute.value];
-        dom.budget.spend_bytes(attribute.value.len());
+
         match dom.bytes(attribute.name) {
             b"hidden" => true,
-            b"style" => {
-                dom.budget.spend(attribute.value.len());
-                // jsdom gives MathML elements no style.
-                dom[element].kind != Kind::MathMl && css::hides(value())
-            }
+            // jsdom gives MathML elements no style.
+            b"style" => dom[element].kind != Kind::MathMl && css::hides(value()),
             b"aria-hidden" => {
                 value() == "true"
                     && !hints::class(dom, element).is_some_and(|class| class.contains("fallback-image"))

@@ -157,7 +157,7 @@ impl Element<'_> {
     fn fence(&self, out: &mut String) {
         let code = self.flat.text_of(self.open + 1);
         let class = self.dom.attribute(self.flat.events[self.open + 1].node, "class").unwrap_or_default();
-        self.dom.budget.spend(class.len());
+
         let mut languages = class
             .match_indices("language-")
             .filter_map(|(at, prefix)| class[at + prefix.len()..].split(js::is_space).next());
