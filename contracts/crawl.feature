@@ -156,6 +156,14 @@ Feature: Crawling a site
     When I crawl `' {host}  '`
     Then the crawl counts created 1
 
+  Scenario: A seed with the wrong scheme does not trouble the next run
+    Given a site to crawl:
+      | / | page |
+    When I crawl `https://{host}`
+    Then it fails with one line that says "nothing was stored" and "the connection failed"
+    When I crawl `{site}`
+    Then the crawl counts created 1
+
   Scenario Outline: Seeds as people save them
     Given a site to crawl:
       | / | page |

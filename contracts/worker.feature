@@ -17,6 +17,16 @@ Feature: The worker
     And the crawl asked for "/a"
     And each worker exits 0 on SIGTERM
 
+  Scenario: A worker that has the key attests what it has fetched
+    Given a funded attester on the local chain
+    And a site to crawl:
+      | /a | page |
+      | /b | page |
+    And the setting ATTEST_SWEEP_INTERVAL_MS is "3600000"
+    And 1 worker is running with --attest
+    When an index orders "/a /b"
+    Then 2 pages come to be attested
+
   Scenario: Work that nobody announced is found by the sweep
     Given a site to crawl:
       | /a | page |

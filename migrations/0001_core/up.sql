@@ -93,12 +93,10 @@ CREATE TABLE paid_urls (
     reason       text,                        -- why it failed, or why it is still waiting
     refresh      boolean NOT NULL DEFAULT false, -- fetch it even if the store has it
     attempts     smallint NOT NULL DEFAULT 0,
-    due_at       timestamptz NOT NULL DEFAULT now(), -- moved on by backoff, and by a worker's lease
+    due_at       timestamptz NOT NULL DEFAULT now(), -- moved on by backoff, and by a host that asks us to wait
     requested_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (index_number, url)
 );
-CREATE INDEX paid_urls_due ON paid_urls (due_at) WHERE state = 'pending';
-CREATE INDEX paid_urls_pending_by_url ON paid_urls (url) WHERE state = 'pending';
 
 -- The pages that anyone may know of: those that a listed, open index holds now.
 CREATE VIEW public_documents AS

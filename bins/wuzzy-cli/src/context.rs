@@ -13,7 +13,7 @@ pub struct Context {
 impl Context {
     pub fn load(json: bool) -> anyhow::Result<Self> {
         let vars = Vars::load()?;
-        wuzzy_terminal::start_logs(&vars, "warn")?;
+        wuzzy_terminal::start_logs(&vars, "warn,rustls_platform_verifier=off")?;
         Ok(Self { vars, bars: Bars::default(), output: Output { json } })
     }
 

@@ -17,6 +17,10 @@ pub(crate) type Stream = Box<dyn Read>;
 /// Streams the decoded body. A body that ends early is an error, not a short read.
 pub(crate) fn decoded(response: Response) -> Result<Stream, Miss> {
     let (head, body) = response.into_parts();
+    // Some servers label an empty file, such as a blank robots.txt, as compressed.
+    if body.content_length() == Some(0) {
+        return Ok(Box::new(io::empty()));
+    }
     let codings: Vec<String> = (head.headers.get_all(header::CONTENT_ENCODING).iter())
         .flat_map(|value| value.as_bytes().split(|byte| *byte == b','))
         .map(|coding| String::from_utf8_lossy(coding.trim_ascii()).to_ascii_lowercase())

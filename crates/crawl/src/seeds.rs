@@ -63,11 +63,16 @@ fn has_scheme(text: &str) -> bool {
 pub fn parse_seed_list(file: &[u8]) -> Result<Vec<Url>, SeedsError> {
     let text = str::from_utf8(file).map_err(|_| SeedsError::Encoding)?;
     let text = text.trim_start_matches('\u{feff}');
-    let mut urls =
-        if text.trim_start().starts_with(['{', '[']) { from_json(text) } else { from_lines(text) }?;
+    let mut urls = if text.lines().any(opens_json) { from_json(text) } else { from_lines(text) }?;
     let mut seen = HashSet::new();
     urls.retain(|url| seen.insert(url.clone()));
     if urls.is_empty() { Err(SeedsError::Empty) } else { Ok(urls) }
+}
+
+/// On any line, so that JSON under a comment is refused as JSON. `[::1]` is an address.
+fn opens_json(line: &str) -> bool {
+    let line = line.trim_start();
+    line.starts_with(['{', '[']) && parse_seed(without_comment(line)).is_err()
 }
 
 fn from_json(text: &str) -> Result<Vec<Url>, SeedsError> {
@@ -161,12 +166,18 @@ mod tests {
     }
 
     #[test]
+    fn a_list_may_start_with_an_ipv6_address() {
+        assert_eq!(parse_seed_list(b"[::1]:8000\n").unwrap()[0].as_str(), "http://[::1]:8000/");
+    }
+
+    #[test]
     fn a_bad_list_names_the_place_and_the_cause() {
         for (file, message) in [
             (&b"\xff\xfea\0.\0"[..], "save it as UTF-8"),
             (b"a.test\r\n\r\nftp://b.test", r#"line 3: "ftp://b.test" is not an http"#),
             (br#"{"seeds": [{"url": "a.test"},]}"#, "trailing comma at line 1"),
             (br#"{"seeds": [{"url": "a.test"}, {"link": "b.test"}]}"#, "entry 2 has no"),
+            (b"// mine\n[\"a.test\"]", "not valid JSON (expected value at line 1"),
             (br#"{"sites": []}"#, "expected {\"seeds\""),
             (br#"{"seeds": []}"#, "lists no URLs"),
             (b"# nothing yet\n", "lists no URLs"),

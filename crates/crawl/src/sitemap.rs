@@ -85,7 +85,10 @@ impl Sitemap {
                         {
                             loc = resolve(base, text.trim()).ok();
                         }
-                        (3, "lastmod") => lastmod = parse_lastmod(text.trim()).filter(|at| *at <= now),
+                        (3, "lastmod") => {
+                            lastmod = parse_lastmod(text.trim())
+                                .filter(|at| (DateTime::UNIX_EPOCH..=now).contains(at))
+                        }
                         (2, kind) => match (kind, loc.take(), lastmod.take()) {
                             ("url", Some(url), lastmod) => self.pages.push(SitemapEntry { url, lastmod }),
                             ("sitemap", Some(url), _) => self.children.push(url),
@@ -172,6 +175,7 @@ mod tests {
             ("2026-05-06T10:30Z", Some("2026-05-06T10:30:00Z")),
             ("2026-05-06T10:00:00", None),
             ("2027-01-03", None),
+            ("-9999-01-01", None),
             ("yesterday", None),
         ] {
             let file = format!(

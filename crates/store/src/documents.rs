@@ -102,8 +102,9 @@ pub async fn confirm(conn: &mut Conn, url: &Url, at: DateTime<Utc>) -> Result<Op
 /// Gives every index that holds a page that has moved the page that it moved to.
 pub async fn hand_over(conn: &mut Conn, from_id: i64, to_id: i64) -> Result<(), StoreError> {
     sql("WITH paid AS (
-             UPDATE paid_urls p SET document_id = $2 FROM memberships m
-             WHERE m.document_id = $1 AND p.index_number = m.index_number AND p.document_id = $1)
+             UPDATE paid_urls SET document_id = $2
+             WHERE index_number = ANY (ARRAY(SELECT index_number FROM memberships WHERE document_id = $1))
+               AND document_id = $1)
          INSERT INTO memberships (index_number, document_id)
          SELECT index_number, $2 FROM memberships WHERE document_id = $1 ON CONFLICT DO NOTHING")
     .bind(from_id)

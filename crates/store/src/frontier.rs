@@ -189,8 +189,9 @@ pub async fn queued_after(
 
 /// Leases those of the URLs that are still queued and that nobody else is fetching.
 pub async fn claim(conn: &mut Conn, holder: Uuid, urls: &[String]) -> Result<Vec<Claim>, StoreError> {
+    // Given `IS NOT NULL`, statistics from a time when nothing was queued would have it scan the queue's index.
     sql(leasing!(
-        "SELECT * FROM frontier WHERE url = ANY ($2) AND place IS NOT NULL FOR UPDATE SKIP LOCKED",
+        "SELECT * FROM frontier WHERE url = ANY ($2) AND num_nonnulls(place) = 1 FOR UPDATE SKIP LOCKED",
         "SELECT f.url, f.depth, d.id IS NOT NULL AS is_stored,
                 CASE WHEN d.checked_at <= f.checked_at THEN d.etag END AS etag,
                 CASE WHEN d.checked_at <= f.checked_at THEN d.last_modified END AS last_modified,

@@ -50,10 +50,11 @@ pub struct Retries {
 /// Each host on which one index, or any, is owed URLs. Those that have waited longest come first.
 pub async fn backlog(conn: &mut Conn, index_number: Option<i32>) -> Result<Vec<Backlog>, StoreError> {
     sql("SELECT host,
-                extract(epoch FROM min(greatest(due_at, expires_at)) - now())::float8 AS seconds_to_next,
+                extract(epoch FROM min(greatest(due_at, (SELECT expires_at FROM url_leases WHERE url = p.url))) - now())::float8
+                    AS seconds_to_next,
                 extract(epoch FROM min(due_at) FILTER (WHERE state = 'pending') - now())::float8 AS seconds_to_pending,
                 count(*) FILTER (WHERE state = 'pending') AS pending
-         FROM paid_urls LEFT JOIN url_leases USING (url)
+         FROM paid_urls p
          WHERE (state = 'pending' OR will_retry) AND index_number = coalesce($1, index_number)
          GROUP BY host ORDER BY 2")
     .bind(index_number)
@@ -72,7 +73,7 @@ pub async fn claim(
         "SELECT url, next_hop, attempts FROM paid_urls p
          WHERE (state = 'pending' OR will_retry) AND host = $2 AND due_at <= now()
            AND index_number = coalesce($3, index_number)
-           AND NOT EXISTS (SELECT FROM url_leases l WHERE l.url = p.url AND expires_at >= now())
+           AND (SELECT expires_at >= now() FROM url_leases WHERE url = p.url) IS NOT TRUE
          ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED",
         "SELECT wanted.*, now() AS claimed_at,
                 EXISTS (SELECT FROM paid_urls p WHERE p.url = wanted.url AND (state = 'pending' OR will_retry) AND refresh)

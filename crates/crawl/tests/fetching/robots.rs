@@ -32,6 +32,11 @@ fn a_4xx_means_no_rules() {
 }
 
 #[test]
+fn an_empty_file_means_no_rules_whatever_its_coding() {
+    assert!(fetch(&site_with(robots("").header("content-encoding", "gzip")), "/a").is_ok());
+}
+
+#[test]
 fn a_5xx_or_429_means_nothing_is_fetched_for_now() {
     for status in [429, 500, 503] {
         let (site, fetcher) = (site_with(Reply::status(status)), fetcher());

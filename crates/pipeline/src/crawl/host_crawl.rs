@@ -112,12 +112,15 @@ impl HostCrawl {
         }
     }
 
-    /// Queues what is due, and reads robots.txt and as many sitemaps as it takes to fill `limit`.
+    /// Reads robots.txt, queues what is due, and reads as many sitemaps as it takes to fill `limit`.
     async fn start(&mut self, limit: u64) -> Result<(), StoreError> {
-        let (run, host) = (Arc::clone(&self.run), self.host.as_str());
-        let pages: Vec<_> =
-            self.seeds.iter().filter(|seed| !is_sitemap_url(seed)).map(|seed| found(seed, 0)).collect();
+        let robots = self.read_robots().await;
+        // A seed with the wrong scheme must not stay in the frontier, to fail every later run.
+        let is_reachable = matches!(robots, Ok(_) | Err(Miss::Deferred(_)));
+        let is_page = |seed: &&Url| is_reachable && !is_sitemap_url(seed);
+        let pages: Vec<_> = self.seeds.iter().filter(is_page).map(|seed| found(seed, 0)).collect();
         let urls: Vec<&str> = pages.iter().map(|page| page.url.as_str()).collect();
+        let (run, host) = (Arc::clone(&self.run), self.host.as_str());
         ask!(run.session, |conn| frontier::add(conn, &pages).await)?;
         ask!(run.session, |conn| frontier::queue_due(conn, host, run.stale_before).await)?;
         ask!(run.session, |conn| frontier::promote_seeds(conn, &urls, run.stale_before).await)?;
@@ -125,7 +128,7 @@ impl HostCrawl {
         self.state().known_urls.store(known.cast_unsigned(), Relaxed);
         run.queued.fetch_add(queued.cast_unsigned(), Relaxed);
 
-        match self.read_robots().await {
+        match robots {
             // A slow host's one turn goes to a page if any is waiting.
             Ok(crawl_delay) if crawl_delay > MAX_WAIT => {}
             Ok(_) => {

@@ -11,9 +11,10 @@ use crate::World;
 
 const OWNER: &str = "0x1111111111111111111111111111111111111111";
 
-#[given(regex = r"^(\d+) workers? (?:is|are) running$")]
-fn start(world: &mut World, count: u64) {
-    let workers = (0..count).map(|_| world.wuzzy().spawn(&["worker"])).collect();
+#[given(regex = r"^(\d+) workers? (?:is|are) running(?: with (--attest))?$")]
+fn start(world: &mut World, count: u64, flag: String) {
+    let arguments: Vec<&str> = ["worker"].into_iter().chain(flag.split_whitespace()).collect();
+    let workers = (0..count).map(|_| world.wuzzy().spawn(&arguments)).collect();
     let listening = "pg_stat_activity WHERE datname = current_database() AND query = 'LISTEN wuzzy_work'";
     wait_until("the workers to listen", || world.wuzzy().db().count(listening) == count);
     world.state::<Crawls>().workers = workers;
@@ -80,6 +81,13 @@ fn both_hold(world: &mut World, count: u64) {
 #[then("every stored page becomes searchable")]
 fn searchable(world: &mut World) {
     wait_until("the pages to be indexed", || world.wuzzy().db().count("memberships WHERE stale") == 0);
+}
+
+#[then(regex = r"^(\d+) pages come to be attested$")]
+fn attested(world: &mut World, count: u64) {
+    wait_until("attestations", || {
+        world.wuzzy().db().count("snapshot_proofs WHERE state = 'confirmed'") == count
+    });
 }
 
 #[then("each worker exits 0 on SIGTERM")]
