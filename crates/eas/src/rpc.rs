@@ -133,11 +133,6 @@ impl Rpc {
         self.number("eth_chainId", json!([]))
     }
 
-    /// The number of the newest block.
-    pub fn block_number(&self) -> Result<u64, RpcError> {
-        self.number("eth_blockNumber", json!([]))
-    }
-
     /// A block of the node's current chain, by number or tag.
     pub fn block(&self, at: impl Into<BlockNumber>) -> Result<Option<Block>, RpcError> {
         self.request("eth_getBlockByNumber", json!([at.into(), false]))

@@ -69,14 +69,14 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     for mode in [Mode::OneByOne, Mode::Merkle, Mode::Private] {
         // Each mode starts afresh, with a wallet whose every attestation is therefore of this mode.
         let wallet = chain.new_wallet();
-        wuzzy.use_attester(&wallet).set("EAS_CONFIRMATIONS", "1");
+        wuzzy.use_attester(&wallet);
         wuzzy.db().execute("TRUNCATE attestations, chain_transactions, chain_batches");
         if mode == Mode::Private {
             wuzzy.db().execute("UPDATE indexes SET visibility = 'unlisted'");
         }
         let (command, began) = (["attest", "--merkle"], Instant::now());
         let command = &command[..if mode == Mode::Merkle { 2 } else { 1 }];
-        let kills = attest_with_kills(&wuzzy, &relay, command, arguments.rounds, &mut random)?;
+        let kills = attest_with_kills(&mut wuzzy, &relay, command, arguments.rounds, &mut random);
         let took = began.elapsed();
 
         let results = api.contents("global", &urls);
@@ -126,29 +126,30 @@ fn html_files(folder: &Path, files: &mut BTreeSet<PathBuf>) -> std::io::Result<(
 
 /// Runs the command again after each `kill -9`, and at last to its end. Returns the number of kills.
 fn attest_with_kills(
-    wuzzy: &Wuzzy,
+    wuzzy: &mut Wuzzy,
     relay: &FaultyNode,
     command: &[&str],
     rounds: usize,
     random: &mut StdRng,
-) -> anyhow::Result<usize> {
+) -> usize {
     let mut kills = 0;
     for round in 0..rounds {
+        // With a confirmation, several batches are pending at a kill. With none, the node has least time to settle.
+        wuzzy.set("EAS_CONFIRMATIONS", if round % 2 == 0 { "1" } else { "0" });
         for (method, delivered) in MOMENTS {
             // The first round walks through the life of the first batch. Later ones fall anywhere.
             let hold = relay.hold(method, if round == 0 { 1 } else { random.random_range(1..=2) }, delivered);
             let mut attester = wuzzy.spawn(command);
             if !hold.is_reached_by(&mut attester) {
                 attester.finish().succeeds();
-                return Ok(kills);
+                return kills;
             }
             attester.kill();
             kills += 1;
         }
     }
     wuzzy.cli(command).succeeds();
-    ensure!(kills > 0, "--rounds must be at least 1");
-    Ok(kills)
+    kills
 }
 
 /// The wallet's attestations, by the chain's logs, must be exactly those that the receipts name.
