@@ -18,7 +18,7 @@ pub(crate) type Stream = Box<dyn Read>;
 pub(crate) fn decoded(response: Response) -> Result<Stream, Miss> {
     let (head, body) = response.into_parts();
     // Some servers label an empty file, such as a blank robots.txt, as compressed.
-    if body.content_length() == Some(0) {
+    if head.headers.get(header::CONTENT_LENGTH).is_some_and(|length| length == "0") {
         return Ok(Box::new(io::empty()));
     }
     let codings: Vec<String> = (head.headers.get_all(header::CONTENT_ENCODING).iter())
