@@ -14,6 +14,7 @@ browse('a search puts its query in the URL and marks its words', async (page) =>
   assert.equal(page.url(), `${stack.public}/?q=the+almanacs`);
   assert.equal(await page.title(), 'the almanacs · Wuzzy');
   assert.deepEqual(await texts(page, 'mark'), ['almanac']);
+  assert.match((await texts(page, '.snippet'))[0], /^Spring · The second edition/);
   assert.deepEqual(await texts(page, '#summary'), ['1 result']);
 
   await page.goBack();
@@ -52,6 +53,12 @@ browse('pages follow one another, and a floor is shown as one', async (page) => 
   assert.deepEqual(await texts(page, TITLES), seen.slice(10, 20));
   await page.goto(`${stack.public}/?q=paraffin&page=9`);
   await sees(page, 'The results end before this page');
+});
+
+browse('weak matches come with a warning', async (page) => {
+  await page.goto(`${stack.public}/?q=paraffin+qqzz+zzqq+qzqz`);
+  await sees(page, 'No close match');
+  assert.equal((await texts(page, TITLES)).length, 10);
 });
 
 browse('the keyboard reaches results and receipts', async (page) => {

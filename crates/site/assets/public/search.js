@@ -122,14 +122,16 @@ function showAnswer(query, page, answer) {
  */
 function item(result, highlight) {
   const [, host = '', path = result.url] = /^https?:\/\/([^/]*)(.*)$/.exec(result.url) ?? [];
-  const heading = result.passage.headings.at(-1);
-  const showHeading = heading && !result.title.includes(heading) && !result.snippet.startsWith(heading);
+  const section = result.passage.headings.at(-1) ?? '';
+  const heading = !result.title.includes(section) && h('b', {}, ...highlight(section), ' · ');
+  // A snippet from the top of a section starts with its heading, run into the text.
+  const snippet = heading && result.snippet.startsWith(`${section} `) ? result.snippet.slice(section.length + 1) : result.snippet;
   return h(
     'li',
     { class: 'result' },
     h('h2', { dir: 'auto' }, outsideLink(result.url, result.title)),
     h('p', { class: 'address' }, h('b', {}, host), path),
-    h('p', { class: 'snippet', dir: 'auto' }, showHeading && h('b', {}, `${heading} · `), ...highlight(result.snippet)),
+    h('p', { class: 'snippet', dir: 'auto' }, heading, ...highlight(snippet)),
     receipt(result),
   );
 }

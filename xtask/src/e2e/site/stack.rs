@@ -67,7 +67,7 @@ impl Stack {
         wuzzy.cli(&["crawl", &site.url("/start"), &site.url("/manual/")]).succeeds();
         wuzzy.cli(&["embed"]).succeeds();
         wuzzy.cli(&["attest"]).succeeds();
-        site.page("/changing", "Tide tables", "The second edition of the almanac.");
+        site.page("/changing", "Tide tables", "</p><h2>Spring</h2><p>The second edition of the almanac.");
         wuzzy.cli(&["crawl", "--all", "--max=1", &site.url("/changing")]).succeeds();
         wuzzy.cli(&["embed"]).succeeds();
 
