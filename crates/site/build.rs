@@ -26,7 +26,7 @@ fn copy_sources(folder: &Path, copy: &Path) -> io::Result<()> {
         }
         if path.is_dir() {
             copy_sources(&path, &copy.join(&*name))?;
-        } else if path.is_file() && ["md", "png", "svg", "js", "mjs", "py"].contains(&&*extension) {
+        } else if path.is_file() && ["md", "png", "svg", "js", "mjs", "ts", "py"].contains(&&*extension) {
             fs::copy(&path, copy.join(&*name))?;
         }
     }
