@@ -1,4 +1,4 @@
-DROP FUNCTION rank_by_vector, pages_of, top_will_do, rank_by_bm25, marked_chunks, mark_best, rough_scores, filled,
+DROP FUNCTION rank_by_vector, walk_hnsw, pages_of, top_will_do, rank_by_bm25, marked_chunks, mark_best, rough_scores, filled,
     pages_passing;
 DROP TYPE near_chunk, page_hit, page_filter;
 DROP INDEX documents_withdrawn;

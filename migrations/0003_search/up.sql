@@ -345,25 +345,61 @@ CREATE TYPE near_chunk AS (document_id bigint, digest bigint, similarity float8)
 CREATE FUNCTION pages_of(near near_chunk[], wanted integer) RETURNS SETOF page_hit LANGUAGE sql STABLE AS $$
     SELECT document_id, digest, content_key, similarity, similarity, 0
     FROM (SELECT DISTINCT ON (p.content_key) best.*, p.content_key
-          FROM (SELECT DISTINCT ON (document_id) * FROM unnest(near) ORDER BY document_id, similarity DESC, digest) best,
+          FROM (SELECT DISTINCT ON (document_id) * FROM unnest(near)
+                ORDER BY document_id, similarity DESC, digest) best,
                LATERAL (SELECT content_key FROM chunked_pages p WHERE p.document_id = best.document_id OFFSET 0) p
-          WHERE NOT EXISTS (SELECT FROM documents d WHERE d.id = best.document_id AND d.withdrawn_at IS NOT NULL OFFSET 0)
+          WHERE NOT EXISTS (SELECT FROM documents d
+                            WHERE d.id = best.document_id AND d.withdrawn_at IS NOT NULL OFFSET 0)
           ORDER BY p.content_key, similarity DESC, best.document_id) distinct_contents
     ORDER BY similarity DESC, document_id LIMIT wanted
 $$;
 
+-- The nearest chunks of an index by HNSW, or null if `budget` steps do not reach enough pages.
+-- `scope`, if given, lists the pages that count, in ascending order.
+--
+-- The walk's last finds are its least reliable, so it goes on well past the point where it has enough pages.
+CREATE FUNCTION walk_hnsw(in_index integer, scope bigint[], wanted integer, query halfvec, budget bigint)
+RETURNS near_chunk[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    found_chunk record;
+    near near_chunk[];
+    contents bigint[] := '{}';
+    steps integer := 0;
+    last_step integer;
+BEGIN
+    PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', '200', true),
+            set_config('hnsw.max_scan_tuples', '10000000', true), set_config('hnsw.scan_mem_multiplier', '8', true);
+    FOR found_chunk IN
+        SELECT (v.document_id, v.digest, -(v.embedding <#> query))::near_chunk AS chunk,
+               (SELECT p.content_key FROM memberships m JOIN chunked_pages p USING (document_id)
+                WHERE m.index_number = in_index AND m.document_id = v.document_id
+                  AND (scope IS NULL OR scope[width_bucket(v.document_id, scope)] = v.document_id)) AS content
+        FROM chunk_vectors v ORDER BY v.embedding <#> query
+    LOOP
+        steps := steps + 1;
+        IF found_chunk.content IS NOT NULL THEN
+            near := near || found_chunk.chunk;
+            IF last_step IS NULL AND found_chunk.content <> ALL (contents) THEN
+                contents := contents || found_chunk.content;
+                IF cardinality(contents) = wanted THEN last_step := 1.5 * steps + 200; END IF;
+            END IF;
+        END IF;
+        IF steps = last_step THEN RETURN near; END IF;
+        EXIT WHEN last_step IS NULL AND steps > budget;
+    END LOOP;
+    RETURN NULL;
+END $$;
+
 -- The `wanted` pages of an index that are nearest to a vector, best first.
 --
 -- HNSW knows nothing of indexes or filters, so it serves only a scope of over `exact_limit` chunks, and only
--- if it fills the window. Anything else is scanned.
+-- while that is quicker than a scan.
 CREATE FUNCTION rank_by_vector(
     filter page_filter, in_index integer, wanted integer, query halfvec, exact_limit integer
 ) RETURNS SETOF page_hit LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    scope bigint[]; -- the pages that pass the filter, ascending; null without one
+    scope bigint[];
     scope_chunks bigint;
-    depth integer := 4 * wanted;
-    near near_chunk[];
     hits page_hit[];
 BEGIN
     IF filter IS NULL THEN
@@ -374,29 +410,20 @@ BEGIN
         IF scope IS NULL THEN RETURN; END IF;
     END IF;
 
-    PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.scan_mem_multiplier', '8', true),
-            set_config('hnsw.ef_search', least(greatest(2 * wanted, 400), 1000)::text, true);
-    WHILE scope_chunks > exact_limit AND depth < 16000 LOOP
-        near := ARRAY(
-            SELECT (v.document_id, v.digest, -(v.embedding <#> query))::near_chunk FROM chunk_vectors v
-            WHERE CASE WHEN scope IS NULL
-                THEN EXISTS (SELECT FROM memberships m WHERE m.index_number = in_index AND m.document_id = v.document_id OFFSET 0)
-                ELSE scope[width_bucket(v.document_id, scope)] = v.document_id END
-            ORDER BY v.embedding <#> query LIMIT depth);
-        EXIT WHEN cardinality(near) < depth;
-        hits := ARRAY(SELECT hit FROM pages_of(near, wanted) hit);
+    IF scope_chunks > exact_limit AND to_regclass('chunk_vectors_by_nearness') IS NOT NULL THEN
+        -- A step of the walk costs as much as scanning some twenty chunks, and a third of its steps are the margin.
+        hits := ARRAY(SELECT hit FROM pages_of(
+            walk_hnsw(in_index, scope, wanted, query, greatest(scope_chunks / 30, 1000)), wanted) hit);
         IF cardinality(hits) = wanted THEN
             RETURN QUERY SELECT * FROM unnest(hits);
             RETURN;
         END IF;
-        depth := depth * 3;
-    END LOOP;
+    END IF;
 
     scope := coalesce(scope, ARRAY(SELECT document_id FROM memberships WHERE index_number = in_index));
-    near := ARRAY(
+    RETURN QUERY SELECT * FROM pages_of(ARRAY(
         SELECT (id, best.digest, best.similarity)::near_chunk
         FROM unnest(scope) id,
              LATERAL (SELECT v.digest, -(v.embedding <#> query) AS similarity FROM chunk_vectors v
-                      WHERE v.document_id = id ORDER BY similarity DESC, v.digest LIMIT 1) best);
-    RETURN QUERY SELECT * FROM pages_of(near, wanted);
+                      WHERE v.document_id = id ORDER BY similarity DESC, v.digest LIMIT 1) best), wanted);
 END $$;
