@@ -144,7 +144,7 @@ CREATE TYPE page_hit AS (
 -- A vector of at least `size` copies of `value`. Doubling is much quicker than casting a long array.
 CREATE FUNCTION filled(value float8, size integer) RETURNS vector LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    copies vector := array_fill(value, ARRAY[128]);
+    copies vector := array_fill(value, ARRAY[125]); -- doubles to 16,000, the most that a vector holds
 BEGIN
     WHILE vector_dims(copies) < size LOOP
         copies := copies || copies;
@@ -240,7 +240,9 @@ DECLARE
     slack float8; -- and at least `most / slack` times it
     scores vector[];
     depth integer := wanted + wanted / 16 + 1; -- pages to look at; a few may be copies
+    to_mark integer := 4 * depth;              -- chunks to look at; a page often has several good ones
     marked record;
+    pages integer;
     best_left_out float8;
     hits page_hit[];
     -- Until a withdrawn page has been indexed out, its membership is stale.
@@ -278,9 +280,9 @@ BEGIN
     scores := rough_scores(live.segment_ids, live.sizes, query.terms, query.factors);
 
     LOOP
-        -- 4. The best chunks, several for each page. The first guess is a rule of thumb, and only affects speed.
-        marked := mark_best(scores, 5 * depth, CASE WHEN query.postings < 8 * depth + 300 THEN 0
-                            ELSE query.scale * (0.23 + 0.1 * ln(query.postings / (6 * depth + 80))) END);
+        -- 4. The best chunks. The first guess is a rule of thumb, and only affects speed.
+        marked := mark_best(scores, to_mark, CASE WHEN query.postings < 1.5 * to_mark + 300 THEN 0
+                            ELSE query.scale * (0.23 + 0.1 * ln(query.postings / (1.15 * to_mark + 80))) END);
 
         -- 5. Exact scores for the chunks that could be the best of a page that could be wanted.
         WITH chunk AS MATERIALIZED (
@@ -305,16 +307,19 @@ BEGIN
                                                    / t.counts[width_bucket(term, t.terms)])) AS score
                           FROM query_term WHERE t.terms[width_bucket(term, t.terms)] = term) bm25
             WHERE c.rough >= (SELECT rough FROM line)
+              AND (marked.cutoff = 0 OR (SELECT count(*) FROM page) >= wanted) -- or this round is in vain
             ORDER BY t.content_key, bm25.score DESC, t.document_id, t.ordinal
         )
         SELECT ARRAY(SELECT (document_id, digest, content_key, score, coalesce(score / query.par, 1), title_match)::page_hit
                      FROM scored ORDER BY score DESC, document_id LIMIT wanted),
-               (SELECT rough * query.unit * most FROM line)
-        INTO hits, best_left_out;
+               (SELECT rough * query.unit * most FROM line), (SELECT count(*) FROM page)
+        INTO hits, best_left_out, pages;
 
         -- 6. Done if nothing that was left out could beat the last hit. Otherwise look deeper.
         EXIT WHEN best_left_out = 0 OR (hits[wanted]).score > best_left_out;
-        depth := depth * CASE WHEN cardinality(hits) < wanted / 2 THEN 8 ELSE 2 END;
+        IF pages >= depth THEN depth := 2 * depth; END IF;
+        to_mark := (SELECT sum(bit_count(m)) FROM unnest(marked.marks) m)
+                   * least(16, greatest(1.5, 1.2 * depth / (pages + 1)));
     END LOOP;
     RETURN QUERY SELECT * FROM unnest(hits);
 END $$;

@@ -55,12 +55,13 @@ impl Ranking {
 /// Another pool on the server of `db`, whose connections suit the statements of this crate.
 ///
 /// All of them find their rows by key. Saying so keeps a plan that was made while a table was small, or had no
-/// statistics yet, from scanning it once it has grown; and no statement is planned twice.
+/// statistics yet, from scanning it once it has grown; and no statement is planned twice. Freeing one large
+/// string makes glibc keep that much memory, instead of returning it after each search and faulting it back in.
 pub fn tuned(db: &Db) -> Db {
     db.with_session(
         "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_bitmapscan = off;
          SET enable_mergejoin = off; SET enable_memoize = off;
-         SET max_parallel_workers_per_gather = 0; SET work_mem = '32MB'",
+         SET max_parallel_workers_per_gather = 0; SET work_mem = '32MB'; SELECT length(repeat(' ', 4000000))",
     )
 }
 

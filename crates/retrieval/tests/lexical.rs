@@ -193,14 +193,14 @@ async fn a_page_with_more_sections_than_a_segment_holds_hides_no_other() {
     for page in 0..30 {
         expected.put(&store, GLOBAL, page, vec![vec!["w0".into(), format!("x{page}")]]).await;
     }
-    expected.put(&store, GLOBAL, 30, vec![vec!["w0".into(); 2]; 8180]).await;
+    expected.put(&store, GLOBAL, 30, vec![vec!["w0".into(); 2]; 15_990]).await;
     store.index(USUAL).await;
     assert_eq!(store.test_db.count("segments"), 2);
     for _ in 0..10 {
         expected.check(&store, &mut random, USUAL).await;
     }
 
-    expected.put(&store, GLOBAL, 30, vec![vec!["w0".into(); 2]; 9000]).await;
+    expected.put(&store, GLOBAL, 30, vec![vec!["w0".into(); 2]; 16_200]).await;
     store.index(USUAL).await;
     let scope = Scope { index_number: GLOBAL, filters: &Filters::default() };
     let found =

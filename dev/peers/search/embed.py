@@ -10,14 +10,15 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, Truncation
 
 
 def main() -> None:
     folder = Path(sys.argv[1])
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(256)
+    description = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    description.padding = None
+    description.truncation = Truncation(max_length=256)
+    tokenizer = description.compile()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(folder / "model.onnx", options)

@@ -101,7 +101,7 @@ mod tests {
     fn similar_or_worn_segments_are_merged() {
         let fresh = |chunks| segment(chunks, chunks, 100);
         for (segments, expected) in [
-            (vec![fresh(10), fresh(30), fresh(5000), fresh(5000)], vec![]),
+            (vec![fresh(10), fresh(30), fresh(9000), fresh(9000)], vec![]),
             (vec![fresh(1), fresh(10), fresh(20), fresh(60), fresh(900)], vec![10, 20, 60]),
             (vec![fresh(10), segment(70, 100, 100)], vec![70]),
             (vec![segment(0, 5, 100), fresh(10)], vec![0]),

@@ -6,8 +6,8 @@ use wuzzy_store::{Conn, StoreError, row, sql};
 
 use crate::Bm25;
 
-/// The most chunks in a segment. Its scores, 4 bytes each, should fit the processor's nearest cache.
-pub(super) const MOST_SLOTS: usize = 8192;
+/// The most chunks in a segment, which is the most dimensions that pgvector allows.
+pub(super) const MOST_SLOTS: usize = 16_000;
 
 /// The part of BM25 that depends on a chunk's length: a count is damped by `base + slope * length`.
 #[derive(Clone, Copy, Debug)]
