@@ -132,6 +132,7 @@ test('no message traps a process', async () => {
   for (const Action of ['Update-Roles', 'Import-State', 'Search', 'Request-Crawl']) {
     await network.send('ann', 'nest-a', { Action }, '['.repeat(100_000));
   }
+  await network.send('mallory', 'registry', { Action: 'Register-Nest' }, `{"owner":"a","acl":[${'0,'.repeat(5e6)}0]}`);
   for (const Target of ['registry', 'queue', 'crawler', 'nest-a']) {
     await network.deliver({ Target, Owner: MESSENGER, From: 7, Tags: [{ name: null }, { value: [] }], Data: { type: 'Buffer' }, Timestamp: -1 });
   }

@@ -1,5 +1,5 @@
-// Loopback AO units (wao) and an Arweave gateway with a bundler, until stdin closes. The first line printed is
-// their settings, as JSON.
+// Loopback AO units (wao) and an Arweave gateway with a bundler, until stdin closes. It prints their
+// settings as .env lines, and then an empty line.
 import { createServer } from 'node:http';
 import { Server as Listener } from 'node:net';
 import { once } from 'node:events';
@@ -22,6 +22,11 @@ const servers = [...units.servers, createServer(gateway(onModule)).listen()];
 await Promise.all(servers.map((server) => server.listening || once(server, 'listening')));
 
 const [, , messenger, , compute, arweave] = servers.map((server) => `http://127.0.0.1:${server.address().port}`);
-const settings = { AO_MU_URL: messenger, AO_CU_URL: compute, AO_SCHEDULER: scheduler, AO_AUTHORITY: mu.addr };
-announce(JSON.stringify({ ...settings, ARWEAVE_GATEWAY_URL: arweave, ARWEAVE_UPLOAD_URL: arweave }));
+announce(`AO_MU_URL=${messenger}
+AO_CU_URL=${compute}
+AO_SCHEDULER=${scheduler}
+AO_AUTHORITY=${mu.addr}
+ARWEAVE_GATEWAY_URL=${arweave}
+ARWEAVE_UPLOAD_URL=${arweave}
+`);
 process.stdin.on('end', () => process.exit()).resume();

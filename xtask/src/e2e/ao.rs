@@ -30,15 +30,17 @@ struct Rig {
 }
 
 impl Rig {
-    fn start() -> anyhow::Result<Self> {
+    fn start() -> Self {
         let units = Running::start(tools::node(PEER).arg("units.mjs"));
-        let announced: std::collections::BTreeMap<String, String> = serde_json::from_str(&units.line())?;
+        let next_setting =
+            || units.line().split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
+        let settings: Vec<_> = std::iter::from_fn(next_setting).collect();
         let mut wuzzy = Wuzzy::new();
         wuzzy.set("ARWEAVE_WALLET", wallet());
-        for (name, value) in &announced {
+        for (name, value) in &settings {
             wuzzy.set(name, value);
         }
-        Ok(Self { wuzzy, settings: announced.into_iter().collect(), _units: units })
+        Self { wuzzy, settings, _units: units }
     }
 
     #[track_caller]
@@ -89,7 +91,7 @@ fn text(value: &Value) -> String {
 
 pub fn units() -> anyhow::Result<()> {
     build_modules()?;
-    let mut rig = Rig::start()?;
+    let mut rig = Rig::start();
     let made = rig.ao(&["bootstrap", "--modules", &repository("target/ao").to_string_lossy()]);
     let [registry, crawler, module] = ["registry", "crawler", "nestModule"].map(|name| text(&made[name]));
     let codes = [(); 2].map(|()| text(&rig.ao(&["invite", &registry])["code"]));

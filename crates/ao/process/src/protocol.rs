@@ -40,6 +40,17 @@ pub struct Registration {
     pub acl: Roles,
 }
 
+impl Registration {
+    /// The registration that a message carries. Anybody can send one, and JSON takes many times its size to parse.
+    pub fn read(message: &Message) -> Handled<Self> {
+        const MAX_BYTES: usize = 64 * 1024;
+        if message.data.len() > MAX_BYTES {
+            refuse!("A registration takes at most {MAX_BYTES} bytes");
+        }
+        message.json()
+    }
+}
+
 /// What a nest has heard from its registry: `registration` in `Nest-Info-Response`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "status", rename_all = "snake_case")]

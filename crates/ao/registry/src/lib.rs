@@ -82,7 +82,7 @@ impl Process for Registry {
             "Register-Nest" => self.register(&message, cx)?,
             "Update-Registration" => {
                 let listing = self.nests.get_mut(cx.sender()).ok_or_else(not_registered)?;
-                let Registration { owner, acl } = message.json()?;
+                let Registration { owner, acl } = Registration::read(&message)?;
                 listing.owner_verified &= owner == listing.owner;
                 (listing.owner, listing.acl) = (owner, acl);
             }
@@ -144,7 +144,7 @@ impl Registry {
     fn register(&mut self, message: &Message, cx: &mut Context) -> Handled {
         let id = cx.sender().clone();
         if !self.nests.contains_key(&id) {
-            let Registration { owner, acl } = message.json()?;
+            let Registration { owner, acl } = Registration::read(message)?;
             self.check_room(1)?;
             let owner_verified = if self.settings.open_to_all {
                 false

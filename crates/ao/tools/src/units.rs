@@ -46,7 +46,12 @@ impl Reader {
     pub fn dry_run(&self, process: &Id, message: Outgoing) -> Result<Message, Error> {
         let Outgoing { tags, data } = message.tag("Reference", REFERENCE);
         let body = json!({"Id": "dry-run", "Owner": NOBODY, "Anchor": "0", "Target": process, "Tags": tags, "Data": data});
-        reply_in(self.compute.post_json(&format!("/dry-run?process-id={process}"), &body)?, process, &tags)
+        match self.compute.post_json(&format!("/dry-run?process-id={process}"), &body) {
+            Err(error @ HttpError::Status { status: 400 | 404, .. }) => Err(Error::Other(format!(
+                "cannot read the process {process} ({error}); check its id and AO_CU_URL"
+            ))),
+            evaluation => reply_in(evaluation?, process, &tags),
+        }
     }
 
     /// The JSON that `process` answers a read-only action with.
