@@ -124,7 +124,7 @@ test('a replay on a new instance gives the same replies and the same state', asy
 test('no message traps a process', async () => {
   const index = { Action: 'Index-Document', 'Document-Url': 'ar://docs', 'Document-Last-Crawled-At': 1, 'Document-Content-Type': 'text/html' };
   const nested = (tag, depth) => `<${tag}>`.repeat(depth) + page('deep');
-  const depths = [250, 500, 1000, 20_000];
+  const depths = [500, 4000, 20_000];
   const bodies = ['', '\0', '\ud800', '['.repeat(100_000), 'x'.repeat(11 << 20), ...['div', 'b', 'ul><li', 'table><td'].flatMap((tag) => depths.map((depth) => nested(tag, depth)))];
   for (const body of bodies) {
     await network.send('ann', 'nest-a', index, body);

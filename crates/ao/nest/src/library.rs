@@ -7,8 +7,8 @@ use wuzzy_ao_process::{Handled, refuse};
 use crate::Document;
 use crate::index::{Index, Slot};
 
-/// Half of a module's memory. The rest is for the message at hand, so that none can run the process out.
-pub(crate) const CAPACITY_BYTES: usize = if cfg!(test) { 1 << 20 } else { 512 << 20 };
+/// The rest of a module's 1 GiB is for the message at hand: the densest page takes 340 MiB to canonicalize.
+pub(crate) const CAPACITY_BYTES: usize = if cfg!(test) { 1 << 20 } else { 384 << 20 };
 
 #[derive(Default)]
 pub(crate) struct Library {
