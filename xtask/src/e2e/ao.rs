@@ -114,6 +114,7 @@ pub fn units() -> anyhow::Result<()> {
     ensure!(rig.ao(&["copy-state", &nests[0], &successor])["records"] == 3);
     ensure!(rig.ao(&["search", &successor, "otters"])["hits"] == answer["hits"]);
 
+    submit_a_file(&rig, &successor)?;
     archive_a_page(&rig)?;
     survive_a_bad_gateway(&mut rig, &nests[1], &crawler)
 }
@@ -156,6 +157,20 @@ fn crawl_a_site(rig: &Rig, nests: &[String; 2], crawler: &str) -> anyhow::Result
     }
     ensure!(rig.ao(&["search", &nests[0], "heron"])["hits"][0]["URL"] == "ar://birds");
     ensure!(rig.ao(&["search", &nests[1], "heron"])["total"] == 0);
+    Ok(())
+}
+
+fn submit_a_file(rig: &Rig, nest: &str) -> anyhow::Result<()> {
+    let file = repository("docs/ao.md").to_string_lossy().into_owned();
+    let tags = [
+        "Document-Url=https://example.test/ao",
+        "Document-Content-Type=text/markdown",
+        "Document-Last-Crawled-At=1",
+    ];
+    let tags = tags.map(|tag| ["--tag", tag]).concat();
+    rig.ao(&[&["send", nest, "Index-Document", "--data-file", &file], &tags[..]].concat());
+    let shown = rig.wuzzy.cli(&["ao", "search", nest, "content", "hash"]).succeeds().stdout;
+    ensure!(shown.starts_with("1. https://example.test/ao"), "{shown}");
     Ok(())
 }
 
