@@ -46,14 +46,14 @@ fn setting(line: &str) -> Option<(&str, &str)> {
     line.strip_prefix('#')?.split_once('=').filter(|(name, _)| !name.contains(' '))
 }
 
-/// Every string that is spelt like a setting in the shipped code, tests apart.
+/// Every string that is spelt like a setting, in the shipped files that deal with settings.
 fn names_in_source() -> anyhow::Result<BTreeSet<String>> {
     let name = Regex::new(r#""([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|HOST|PORT)""#)?;
     let mut names = BTreeSet::new();
     for file in [tracked("crates/*/src/*.rs"), tracked("bins/*/src/*.rs")].concat() {
         let source = fs::read_to_string(&file)?;
         let shipped = source.split("#[cfg(test)]\nmod tests {").next().unwrap_or_default();
-        if shipped.contains("vars") && !file.ends_with("tests.rs") {
+        if (shipped.contains("vars") || shipped.contains("_SETTING")) && !file.ends_with("tests.rs") {
             names.extend(name.captures_iter(shipped).map(|found| found[1].to_owned()));
         }
     }

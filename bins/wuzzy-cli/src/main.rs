@@ -79,9 +79,23 @@ enum Command {
 fn main() -> ExitCode {
     #[cfg(feature = "built-in-db")]
     wuzzy_store::supervise_if_asked(std::env::args_os());
-    let arguments = Arguments::parse();
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => return usage(&error),
+    };
     let on_error = if matches!(arguments.command, Command::Verify(_)) { verify::COULD_NOT_CHECK } else { 1 };
     wuzzy_terminal::finish(run(arguments), on_error)
+}
+
+/// clap's own exit code for a mistake, 2, is the one that `verify` gives for a page that is not indexed.
+fn usage(error: &clap::Error) -> ExitCode {
+    let _ = error.print();
+    let command = std::env::args_os().skip(1).find(|word| word != "--json");
+    match error.use_stderr() {
+        false => ExitCode::SUCCESS,
+        true if command.is_some_and(|command| command == "verify") => verify::COULD_NOT_CHECK.into(),
+        true => ExitCode::FAILURE,
+    }
 }
 
 #[tokio::main]
