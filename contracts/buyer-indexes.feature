@@ -32,6 +32,19 @@ Feature: A buyer commissions and keeps indexes with wuzzy-agent
     Then it exits 0
     And the buyer is left with $4.92
 
+  Scenario: A service that is called by another name than its own gets no sign-in
+    Given buyers must pay for it
+    And the setting WUZZY_PUBLIC_URL is "https://search.example"
+    And the buyer has been sent $5.00
+    When the buyer runs `commission {site}/docs/gas --allow 0x00000000000000000000000000000000000000aa --name Ours --yes --wait`
+    Then it prints "is ready."
+    And it prints "Only what is public is shown"
+    When the buyer runs `indexes`
+    Then it prints "ours [yours] [allowlist]"
+    And it prints "Only what is public is shown"
+    When the buyer runs `delete ours`
+    Then it fails with one line that says "another address" and "WUZZY_URL"
+
   Scenario: The owner of a private index adds to it, shares it and deletes it
     Given buyers must pay for it
     And the buyer has been sent $0.06

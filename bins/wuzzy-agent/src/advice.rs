@@ -15,8 +15,8 @@ pub fn for_person(error: anyhow::Error) -> anyhow::Error {
 fn cure(error: &Error) -> Option<&'static str> {
     Some(match error {
         Error::Unreachable { .. } => "start one with `wuzzy-cli up`, or set WUZZY_URL to a running service",
-        Error::Redirected { .. } | Error::Unreadable { .. } => "set WUZZY_URL to the API's own address",
-        Error::Refused { status: 404 | 405, said } if !said.contains(';') => "check WUZZY_URL",
+        _ if is_wrong_address(error) => "set WUZZY_URL to the API's own address",
+        Error::Quote(QuoteError::ForeignSignIn) => "its /llms.txt gives the one to set as WUZZY_URL",
         Error::WrongPage => "do not trust this service's text",
         Error::NotAReference(_) => "`wuzzy-agent indexes` lists them",
         Error::Quote(QuoteError::NoOffer(_)) => "X402_NETWORK can be base or base-sepolia",
@@ -33,9 +33,19 @@ fn cure(error: &Error) -> Option<&'static str> {
     })
 }
 
+/// Whether something other than Wuzzy's API has answered. Its own 404s name the index or page that is missing.
+fn is_wrong_address(error: &Error) -> bool {
+    match error {
+        Error::Refused { status: 404, said } => !said.contains("index"),
+        Error::Refused { status, .. } => matches!(status, 405 | 501),
+        _ => matches!(error, Error::Redirected { .. } | Error::Unreadable { .. }),
+    }
+}
+
 /// The next step for a model whose tool call failed.
 pub fn for_model(error: &Error) -> String {
     match error {
+        _ if is_wrong_address(error) => return for_the_user(error),
         Error::InDoubt { .. } => {
             "Call this tool again with exactly the same arguments. That resends this payment and cannot pay twice."
         }
@@ -54,10 +64,12 @@ pub fn for_model(error: &Error) -> String {
         }
         Error::Refused { status: 400..=499, .. } if !error.is_passing() => "Correct the arguments and call again.",
         Error::Refused { .. } => "Try once more in a few seconds, and tell the user if it fails again.",
-        _ => {
-            let cure = cure(error).map(|cure| format!(" The cure: {cure}.")).unwrap_or_default();
-            return format!("Do not retry. Tell the user, who must put this right and restart this server.{cure}");
-        }
+        _ => return for_the_user(error),
     }
     .to_owned()
+}
+
+fn for_the_user(error: &Error) -> String {
+    let cure = cure(error).map(|cure| format!(" The cure: {cure}.")).unwrap_or_default();
+    format!("Do not retry until the user has put this right; a new wallet or setting needs a restart of this server.{cure}")
 }

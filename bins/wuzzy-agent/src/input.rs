@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, ensure};
 use url::Url;
 use wuzzy_client::Wanted;
 use wuzzy_crawl::{Fetcher, is_sitemap_url, parse_seed};
@@ -44,7 +44,7 @@ pub fn wanted(typed: &str) -> anyhow::Result<Wanted> {
 /// The pages in the sitemap that `site` names, or else those of its site's sitemaps that lie under its path.
 pub fn sitemap(fetcher: &Fetcher, site: &Url) -> anyhow::Result<Vec<Url>> {
     let listed = fetcher.sitemap_urls(site, MOST_SITEMAP_URLS);
-    let mut pages = listed.with_context(|| format!("no pages were found in a sitemap of {site}"))?;
+    let mut pages = listed.map_err(|miss| anyhow!("{site} gave no pages ({miss}); list their URLs instead"))?;
     pages.retain(|page| is_sitemap_url(site) || is_under(page, site));
     ensure!(!pages.is_empty(), "the sitemap lists no page under {site}; give a shorter URL");
     Ok(pages)

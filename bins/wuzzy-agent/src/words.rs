@@ -4,6 +4,9 @@ use wuzzy_client::{Catalog, Finding, Hit, IndexStatus, Outcome, Paid, Results, S
 use wuzzy_eas::Provenance;
 use wuzzy_terminal::one_line;
 
+pub const PUBLIC_ONLY: &str =
+    "Only what is public is shown: to sign in, WUZZY_URL must be the address that the service gives in /llms.txt.";
+
 /// `count(2, "page")` is "2 pages".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -83,6 +86,7 @@ pub fn status(status: &IndexStatus) -> Vec<String> {
     lines.extend(
         failures.iter().map(|failure| one_line(&format!("Failed: {} ({})", failure.url, failure.reason))),
     );
+    lines.extend(status.public_only.then(|| PUBLIC_ONLY.to_owned()));
     lines
 }
 

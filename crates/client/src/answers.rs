@@ -109,6 +109,9 @@ pub struct Catalog {
     pub indexes: Vec<Index>,
     #[serde(default)]
     pub has_more: bool,
+    /// The wallet could not sign in, so its unlisted indexes are missing.
+    #[serde(skip)]
+    pub public_only: bool,
 }
 
 /// An index as the catalog shows it.
@@ -160,6 +163,9 @@ pub struct IndexStatus {
     pub failures: Vec<Failure>,
     /// Who else may read it. Only its owner is told.
     pub allowlist: Option<Vec<String>>,
+    /// The wallet could not sign in, so the failures and the allowlist are missing.
+    #[serde(skip)]
+    pub public_only: bool,
 }
 
 impl IndexStatus {

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use ureq::http::Method;
 use url::Url;
 use wuzzy_canonicalize::content_hash;
-use wuzzy_x402::{Key, Wallet};
+use wuzzy_x402::{Key, QuoteError, Wallet};
 
 use crate::{
     Answer, Budget, Catalog, ClientConfig, Commission, Consent, Error, IndexStatus, Page, Price, Query,
@@ -102,21 +102,23 @@ impl Client {
     pub fn indexes(&self, offset: u32) -> Result<Answer<Catalog>, Error> {
         let mut call = self.call(Method::GET, &["indexes"], Value::Null);
         call.url.query_pairs_mut().append_pair("offset", &offset.to_string());
-        if self.config.key.is_some() {
-            call.url.query_pairs_mut().append_pair("signIn", "true");
+        if let Some(own) = self.private_view(&call)? {
+            return Ok(own);
         }
-        self.sign_in(&call)
+        let mut public = self.http.send(&call, None)?.answer::<Catalog>()?;
+        public.value.public_only = self.config.key.is_some();
+        Ok(public)
     }
 
     /// An index's status. The wallet signs in only if the index has an allowlist, which hides its URLs.
     pub fn status(&self, index: &str) -> Result<Answer<IndexStatus>, Error> {
-        let mut call = self.call(Method::GET, &["indexes", reference(index)?], Value::Null);
-        let public = self.http.send(&call, None)?.answer::<IndexStatus>()?;
-        if public.value.index.read_policy == "open" || self.config.key.is_none() {
+        let call = self.call(Method::GET, &["indexes", reference(index)?], Value::Null);
+        let mut public = self.http.send(&call, None)?.answer::<IndexStatus>()?;
+        if public.value.index.read_policy == "open" {
             return Ok(public);
         }
-        call.url.query_pairs_mut().append_pair("signIn", "true");
-        self.sign_in(&call)
+        public.value.public_only = self.config.key.is_some();
+        Ok(self.private_view(&call)?.unwrap_or(public))
     }
 
     /// The status of an index once it is ready, or as it stands after `limit`. `progress` sees each one
@@ -165,6 +167,19 @@ impl Client {
         let call = self.call(Method::DELETE, &["indexes", reference(index)?], Value::Null);
         let Answer { value: Deleted { deleted }, json, paid } = self.sign_in(&call)?;
         Ok(Answer { value: deleted, json, paid })
+    }
+
+    /// What the wallet sees of a public route. `None` if there is none, or it cannot sign in at this address.
+    fn private_view<T: DeserializeOwned>(&self, public: &Call) -> Result<Option<Answer<T>>, Error> {
+        if self.config.key.is_none() {
+            return Ok(None);
+        }
+        let mut call = public.clone();
+        call.url.query_pairs_mut().append_pair("signIn", "true");
+        match self.sign_in(&call) {
+            Err(Error::Quote(QuoteError::ForeignSignIn)) => Ok(None),
+            outcome => outcome.map(Some),
+        }
     }
 
     fn call(&self, method: Method, path: &[&str], body: Value) -> Call {

@@ -42,7 +42,7 @@ pub enum Error {
 impl Error {
     /// Whether the same request may well succeed in a moment.
     pub fn is_passing(&self) -> bool {
-        matches!(self, Self::Unreachable { .. } | Self::Refused { status: 408 | 429 | 500.., .. })
+        matches!(self, Self::Unreachable { .. } | Self::Refused { status: 408 | 429 | 500 | 502.., .. })
     }
 
     /// Whether the message may hold words that the service chose.

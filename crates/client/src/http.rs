@@ -16,6 +16,7 @@ const TIMEOUT: Duration = Duration::from_secs(100);
 const LARGEST_BODY: u64 = 128 << 20;
 
 /// A request. Its bytes are fixed, because the service binds a payment to them.
+#[derive(Clone)]
 pub(crate) struct Call {
     pub method: Method,
     pub url: Url,

@@ -20,6 +20,7 @@ impl List {
             let mut lines = words::catalog(&answer.value, client.wallet());
             let next = self.offset as usize + lines.len();
             lines.extend(answer.value.has_more.then(|| format!("--offset {next} gives more.")));
+            lines.extend(answer.value.public_only.then(|| words::PUBLIC_ONLY.to_owned()));
             lines.join("\n")
         })?)
     }

@@ -40,18 +40,19 @@ pub fn serve(context: Context) -> anyhow::Result<()> {
 #[derive(Clone)]
 struct Server(Arc<Session>);
 
+// A tool that spends money is not marked read-only, since clients run those without asking.
 #[tool_router]
 impl Server {
     /// Search crawled documentation and web pages. Each result has the passage that matched and a receipt that
     /// `verify` can check onchain. Paid, unless the service is unmetered.
-    #[tool(annotations(title = "Search", read_only_hint = true, open_world_hint = true))]
+    #[tool(annotations(title = "Search", destructive_hint = false, open_world_hint = true))]
     async fn search(&self, Parameters(arguments): Parameters<arguments::Search>) -> CallToolResult {
         self.run(|session| session.search(arguments)).await
     }
 
     /// Read the attested markdown of a page that an index holds. Paid, unless the service is unmetered. A long page
     /// comes in parts, and only the first that you read is paid for.
-    #[tool(annotations(title = "Read a page", read_only_hint = true, open_world_hint = true))]
+    #[tool(annotations(title = "Read a page", destructive_hint = false, open_world_hint = true))]
     async fn read(&self, Parameters(arguments): Parameters<arguments::Read>) -> CallToolResult {
         self.run(|session| session.read(arguments)).await
     }
@@ -71,13 +72,7 @@ impl Server {
 
     /// Have pages crawled into a new index, from a list of URLs or a sitemap. No link is followed. Paid per page,
     /// unless the service is unmetered. Then call `index_status` to wait for it.
-    #[tool(annotations(
-        title = "Commission an index",
-        read_only_hint = false,
-        destructive_hint = false,
-        idempotent_hint = false,
-        open_world_hint = true
-    ))]
+    #[tool(annotations(title = "Commission an index", destructive_hint = false, open_world_hint = true))]
     async fn commission_index(
         &self,
         Parameters(arguments): Parameters<arguments::Commission>,

@@ -146,7 +146,8 @@ impl Session {
         let entries = words::catalog(&catalog, self.client.wallet());
         let (listing, shown) = reply::listing(&entries, "\n");
         let more = more(catalog.has_more || shown < entries.len(), arguments.offset as usize + shown);
-        Ok(format!("Each line starts with the slug to give as `index`.\n{listing}{more}"))
+        let gap = if catalog.public_only { words::PUBLIC_ONLY } else { "" };
+        Ok(format!("Each line starts with the slug to give as `index`. {gap}\n{listing}{more}"))
     }
 
     pub fn commission_index(&self, arguments: arguments::Commission) -> anyhow::Result<String> {

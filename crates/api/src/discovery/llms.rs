@@ -12,7 +12,11 @@ use crate::ApiConfig;
 pub(super) fn guide(config: &ApiConfig, document: &Value) -> String {
     let base = text(&document["servers"][0]["url"]);
     let mut endpoints = String::new();
-    for (path, item) in document["paths"].as_object().into_iter().flatten() {
+    let mut paths: Vec<_> = document["paths"].as_object().into_iter().flatten().collect();
+    // What most readers came for goes first.
+    let order = ["/search", "/contents", "/indexes", "/web-search", "/"];
+    paths.sort_by_key(|(path, _)| order.iter().position(|start| path.starts_with(start)));
+    for (path, item) in paths {
         for (method, operation) in item.as_object().into_iter().flatten() {
             endpoints += &endpoint(&format!("{} {path}", method.to_uppercase()), operation);
         }
@@ -53,7 +57,8 @@ fn endpoint(route: &str, operation: &Value) -> String {
             None if required => " (required)".to_owned(),
             None => String::new(),
         };
-        lines += &format!("  - `{name}`{note}: {}\n", text(&field["description"]));
+        lines += format!("  - `{name}`{note}: {}", text(&field["description"])).trim_end_matches(": ");
+        lines.push('\n');
     }
     let example = example(body);
     if !example.is_empty() {
