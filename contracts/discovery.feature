@@ -22,6 +22,7 @@ Feature: The API explains itself
     When I send GET /llms.txt
     Then the guide says "The meter is off"
     And the guide says "`POST /search` (free)"
+    And the guide says "`owner` (required)"
     When I send GET /openapi.json
     Then the routes with a price are ""
     And the description does not mention "PaymentRequired"
@@ -34,3 +35,10 @@ Feature: The API explains itself
     Given the setting WEB_SEARCH_ENABLED is "true"
     When I send GET /llms.txt
     Then the guide says "`POST /web-search` (free)"
+
+  Scenario: A wrong method is told the right one, unless the route is switched off
+    When I send GET /search
+    Then the status is 405
+    And the error says "use POST"
+    When I send GET /web-search
+    Then the status is 404

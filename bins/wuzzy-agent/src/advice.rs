@@ -71,5 +71,7 @@ pub fn for_model(error: &Error) -> String {
 
 fn for_the_user(error: &Error) -> String {
     let cure = cure(error).map(|cure| format!(" The cure: {cure}.")).unwrap_or_default();
-    format!("Do not retry until the user has put this right; a new wallet or setting needs a restart of this server.{cure}")
+    format!(
+        "Do not retry until the user has put this right; a new wallet or setting needs a restart of this server.{cure}"
+    )
 }

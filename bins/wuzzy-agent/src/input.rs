@@ -28,6 +28,7 @@ pub fn read(path: &Path) -> anyhow::Result<String> {
     ensure!(size as u64 <= LARGEST_FILE, "it is over {} MiB; split it", LARGEST_FILE >> 20);
     let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!damaged, "it is not UTF-8 text; save it as UTF-8");
+    ensure!(!text.trim().is_empty(), "it is empty; check the command that wrote it");
     Ok(text.into_owned())
 }
 
@@ -44,7 +45,8 @@ pub fn wanted(typed: &str) -> anyhow::Result<Wanted> {
 /// The pages in the sitemap that `site` names, or else those of its site's sitemaps that lie under its path.
 pub fn sitemap(fetcher: &Fetcher, site: &Url) -> anyhow::Result<Vec<Url>> {
     let listed = fetcher.sitemap_urls(site, MOST_SITEMAP_URLS);
-    let mut pages = listed.map_err(|miss| anyhow!("{site} gave no pages ({miss}); list their URLs instead"))?;
+    let mut pages =
+        listed.map_err(|miss| anyhow!("{site} gave no pages ({miss}); list their URLs instead"))?;
     pages.retain(|page| is_sitemap_url(site) || is_under(page, site));
     ensure!(!pages.is_empty(), "the sitemap lists no page under {site}; give a shorter URL");
     Ok(pages)

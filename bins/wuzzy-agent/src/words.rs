@@ -4,8 +4,7 @@ use wuzzy_client::{Catalog, Finding, Hit, IndexStatus, Outcome, Paid, Results, S
 use wuzzy_eas::Provenance;
 use wuzzy_terminal::one_line;
 
-pub const PUBLIC_ONLY: &str =
-    "Only what is public is shown: to sign in, WUZZY_URL must be the address that the service gives in /llms.txt.";
+pub const PUBLIC_ONLY: &str = "Only what is public is shown: to sign in, WUZZY_URL must be the address that the service gives in /llms.txt.";
 
 /// `count(2, "page")` is "2 pages".
 pub fn count(number: usize, noun: &str) -> String {

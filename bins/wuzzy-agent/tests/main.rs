@@ -1,12 +1,20 @@
 //! The program against a scripted service. `contracts/buyer*.feature` run it against the real one.
 
-use std::process::Command;
+use std::{
+    io::Write,
+    process::Command,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use wuzzy_canonicalize::content_hash;
+use wuzzy_client::{Key, Network};
 use wuzzy_eas::Provenance;
-use wuzzy_testkit::{Mcp, Reply, Run, Site, run};
+use wuzzy_testkit::{Mcp, Reply, Run, Running, Site, run, wait_until};
 
 /// Clears the screen, retitles the window, reverses the text and returns the cursor.
 const ESCAPES: &str = "\u{1b}[2J\u{1b}]0;owned\u{7}\u{9b}1m\u{202e}\r\0";
@@ -141,6 +149,7 @@ fn a_long_page_is_bought_once_and_read_whole_in_parts() {
 #[test]
 fn a_model_is_told_what_is_wrong_with_its_call() {
     let (setup, site) = (Setup::new(), Site::start());
+    setup.answer("/indexes/nowhere", 404, json!({"error": "no such index"}));
     let mut mcp = setup.mcp();
     for (tool, arguments, advice) in [
         ("search", json!({"q": "x"}), "unknown field `q`"),
@@ -150,6 +159,7 @@ fn a_model_is_told_what_is_wrong_with_its_call() {
         ("commission_index", json!({}), "give the pages"),
         ("commission_index", json!({"sitemap": site.url("/")}), "List the pages"),
         ("index_status", json!({"index": "nowhere"}), "list_indexes"),
+        ("list_indexes", json!({}), "WUZZY_URL"),
     ] {
         let error = mcp.call(tool, arguments).unwrap_err();
         assert!(error.contains(advice), "{tool}: {error}");
@@ -193,10 +203,60 @@ fn results_read_the_same_however_they_were_saved() {
             run.json()["results"].as_array().unwrap().iter().map(|r| r["outcome"].clone()).collect();
         assert_eq!((run.code, outcomes), (Some(1), vec![json!("unattested"); 2]));
     }
-    for (saved, cause) in
-        [("", "no results"), ("1. A title", "not JSON"), (r#"{"error": "x"}"#, "not a receipt")]
-    {
+    for (saved, cause) in [
+        ("", "it is empty"),
+        ("[]", "no results"),
+        ("1. A title", "not JSON"),
+        (r#"{"error": "x"}"#, "not a receipt"),
+    ] {
         let run = setup.run(&["verify", setup.save(saved.as_bytes())]);
         assert!(run.code == Some(3) && run.stderr.contains(cause), "{run:?}");
     }
+}
+
+#[test]
+fn a_commission_that_was_killed_is_resumed_and_not_paid_again() {
+    let (setup, answering) = (Setup::new(), Arc::new(AtomicBool::new(false)));
+    let quote = json!({"x402Version": 1, "accepts": [{
+        "scheme": "exact", "network": "base", "asset": Network::Base.usdc(), "payTo": Key::random().wallet(),
+        "maxAmountRequired": "20000000", "maxTimeoutSeconds": 600,
+    }]});
+    let released = Arc::clone(&answering);
+    setup.service.handle("/indexes", move |seen| {
+        if !seen.headers.contains_key("x-payment") {
+            return Reply::status(402).body(quote.to_string());
+        }
+        wait_until("the first run's end", || released.load(SeqCst));
+        Reply::status(201).body(status("docs").to_string())
+    });
+    let payments = || -> Vec<_> {
+        setup.service.requests().into_iter().filter_map(|mut seen| seen.headers.remove("x-payment")).collect()
+    };
+    setup.run(&["wallet"]).succeeds();
+
+    let mut first = Running::start(&mut setup.command(&["commission", "a.test"]));
+    writeln!(first.stdin(), "y").unwrap();
+    wait_until("the payment", || payments().len() == 1);
+    first.kill();
+    answering.store(true, SeqCst);
+
+    assert!(setup.run(&["commission", "a.test"]).succeeds().stdout.contains("Paid $20.00"));
+    assert!(matches!(&payments()[..], [first, second] if first == second));
+}
+
+#[test]
+fn the_wallet_is_made_once_and_its_key_is_never_shown() {
+    let (setup, other) = (Setup::new(), Key::random());
+    let overridden = run(setup.command(&["wallet", "--json"]).env("WUZZY_WALLET_KEY", other.reveal())).json();
+    assert_eq!((&overridden["address"], &overridden["keyFile"]), (&json!(other.wallet()), &Value::Null));
+
+    let [made, again] = [(); 2].map(|()| setup.run(&["wallet", "--json"]).succeeds().json());
+    assert_eq!((&made["created"], &again["created"]), (&json!(true), &json!(false)));
+    assert_eq!(made["address"], again["address"]);
+    let key = std::fs::read_to_string(made["keyFile"].as_str().unwrap()).unwrap();
+    let shown = setup.run(&["wallet"]).succeeds().stdout;
+    assert!(
+        shown.contains("balance  unknown") && !format!("{shown}{made}").contains(&key.trim()[2..]),
+        "{shown}"
+    );
 }

@@ -20,6 +20,7 @@ pub(crate) fn public(app: &mut web::ServiceConfig) {
     app.service(gate::preflight()).service(web_search::preflight);
     // For the public site's pages; agents have /llms.txt.
     app.service(about::describe);
+    app.service(crate::discovery::wrong_methods());
 }
 
 /// Limits on requests, and failures in JSON.

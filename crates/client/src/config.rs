@@ -51,3 +51,20 @@ impl ClientConfig {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn by_default_the_service_is_local_and_spending_is_capped() {
+        let home = tempfile::tempdir().unwrap();
+        let config =
+            ClientConfig::from_vars(&Vars::from_iter([("WUZZY_HOME", home.path().to_str().unwrap())]));
+        let ClientConfig { url, network, key, max_price, budget, .. } = config.unwrap();
+        assert_eq!(
+            format!("{url} {network} {key:?} {max_price} {budget}"),
+            "http://127.0.0.1:3000/ base None $0.10 $1.00"
+        );
+    }
+}

@@ -47,9 +47,9 @@ impl Entry {
 
     pub fn record(&self, header: &str) -> io::Result<()> {
         let mut file = &self.file;
-        file.set_len(0)?;
         file.rewind()?;
-        file.write_all(header.as_bytes())
+        file.write_all(header.as_bytes())?;
+        file.set_len(header.len() as u64)
     }
 
     /// Lets identical calls resend the payment too.
@@ -60,9 +60,15 @@ impl Entry {
 
     /// Forgets a payment whose outcome is known.
     pub fn conclude(self, header: &str) {
-        // If this fails the next identical call resends the payment, which cannot be settled twice.
         if self.file.lock().is_ok() && self.payment().is_ok_and(|kept| kept == header) {
-            let _ = self.record("");
+            self.remove();
+        }
+    }
+
+    /// Call it with the lock held. If it fails, an identical call resends a payment that cannot be settled twice.
+    fn remove(&self) {
+        if self.is_linked().unwrap_or(false) {
+            let _ = fs::remove_file(&self.path);
         }
     }
 
@@ -76,9 +82,8 @@ impl Entry {
 
 impl Drop for Entry {
     fn drop(&mut self) {
-        let is_spent = || Ok::<_, io::Error>(self.is_linked()? && self.file.metadata()?.len() == 0);
-        if self.file.try_lock().is_ok() && is_spent().unwrap_or(false) {
-            let _ = fs::remove_file(&self.path);
+        if self.file.try_lock().is_ok() && self.file.metadata().is_ok_and(|file| file.len() == 0) {
+            self.remove();
         }
     }
 }

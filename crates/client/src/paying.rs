@@ -130,7 +130,13 @@ impl Client {
         }
         let receipt = reply.header(version.receipt_header()).and_then(|value| Receipt::decode(value).ok());
         let transaction = receipt.filter(|receipt| receipt.success).map(|receipt| receipt.transaction);
-        Ok(Answer { paid: Some(Paid { amount: price, network: *network, transaction }), ..reply.answer()? })
+        let answer = reply.answer().map_err(|error| match error {
+            Error::Unreadable { cause } => {
+                Error::Unreadable { cause: format!("{cause}, and {price} was paid for it") }
+            }
+            other => other,
+        })?;
+        Ok(Answer { paid: Some(Paid { amount: price, network: *network, transaction }), ..answer })
     }
 }
 

@@ -20,10 +20,10 @@ pub struct SearchRequest {
     #[schema(required = true, max_length = 4000, example = "how do I read event logs")]
     pub query: String,
     /// How many results to return, clamped to 1..50.
-    #[schema(value_type = Option<i64>, default = 10)]
+    #[schema(default = 10)]
     pub top_k: Option<f64>,
     /// How many results to skip.
-    #[schema(value_type = Option<i64>, default = 0)]
+    #[schema(default = 0)]
     pub offset: Option<f64>,
     /// `hybrid`, `vector` or `lexical`. The default is the operator's, usually `hybrid`.
     pub mode: Option<String>,

@@ -1,6 +1,6 @@
 use std::{num::NonZeroUsize, path::PathBuf};
 
-use anyhow::Context as _;
+use anyhow::{Context as _, anyhow};
 use url::Url;
 use wuzzy_client::{Answer, Client, Consent, IndexStatus, Price, Wallet};
 use wuzzy_crawl::{CrawlConfig, Fetcher, parse_seed_list};
@@ -142,7 +142,12 @@ impl Order {
             context
                 .bars
                 .note(&wuzzy_terminal::one_line(&format!("{cost} Waiting for index {}.", index.slug)));
-            let ready = indexes::wait(context, client, &index.id)?;
+            let ready = indexes::wait(context, client, &index.id).map_err(|error| {
+                anyhow!(
+                    "the order is placed, but {error}; follow it with `wuzzy-agent status {} --wait`",
+                    index.slug
+                )
+            })?;
             if let (Some(fields), serde_json::Value::Object(now)) = (bought.json.as_object_mut(), ready.json)
             {
                 fields.extend(now);

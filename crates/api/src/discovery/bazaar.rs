@@ -16,7 +16,7 @@ pub(crate) fn listing(path: &str) -> Option<&'static Value> {
 }
 
 fn extension(path: &str, operation: &Value) -> Option<Value> {
-    let request = body_schema(&operation["requestBody"]);
+    let request = body_schema(&ROUTES, &operation["requestBody"]);
     let (_, success) =
         operation["responses"].as_object()?.iter().find(|(status, _)| status.starts_with('2'))?;
     let mut input = json!({"type": "http", "method": "POST", "bodyType": "json", "body": example(request)});
@@ -35,7 +35,7 @@ fn extension(path: &str, operation: &Value) -> Option<Value> {
             "required": ["input"],
             "properties": {
                 "input": {"type": "object", "required": ["body"], "properties": {"body": body}},
-                "output": {"type": "object", "properties": {"example": outline(body_schema(success))}},
+                "output": {"type": "object", "properties": {"example": outline(body_schema(&ROUTES, success))}},
             },
         },
     }))
@@ -44,7 +44,7 @@ fn extension(path: &str, operation: &Value) -> Option<Value> {
 /// Only the names and types in `schema`. The extension travels in a header, and nginx by default gives all
 /// of a response's headers 4 KiB.
 fn outline(schema: &Value) -> Value {
-    let schema = resolved(schema);
+    let schema = resolved(&ROUTES, schema);
     if let Some(parts) = schema["allOf"].as_array() {
         let fields = |part| outline(part)["properties"].as_object().cloned().unwrap_or_default();
         return json!({"type": "object", "properties": parts.iter().flat_map(fields).collect::<Map<_, _>>()});

@@ -18,7 +18,7 @@ pub(super) fn guide(config: &ApiConfig, document: &Value) -> String {
     paths.sort_by_key(|(path, _)| order.iter().position(|start| path.starts_with(start)));
     for (path, item) in paths {
         for (method, operation) in item.as_object().into_iter().flatten() {
-            endpoints += &endpoint(&format!("{} {path}", method.to_uppercase()), operation);
+            endpoints += &endpoint(document, &format!("{} {path}", method.to_uppercase()), operation);
         }
     }
     let paying = config
@@ -42,13 +42,13 @@ pub(super) fn guide(config: &ApiConfig, document: &Value) -> String {
     )
 }
 
-fn endpoint(route: &str, operation: &Value) -> String {
+fn endpoint(document: &Value, route: &str, operation: &Value) -> String {
     let price = match &operation["x-price"] {
         Value::Null => "free".to_owned(),
         price => format!("{} per {}", text(&price["price"]), text(&price["per"])),
     };
     let mut lines = format!("- `{route}` ({price}): {}\n", text(&operation["summary"]));
-    let body = body_schema(&operation["requestBody"]);
+    let body = body_schema(document, &operation["requestBody"]);
     for (name, field) in body["properties"].as_object().into_iter().flatten() {
         let required =
             body["required"].as_array().is_some_and(|names| names.iter().any(|other| other == name));

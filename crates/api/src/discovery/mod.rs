@@ -1,11 +1,13 @@
-//! How the API explains itself. All three forms are made from the mounted routes and the running prices.
+//! How the API explains itself. Every form is made from the mounted routes and the running prices.
 
 mod bazaar;
 mod llms;
+mod methods;
 mod openapi;
 
 use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder, get, http::header, web};
 pub(crate) use bazaar::listing;
+pub(crate) use methods::wrong_methods;
 
 use crate::Service;
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use url::Url;
 use utoipa_actix_web::AppExt;
 use wuzzy_billing::MeterConfig;
-use wuzzy_x402::{Micros, PAYMENT_REQUIRED, Version, sign_in};
+use wuzzy_x402::{Micros, PAYMENT_REQUIRED, Version, Wallet, sign_in};
 
 use crate::{ApiConfig, routes};
 
@@ -15,8 +15,29 @@ pub(super) const SUMMARY: &str = "A search index for AI agents. Every result car
                                   and when, which anyone can check onchain.";
 
 /// What the handlers say of themselves, whatever the settings.
-pub(super) static ROUTES: LazyLock<Value> =
-    LazyLock::new(|| json!(App::new().into_utoipa_app().configure(routes::documented).split_for_parts().1));
+pub(super) static ROUTES: LazyLock<Value> = LazyLock::new(|| {
+    let mut routes = json!(App::new().into_utoipa_app().configure(routes::documented).split_for_parts().1);
+    drop_integer_formats(&mut routes);
+    routes
+});
+
+/// OpenAPI's integer formats are signed, and so would misstate the range of an unsigned or a clamped number.
+fn drop_integer_formats(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_integer_formats),
+        Value::Object(fields) => {
+            fields
+                .retain(|name, value| name != "format" || !matches!(value.as_str(), Some("int32" | "int64")));
+            fields.values_mut().for_each(drop_integer_formats);
+        }
+        _ => {}
+    }
+}
+
+/// False for a route that is switched off, which must look like one that does not exist.
+pub(super) fn is_served(config: &ApiConfig, path: &str) -> bool {
+    path != "/web-search" || config.web_search.is_some()
+}
 
 /// The price of a POST to `path`, and what it is counted by.
 fn price(meter: &MeterConfig, path: &str) -> Option<(Micros, &'static str)> {
@@ -31,7 +52,7 @@ fn price(meter: &MeterConfig, path: &str) -> Option<(Micros, &'static str)> {
 pub(super) fn document(config: &ApiConfig, base: &Url) -> Value {
     let mut components = ROUTES["components"].clone();
     let mut paths = ROUTES["paths"].as_object().cloned().unwrap_or_default();
-    paths.retain(|path, _| path != "/web-search" || config.web_search.is_some());
+    paths.retain(|path, _| is_served(config, path));
     for (path, item) in &mut paths {
         for (method, operation) in item.as_object_mut().into_iter().flatten() {
             add_common_failures(operation);
@@ -46,6 +67,12 @@ pub(super) fn document(config: &ApiConfig, base: &Url) -> Value {
     }
     if config.meter.is_some() {
         components["schemas"]["PaymentRequired"] = payment_required();
+    } else {
+        // With no payer to become the owner, a commission must name one.
+        let commission = &mut components["schemas"]["CommissionRequest"];
+        commission["required"] = json!(["urls", "owner"]);
+        commission["properties"]["owner"]["type"] = "string".into();
+        commission["properties"]["owner"]["example"] = json!(Wallet(Default::default()));
     }
     json!({
         "openapi": ROUTES["openapi"],
@@ -60,15 +87,15 @@ pub(super) fn document(config: &ApiConfig, base: &Url) -> Value {
     })
 }
 
-/// The schema of the JSON in a request body or a response.
-pub(super) fn body_schema(message: &Value) -> &Value {
-    resolved(&message["content"]["application/json"]["schema"])
+/// The schema of the JSON in a request body or a response of `document`.
+pub(super) fn body_schema<'a>(document: &'a Value, message: &'a Value) -> &'a Value {
+    resolved(document, &message["content"]["application/json"]["schema"])
 }
 
-/// `schema`, or the component that it refers to.
-pub(super) fn resolved(schema: &Value) -> &Value {
+/// `schema`, or the component of `document` that it refers to.
+pub(super) fn resolved<'a>(document: &'a Value, schema: &'a Value) -> &'a Value {
     let pointer = schema["$ref"].as_str().and_then(|reference| reference.strip_prefix('#'));
-    pointer.and_then(|pointer| ROUTES.pointer(pointer)).unwrap_or(schema)
+    pointer.and_then(|pointer| document.pointer(pointer)).unwrap_or(schema)
 }
 
 /// The smallest body that shows how to call a route: the fields that have an example.

@@ -97,10 +97,10 @@ struct WebSearchRequest {
     #[schema(required = true, min_length = 1, max_length = 4000, example = "how do I read event logs")]
     query: String,
     /// How many results to return, clamped to 1..20.
-    #[schema(value_type = Option<i64>, default = 10)]
+    #[schema(default = 10)]
     top_k: Option<f64>,
     /// How many results to skip.
-    #[schema(value_type = Option<i64>, default = 0)]
+    #[schema(default = 0)]
     offset: Option<f64>,
 }
 

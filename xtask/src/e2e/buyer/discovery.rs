@@ -4,7 +4,8 @@ use wuzzy_testkit::{Chain, Server, Wuzzy, repository, run, tools};
 use super::{ANSWER, Market, QUESTION, documentation};
 
 const CHECKS: &str = "not_a_server_error,status_code_conformance,content_type_conformance,\
-                      response_headers_conformance,response_schema_conformance";
+                      response_headers_conformance,response_schema_conformance,\
+                      negative_data_rejection,unsupported_method";
 
 /// The official library accepts each paid route's listing, and real answers fit its output schema.
 pub fn bazaar() -> anyhow::Result<()> {
@@ -36,6 +37,11 @@ pub fn schemathesis() -> anyhow::Result<()> {
     wuzzy.cli(&["crawl", &site.url("/")]);
     wuzzy.cli(&["embed"]).succeeds();
     wuzzy.cli(&["attest", "--merkle", "--register"]).succeeds();
+    // No generated reference names an index, and a 404 would hide the rest of a route.
+    std::fs::write(
+        wuzzy.folder().join("schemathesis.toml"),
+        "[parameters]\n\"path.reference\" = \"global\"\n",
+    )?;
     let fuzz = |wuzzy: &Wuzzy, api: &Server, examples: &str| {
         let mut fuzzer = tools::command(&bin, "schemathesis");
         fuzzer
