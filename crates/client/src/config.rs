@@ -40,7 +40,7 @@ impl ClientConfig {
         Ok(Self {
             url: vars.url("WUZZY_URL")?.unwrap_or_else(|| LOCAL_SERVICE.parse().expect("a constant URL")),
             network: vars.parse("X402_NETWORK")?.unwrap_or(Network::Base),
-            key: match vars.parse(wallet::KEY_SETTING)? {
+            key: match vars.parse("WUZZY_WALLET_KEY")? {
                 Some(key) => Some(key),
                 None => wallet::load(&wallet::path(&home))?,
             },

@@ -17,9 +17,6 @@ use wuzzy_eas::{Chain, Rpc, RpcError};
 use wuzzy_settings::SettingError;
 use wuzzy_x402::{Key, Micros, Network, Wallet};
 
-/// The setting that takes the place of the key file.
-pub const KEY_SETTING: &str = "WUZZY_WALLET_KEY";
-
 /// Why a balance is unknown.
 #[derive(Debug, thiserror::Error)]
 pub enum BalanceError {

@@ -15,7 +15,7 @@ pub fn run(context: &Context) -> anyhow::Result<()> {
     }
     let address =
         config.key.with_context(|| format!("{} is a broken link; remove it", file.display()))?.wallet();
-    let file = vars.text(wallet::KEY_SETTING).is_none().then(|| file.display().to_string());
+    let file = vars.text("WUZZY_WALLET_KEY").is_none().then(|| file.display().to_string());
     let network = config.network;
     let balance = wallet::balance(address, network, node);
 
@@ -34,7 +34,7 @@ pub fn run(context: &Context) -> anyhow::Result<()> {
                 Ok(balance) => format!("balance  {balance} in USDC on {network}"),
                 Err(error) => format!("balance  unknown on {network}: {error}"),
             },
-            format!("key      {}", file.as_deref().unwrap_or(wallet::KEY_SETTING)),
+            format!("key      {}", file.as_deref().unwrap_or("WUZZY_WALLET_KEY")),
         ];
         if created {
             lines.push("\nThis key is new, and the file is its only copy. Back it up.".into());
