@@ -112,18 +112,20 @@ CREATE TYPE page_filter AS (
 );
 
 -- The planner inlines this, so a caller's condition on the id reads one row.
-CREATE FUNCTION pages_passing(filter page_filter) RETURNS TABLE (document_id bigint, chunk_count integer)
-LANGUAGE sql STABLE AS $$
-    SELECT p.document_id, p.chunk_count
-    FROM chunked_pages p JOIN documents d ON d.id = p.document_id
+CREATE FUNCTION pages_passing(filter page_filter) RETURNS TABLE (document_id bigint) LANGUAGE sql STABLE AS $$
+    SELECT d.id FROM documents d
     WHERE CASE -- tests in this order, so that only pages that pass the rest are read for phrases
         WHEN d.withdrawn_at IS NOT NULL THEN false
-        WHEN NOT ARRAY[d.host, split_part(d.host, ':', 1)] && filter.include_hosts THEN false
-        WHEN ARRAY[d.host, split_part(d.host, ':', 1)] && filter.exclude_hosts THEN false
+        WHEN filter.include_hosts IS NOT NULL AND d.host <> ALL (filter.include_hosts)
+             AND split_part(d.host, ':', 1) <> ALL (filter.include_hosts) THEN false
+        WHEN filter.exclude_hosts IS NOT NULL AND (d.host = ANY (filter.exclude_hosts)
+             OR split_part(d.host, ':', 1) = ANY (filter.exclude_hosts)) THEN false
         WHEN NOT starts_with(d.url, filter.url_prefix) THEN false
-        WHEN filter.fetched_after IS NOT NULL AND filter.fetched_after >=
-            (SELECT date_trunc('milliseconds', s.fetched_at) FROM snapshots s WHERE s.id = p.snapshot_id) THEN false
-        ELSE filter.phrases IS NULL OR p.wording LIKE ALL (filter.phrases)
+        WHEN filter.fetched_after IS NULL AND filter.phrases IS NULL THEN true
+        ELSE (SELECT (filter.fetched_after IS NULL OR filter.fetched_after < (
+                          SELECT date_trunc('milliseconds', s.fetched_at) FROM snapshots s WHERE s.id = p.snapshot_id))
+                     AND (filter.phrases IS NULL OR p.wording LIKE ALL (filter.phrases))
+              FROM chunked_pages p WHERE p.document_id = d.id)
     END
 $$;
 
@@ -319,7 +321,7 @@ BEGIN
         EXIT WHEN best_left_out = 0 OR (hits[wanted]).score > best_left_out;
         IF pages >= depth THEN depth := 2 * depth; END IF;
         to_mark := (SELECT sum(bit_count(m)) FROM unnest(marked.marks) m)
-                   * least(16, greatest(1.5, 1.2 * depth / (pages + 1)));
+                   * least(64, greatest(1.5, 1.2 * depth / (pages + 1)));
     END LOOP;
     RETURN QUERY SELECT * FROM unnest(hits);
 END $$;
@@ -410,8 +412,11 @@ BEGIN
     IF filter IS NULL THEN
         SELECT sum(live_chunks) INTO scope_chunks FROM segments WHERE index_number = in_index;
     ELSE
-        SELECT array_agg(document_id ORDER BY document_id), sum(chunk_count) INTO scope, scope_chunks
-        FROM memberships JOIN pages_passing(filter) USING (document_id) WHERE index_number = in_index;
+        SELECT array_agg(m.document_id ORDER BY m.document_id),
+               sum((SELECT chunk_count FROM chunked_pages p WHERE p.document_id = m.document_id))
+        INTO scope, scope_chunks FROM memberships m
+        WHERE index_number = in_index
+          AND EXISTS (SELECT FROM pages_passing(filter) f WHERE f.document_id = m.document_id OFFSET 0);
         IF scope IS NULL THEN RETURN; END IF;
     END IF;
 
