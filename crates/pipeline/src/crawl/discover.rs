@@ -154,6 +154,11 @@ impl Run {
         self.hosts.get(url.authority())
     }
 
+    /// Whether the link is in scope, and has not been offered to the frontier yet.
+    pub fn is_news(&self, link: &Url) -> bool {
+        self.host_of(link).is_some() && !self.offered.contains(link.as_str())
+    }
+
     /// Counts a URL that is not requested, unless it has been counted. Returns whether it did.
     pub fn leave_out(&self, url: &Url, reason: &str) -> bool {
         let is_new = self.left_out.insert(url.as_str());

@@ -233,7 +233,8 @@ impl HostCrawl {
             let lane = lanes.acquire_owned().await;
             let (shared, asked, halted) = (Arc::clone(&run), job.clone(), lane.is_err());
             let visit = run.session.request(move || visit(&shared, &asked, halted)).await;
-            (job, run.session.parse(visit, lane).await)
+            let shared = Arc::clone(&run);
+            (job, run.session.parse(visit, lane, move |link| shared.is_news(link)).await)
         });
     }
 

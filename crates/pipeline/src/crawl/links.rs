@@ -45,7 +45,7 @@ impl<'a> Links<'a> {
 
     /// A link that this run's patterns leave out is kept too: its page will not be read again for a run that wants it.
     pub fn add(&mut self, run: &Run, link: &'a Url, depth: i32) {
-        if run.host_of(link).is_none() || run.offered.contains(link.as_str()) {
+        if !run.is_news(link) {
             return;
         }
         if let Some(trap) = run.session.config.limits.trap(link, depth.cast_unsigned()) {

@@ -7,11 +7,11 @@ use std::{
     time::Duration,
 };
 
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, oneshot};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 use uuid::Uuid;
-use wuzzy_crawl::{CrawlConfig, Fetcher, Miss, Page, Visit};
+use wuzzy_crawl::{CrawlConfig, Download, Fetcher, Miss, Page, Visit};
 use wuzzy_store::{Db, StoreError, url_leases};
 
 use super::pacer::SharedPacer;
@@ -124,17 +124,31 @@ impl Session {
         blocking(call).await
     }
 
-    /// Canonicalizes what a visit downloaded. `lane` is dropped once a core is free, so that downloads
-    /// cannot pile up.
-    pub async fn parse(&self, visit: Visit, lane: impl Send) -> Visit<Page> {
-        let _core = if visit.result.is_ok() { self.parsers.acquire().await.ok() } else { None };
+    /// Canonicalizes what a visit downloaded, and keeps the links that `is_news` accepts. `lane` is dropped
+    /// once a core is free, so that downloads cannot pile up.
+    pub async fn parse(
+        &self,
+        visit: Visit,
+        lane: impl Send,
+        is_news: impl Fn(&Url) -> bool + Send + 'static,
+    ) -> Visit<Page> {
+        let (has_body, (sender, parsed)) = (visit.result.is_ok(), oneshot::channel());
+        let read = move |download: Download| {
+            // One page must not take down a worker, which would only meet it again.
+            let mut page = catch_unwind(AssertUnwindSafe(|| download.into_page()))
+                .unwrap_or_else(|_| Err(Miss::Unreadable("an internal error".to_owned())))?;
+            page.links.retain(is_news);
+            page.links.shrink_to_fit();
+            Ok(page)
+        };
+        if !has_body {
+            return visit.and_then(read);
+        }
+        let _core = self.parsers.acquire().await;
         drop(lane);
-        // One page must not take down a worker, which would only meet it again.
-        let crashed = |_| Err(Miss::Unreadable("an internal error".to_owned()));
-        blocking(move || {
-            visit.and_then(|got| catch_unwind(AssertUnwindSafe(|| got.into_page())).unwrap_or_else(crashed))
-        })
-        .await
+        // Always the same few threads: the allocator lets each thread keep what its largest page took.
+        rayon::spawn(move || drop(sender.send(visit.and_then(read))));
+        parsed.await.expect("the parser catches its panics")
     }
 
     /// Sleeps, and returns false if the session stopped first.
