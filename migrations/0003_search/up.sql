@@ -160,17 +160,19 @@ RETURNS vector[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     largest integer := (SELECT max(size) FROM unnest(sizes) size);
     multipliers vector[];
+    total vector;
     scores vector[];
 BEGIN
     FOR t IN 1..cardinality(terms) LOOP
         multipliers[t] := filled(factors[t], largest);
     END LOOP;
     FOR s IN 1..cardinality(segment_ids) LOOP
-        scores[s] := (
-            SELECT coalesce(sum(CASE WHEN factors[t] = 1 THEN impacts::vector
-                                     ELSE impacts::vector * subvector(multipliers[t], 1, sizes[s]) END), '[0]')
-            FROM postings, LATERAL (SELECT array_position(terms, term) AS t) placed
-            WHERE segment_id = segment_ids[s] AND term = ANY (terms));
+        SELECT sum(CASE WHEN factors[t] = 1 THEN impacts::vector
+                        ELSE impacts::vector * subvector(multipliers[t], 1, sizes[s]) END)
+        INTO total FROM postings, LATERAL (SELECT array_position(terms, term) AS t) placed
+        WHERE segment_id = segment_ids[s] AND term = ANY (terms);
+        -- A subquery in this assignment would make PL/pgSQL copy the whole array each time.
+        scores[s] := coalesce(total, '[0]');
     END LOOP;
     RETURN scores;
 END $$;
