@@ -26,3 +26,21 @@ Feature: Backups, moves and upgrades
     When I run `wuzzy-cli restore moons.sql.gz`
     Then it fails with one line that says "cannot read" and "a whole file"
     And the outside Postgres has no table
+
+  Scenario Outline: A store of release <release> migrates, and has its pages, receipts and purchases
+    Given the backup of release <release> is restored
+    When I send POST /search with `{"query": "erupting mountains", "mode": "hybrid"}`
+    Then the answer's results.0.title is `"Io"`
+    And the answer's results.0.provenance.chainId is `84532`
+    When I send GET /indexes/icy-moons
+    Then the answer's status is `"ready"`
+    And the answer's attestations is `1`
+    When I run `wuzzy-cli status --json`
+    Then it prints ""documents":3,"
+    And it prints ""snapshots":4,"
+    And it prints ""attested":4,"
+    And the ledger holds 30000 millionths of a dollar
+
+    Examples:
+      | release |
+      | 0.1.0   |

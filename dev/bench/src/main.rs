@@ -6,6 +6,7 @@ mod attesting;
 mod buyer;
 mod canonicalize;
 mod crawl;
+mod interfaces;
 mod measure;
 mod payments;
 mod search;
@@ -18,6 +19,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]
 enum Benchmark {
+    /// Every command and route, on a small store and on one of 100,000 chunks
+    Interfaces(search::Arguments),
     /// Merkle trees and the receipt checker beside OpenZeppelin and viem, and attesting at size
     Attesting(attesting::Arguments),
     /// The gas that an AO nest spends on indexing and searching
@@ -38,6 +41,7 @@ enum Benchmark {
 
 fn main() -> anyhow::Result<()> {
     match Benchmark::parse() {
+        Benchmark::Interfaces(arguments) => interfaces::run(arguments),
         Benchmark::Attesting(arguments) => attesting::run(arguments),
         Benchmark::Ao(arguments) => ao::run(arguments),
         Benchmark::Buyer => buyer::run_all(),

@@ -1,6 +1,6 @@
 //! Search beside its peers. `docs/benchmarks/search.md` has the method and the figures.
 
-mod corpus;
+pub mod corpus;
 mod embedding;
 mod growth;
 mod http;
@@ -9,8 +9,8 @@ mod peers;
 mod quality;
 mod race;
 mod requests;
-mod stand_in;
-mod stores;
+pub mod stand_in;
+pub mod stores;
 mod vector;
 
 use std::path::PathBuf;

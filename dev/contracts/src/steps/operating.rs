@@ -196,3 +196,18 @@ fn truncate(world: &mut World, name: String) {
 fn no_table(world: &mut World) {
     assert_eq!(primary(world).execute("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'"), "0");
 }
+
+#[given(regex = r"^the backup of release (\S+) is restored$")]
+fn restore_release(world: &mut World, release: String) {
+    let backup = wuzzy_testkit::repository(format!("fixtures/stores/{release}.sql.gz"));
+    world.wuzzy().cli(&["restore", &backup.to_string_lossy()]).succeeds();
+    world.wuzzy().cli(&["embed"]).succeeds();
+}
+
+#[then(regex = r"^the ledger holds (\d+) millionths of a dollar$")]
+fn ledger_holds(world: &mut World, micros: String) {
+    assert_eq!(
+        world.wuzzy().db().execute("SELECT sum(amount) FROM payments WHERE state = 'settled'"),
+        micros
+    );
+}
