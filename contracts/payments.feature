@@ -89,9 +89,11 @@ Feature: Paying for a search
     Then the status is 200
     When that header is sent to POST /search with `{"query": "stork"}`
     And that header is sent to POST /search with `{"query": "egret"}`
+    And the response is put aside
     And the signed request is sent again
     Then the status is 402
     And nothing was delivered
+    And the response equals the one put aside
 
   Scenario: With the meter off a search is free
     Given the setting X402_ENABLED is "false"

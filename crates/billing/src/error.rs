@@ -28,6 +28,15 @@ impl BillingError {
         Self::Rejected(format!("the payment could not be settled and nothing was charged: {reason}"))
     }
 
+    /// One message for a right request and a wrong one, or it would confirm a stranger's guess.
+    pub(crate) fn spent() -> Self {
+        Self::Rejected(
+            "this payment has been spent, on another request or for an answer that is no longer kept; \
+             if it bought an index, find that with GET /indexes?signIn=true before you pay again"
+                .into(),
+        )
+    }
+
     pub(crate) fn void() -> Self {
         Self::Rejected("the payment lapsed without settling and nothing was charged; sign a new one".into())
     }

@@ -139,6 +139,9 @@ impl Meter {
         let rejected = |reason: &str| Err(BillingError::Rejected(reason.to_owned()));
         if standing.binding != request.binding(payment) {
             ledger::count_misuse(&mut *self.db.conn().await?, standing.id).await?;
+            if standing.state == "settled" {
+                return Err(BillingError::spent());
+            }
             return rejected(
                 "this payment was presented with another request; sign a new one for this request",
             );

@@ -151,8 +151,7 @@ impl Meter {
 
     pub(crate) async fn collect(&self, id: i64, payment: &Payment) -> Result<Delivery, BillingError> {
         let kept = ledger::collect(&mut *self.db.conn().await?, id).await?;
-        let spent = || BillingError::Rejected("this payment has been spent; sign a new one".into());
-        let (answer, transaction) = kept.ok_or_else(spent)?;
+        let (answer, transaction) = kept.ok_or_else(BillingError::spent)?;
         Ok(Delivery { answer, receipt: Receipt::header(payment, transaction) })
     }
 }
