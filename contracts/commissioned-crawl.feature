@@ -100,3 +100,28 @@ Feature: The crawl that a commission buys
     And I send GET /indexes/one
     Then the status accounts for these URLs:
       | /heron | stored | |
+
+  Scenario: Buying a URL again after its refresh failed fetches it
+    Given alice has paid for POST /indexes with `{"name": "Birds", "urls": ["{site}/heron"]}`
+    And the paid work has been done
+    When the buyer's site changes to serve:
+      | /heron | status: 403 |
+    And alice pays for POST /indexes/birds/urls with `{"urls": ["{site}/heron"], "refresh": true}`
+    And the paid work is done
+    And alice pays for POST /indexes/birds/urls with `{"urls": ["{site}/heron"]}`
+    Then the response has enqueued `1`
+    When the paid work is done
+    Then the buyer's site was asked for exactly /heron, /heron, /heron
+
+  Scenario: An index that a redirect took past its cap can still be refreshed, but not grow
+    Given the setting WUZZY_INDEX_PAGE_CAP is "1"
+    And alice has paid for POST /indexes with `{"name": "Birds", "urls": ["{site}/heron"]}`
+    And the paid work has been done
+    When the buyer's site changes to serve:
+      | /heron | redirect: /egret |
+    And alice pays for POST /indexes/birds/urls with `{"urls": ["{site}/heron"], "refresh": true}`
+    And the paid work is done
+    And alice pays for POST /indexes/birds/urls with `{"urls": ["{site}/egret"], "refresh": true}`
+    Then the response has pages `2`
+    When alice pays for POST /indexes/birds/urls with `{"urls": ["{site}/flaky"]}`
+    Then the status is 400

@@ -83,7 +83,11 @@ async fn check_room(conn: &mut Conn, order: &Order) -> Result<(), IndexError> {
     let index = manage::lock(conn, number).await?.ok_or(IndexError::NotFound)?;
     let Some(page_cap) = index.page_cap else { return Ok(()) };
     let requested = orders::size_with(conn, number, &order.urls).await?;
-    if requested > page_cap.into() { Err(IndexError::OverCap { requested, page_cap }) } else { Ok(()) }
+    // Redirects can take an index past its cap, and it must still be possible to refresh it.
+    if requested > page_cap.into() && requested > orders::size_with(conn, number, &[]).await? {
+        return Err(IndexError::OverCap { requested, page_cap });
+    }
+    Ok(())
 }
 
 async fn admit(conn: &mut Conn, config: &IndexesConfig, order: &Order) -> Result<Admitted, StoreError> {

@@ -93,12 +93,14 @@ pub async fn admit(
     refresh: bool,
 ) -> Result<usize, StoreError> {
     // A URL that is stored or on its way is left alone, unless the buyer paid to have it fetched again.
+    // A refresh that failed is tried again as a refresh, since the store has only the old page.
     sql("INSERT INTO paid_urls AS p (index_number, url, state, document_id, refresh)
          SELECT $1, wanted, CASE WHEN d.id IS NULL THEN 'pending' ELSE 'stored' END, d.id, $3
          FROM unnest($2) wanted LEFT JOIN documents d ON d.url = wanted AND d.withdrawn_at IS NULL AND NOT $3
          ORDER BY wanted
          ON CONFLICT (index_number, url) DO UPDATE
-         SET state = excluded.state, document_id = coalesce(excluded.document_id, p.document_id), refresh = $3,
+         SET state = CASE WHEN p.refresh AND p.state = 'failed' THEN 'pending' ELSE excluded.state END,
+             refresh = $3 OR p.refresh AND p.state = 'failed', document_id = coalesce(excluded.document_id, p.document_id),
              reason = NULL, attempts = 0, due_at = now(), requested_at = now(), will_retry = false, next_hop = NULL
          WHERE $3 OR p.state = 'failed' OR p.state = 'stored'
                AND EXISTS (SELECT FROM documents WHERE id = p.document_id AND withdrawn_at IS NOT NULL)")
