@@ -4,10 +4,10 @@ use std::io::{self, Cursor, Read};
 
 use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use ureq::http::header;
+use wuzzy_net::quote;
 
 use crate::Miss;
 use crate::http::{Response, transport_miss};
-use crate::miss::quote;
 
 pub(crate) const MIB: u64 = 1024 * 1024;
 const MAX_CODINGS: usize = 3;

@@ -9,9 +9,9 @@ use ureq::http::{HeaderValue, header};
 use ureq::unversioned::resolver::Resolver;
 use ureq::unversioned::transport::{Connector, DefaultConnector};
 use url::Url;
+use wuzzy_net::quote;
 
 use crate::guard::{Guard, Refused};
-use crate::miss::quote;
 use crate::transport::StrictConnector;
 use crate::urls::resolve;
 use crate::{Answer, CrawlConfig, Host, MAX_PAUSE, MAX_WAIT, Miss, Pacer, Turn};

@@ -104,8 +104,3 @@ impl Miss {
         )
     }
 }
-
-/// Makes text from a server fit to quote in a one-line message.
-pub(crate) fn quote(text: &str) -> String {
-    text.chars().filter(|c| !c.is_control()).take(120).collect()
-}

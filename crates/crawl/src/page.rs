@@ -6,11 +6,11 @@ use chrono::{DateTime, Utc};
 use ureq::http::header;
 use url::Url;
 use wuzzy_canonicalize::{Content, Format, Outcome, Outline, canonicalize_with_outline};
+use wuzzy_net::quote;
 
 use crate::body::read_whole;
 use crate::directives::Directives;
 use crate::http::{Response, header_text};
-use crate::miss::quote;
 use crate::urls::resolve;
 use crate::{Miss, UrlError, Validators};
 

@@ -14,7 +14,6 @@ const LIMIT_EXCEEDED: i64 = -32005;
 /// How a busy provider refuses, and a node that lacks a block named a moment ago, through lag or a reorg.
 const PASSING: [&str; 5] =
     ["rate limit", "header not found", "block not found", "unknown block", "blockoutofrange"];
-const LONGEST_MESSAGE: usize = 300;
 
 /// Why a call has no result. Providers put API keys in their URLs, so only the node's origin is shown.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -114,7 +113,7 @@ impl Rpc {
         let body = response.body_mut().read_to_vec().map_err(|error| unavailable(error.to_string()))?;
         let mut reply: Value = serde_json::from_slice(&body).unwrap_or_default();
         if let Some(message) = reply["error"]["message"].as_str() {
-            let message: String = message.chars().filter(|c| !c.is_control()).take(LONGEST_MESSAGE).collect();
+            let message = wuzzy_net::quote(message);
             let passing = reply["error"]["code"] == LIMIT_EXCEEDED
                 || PASSING.iter().any(|phrase| message.to_lowercase().contains(phrase));
             return Err(match passing {

@@ -14,6 +14,12 @@ use ureq::tls::{RootCerts, TlsConfig};
 /// Told of long work as it goes: what is being done, how much is done, and the total (0 if unknown).
 pub type Progress<'a> = &'a (dyn Fn(&str, u64, u64) + Sync);
 
+/// The start of what a server said, made fit to quote in a one-line message.
+pub fn quote(text: &str) -> String {
+    const LONGEST: usize = 300;
+    text.chars().filter(|character| !character.is_control()).take(LONGEST).collect()
+}
+
 /// The one TLS provider, also installed as the process default for libraries that look there.
 pub fn crypto() -> Arc<CryptoProvider> {
     static RING: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {

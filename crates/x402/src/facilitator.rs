@@ -168,7 +168,7 @@ fn names_payer(reply: &Value, payment: &Payment) -> bool {
 /// The first line only: the rest of a library's error can quote the signed payment and RPC URLs.
 fn reason(value: &Value) -> String {
     let line = value.as_str().and_then(|text| text.lines().next()).unwrap_or("no reason given");
-    line.chars().filter(|c| !c.is_control()).take(120).collect()
+    wuzzy_net::quote(line)
 }
 
 #[cfg(test)]

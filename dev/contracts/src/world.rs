@@ -29,20 +29,6 @@ impl World {
         self
     }
 
-    /// Starts the chain, and points Wuzzy at it.
-    #[allow(dead_code)]
-    pub fn use_chain(&mut self) -> &mut Self {
-        let chain = self.chain.take().unwrap_or_else(Chain::start);
-        self.reconfigure().use_chain(&chain);
-        self.chain = chain.into();
-        self
-    }
-
-    #[allow(dead_code)]
-    pub fn chain(&self) -> &Chain {
-        self.chain.get().expect("an earlier step starts the chain")
-    }
-
     pub fn site(&self) -> &Site {
         self.site.get_or_init(Site::start)
     }

@@ -17,7 +17,7 @@ pub const MAX_PAGE_BYTES: usize = 4 << 20;
 /// The content type of a message that carries canonical markdown.
 pub const MARKDOWN: &str = "text/markdown";
 /// Titles and descriptions travel in tags, which share 4,096 bytes.
-const MAX_TITLE_BYTES: usize = 300;
+pub const MAX_TITLE_BYTES: usize = 300;
 const MAX_DESCRIPTION_BYTES: usize = 500;
 
 /// A page in canonical form.

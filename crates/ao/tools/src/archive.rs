@@ -1,12 +1,12 @@
 //! Canonical snapshots as data items on Arweave.
 
+use wuzzy_ao_page::MAX_TITLE_BYTES;
 use wuzzy_ao_process::clip;
 use wuzzy_arweave::{Endpoint, Item, Tag, Wallet};
 use wuzzy_settings::{SettingError, Vars};
 
 use crate::{Error, config};
 
-const MAX_TITLE_BYTES: usize = 300;
 
 /// One state of a page, with what ties it to its attestation.
 #[derive(Clone, Copy, Debug)]

@@ -10,7 +10,6 @@ use super::Item;
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 const MAX_JSON_BYTES: u64 = 64 << 20;
-const QUOTED_CHARACTERS: usize = 200;
 
 /// Why a request gave no usable answer.
 #[derive(Debug, thiserror::Error)]
@@ -130,8 +129,7 @@ impl Endpoint {
         if head.status.is_success() {
             return Ok(Response::from_parts(head, body));
         }
-        let text = String::from_utf8_lossy(&body);
-        let body = text.chars().filter(|character| !character.is_control()).take(QUOTED_CHARACTERS).collect();
+        let body = wuzzy_net::quote(&String::from_utf8_lossy(&body));
         Err(HttpError::Status { origin: self.origin(), status: head.status.as_u16(), body })
     }
 
