@@ -7,6 +7,7 @@ Feature: The API explains itself
     And the setting WUZZY_INDEX_PRICE_PER_PAGE is "0.07"
     And the setting WUZZY_PUBLIC_URL is "https://search.example/api/"
     And the setting WUZZY_CONTACT is "ops@search.example"
+    And the setting DOCS_ORIGIN is "https://docs.search.example"
     When I send GET /openapi.json
     Then the answer's servers is `[{"url": "https://search.example/api"}]`
     And the routes with a price are "/contents, /indexes, /indexes/{reference}/urls, /search"
@@ -15,6 +16,7 @@ Feature: The API explains itself
     Then the guide says "`POST /search` ($0.003 per request)"
     And the guide says "`POST /indexes` ($0.07 per URL)"
     And the guide says "https://search.example/api/openapi.json"
+    And the guide says "[Documentation](https://docs.search.example/)"
     And the guide says "Contact: ops@search.example"
     And the guide names the payee, the asset and the attester
 

@@ -15,6 +15,9 @@ pub struct ApiConfig {
     pub address: Address,
     /// Requests beyond this many at once are refused, not queued.
     pub max_in_flight: i64,
+    /// Where the operator keeps documentation and source code, for `/llms.txt`.
+    pub docs_url: Option<Url>,
+    pub source_url: Option<Url>,
     /// The URL that buyers see, if it is not the address that is listened on.
     pub public_url: Option<Url>,
     /// `None` when the meter is off.
@@ -41,6 +44,8 @@ impl ApiConfig {
             address,
             eas: EasConfig::from_vars(vars)?,
             max_in_flight: vars.number("API_MAX_IN_FLIGHT", 256, 1..=100_000)?,
+            docs_url: vars.url("DOCS_ORIGIN")?,
+            source_url: vars.url("WUZZY_REPO_URL")?,
             public_url: public_url(vars)?,
             meter: MeterConfig::from_vars(vars)?,
             indexes: IndexesConfig::from_vars(vars)?,

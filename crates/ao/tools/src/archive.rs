@@ -7,7 +7,6 @@ use wuzzy_settings::{SettingError, Vars};
 
 use crate::{Error, config};
 
-
 /// One state of a page, with what ties it to its attestation.
 #[derive(Clone, Copy, Debug)]
 pub struct Snapshot<'a> {

@@ -25,6 +25,9 @@ pub(super) fn guide(config: &ApiConfig, document: &Value) -> String {
         .meter
         .as_ref()
         .map_or("The meter is off: every route is free, and needs no wallet.".into(), paying);
+    let links = [("Documentation", &config.docs_url), ("Source code", &config.source_url)];
+    let links: String =
+        links.iter().filter_map(|(name, url)| Some(format!("- [{name}]({})\n", url.as_ref()?))).collect();
     let contact = config.operator.contact.as_ref().map(|contact| format!("- Contact: {contact}\n"));
     format!(
         "# Wuzzy\n\n> {SUMMARY}\n\n\
@@ -35,7 +38,7 @@ pub(super) fn guide(config: &ApiConfig, document: &Value) -> String {
          `status` is `ready`.\n\n\
          ## Paying\n\n{paying}\n\n\
          ## Provenance\n\n{provenance}\n\n\
-         ## More\n\n- [OpenAPI]({base}/openapi.json): every field and status\n{contact}",
+         ## More\n\n- [OpenAPI]({base}/openapi.json): every field and status\n{links}{contact}",
         page_cap = config.indexes.page_cap,
         provenance = provenance(config),
         contact = contact.unwrap_or_default(),
