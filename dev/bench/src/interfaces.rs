@@ -61,7 +61,10 @@ fn copy_of<'a>(bench: &'a Workbench, source: &str) -> anyhow::Result<Store<'a>> 
         "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{source}'"
     ))?;
     admin.execute(&format!("CREATE DATABASE {name} TEMPLATE {source} STRATEGY FILE_COPY"))?;
-    bench.store(&name)
+    let store = bench.store(&name)?;
+    // The search benchmark numbers its indexes by hand.
+    store.execute("ALTER TABLE indexes ALTER number RESTART WITH 100")?;
+    Ok(store)
 }
 
 fn time<T>(name: &str, runs: usize, mut work: impl FnMut() -> T) -> (String, f64) {
