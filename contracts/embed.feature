@@ -53,6 +53,15 @@ Feature: Embedding through a service
     When I send POST /search with `{"query": "widget", "mode": "lexical"}`
     Then the answer's total is `3`
 
+  Scenario: A service that hangs fails a search quickly, and searches work again once it answers
+    Given 3 pages about widgets have been indexed
+    And the service hangs
+    When I search for "widget"
+    Then the status is 503
+    Given the service answers again
+    When I search for "widget"
+    Then the answer's total is `3`
+
   Scenario: Another model is refused, with the command that rebuilds
     Given 3 pages about widgets have been indexed
     And the setting EMBEDDING_DIMENSIONS is "24"

@@ -125,14 +125,14 @@ impl Filling<'_> {
 
     async fn first_pages(&self) -> anyhow::Result<()> {
         tokio::time::sleep(QUICK_CRAWL).await;
-        while self.is_manual || status::load(&mut *self.db.conn().await?).await?.stored.chunks == 0 {
+        while self.is_manual || !status::has_chunks(&mut *self.db.conn().await?).await? {
             tokio::time::sleep(LOOK_EVERY).await;
         }
         Ok(())
     }
 
     async fn pages(&self) -> anyhow::Result<i64> {
-        Ok(status::load(&mut *self.db.conn().await?).await?.stored.documents)
+        Ok(status::pages(&mut *self.db.conn().await?).await?)
     }
 
     fn announce(&self, is_whole: bool) -> anyhow::Result<()> {

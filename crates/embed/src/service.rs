@@ -145,8 +145,8 @@ impl Service {
         if let Some(key) = &self.api_key {
             body = body.replace(key, "…");
         }
-        let words: Vec<_> = body[..body.floor_char_boundary(300)].split_whitespace().collect();
-        format!("HTTP {} {}", reply.status, words.join(" ")).trim_end().to_owned()
+        let words: Vec<_> = body.split_whitespace().collect();
+        format!("HTTP {} {}", reply.status, wuzzy_net::quote(&words.join(" "))).trim_end().to_owned()
     }
 
     fn vectors(&self, body: &[u8], expected: usize) -> Result<Vec<Vec<f32>>, EmbedError> {

@@ -58,6 +58,16 @@ pub async fn load(conn: &mut Conn) -> Result<Status, StoreError> {
     Ok(Status { stored, attested: attestations::counts(conn).await?.attested, owed })
 }
 
+/// Counts only the pages that are not withdrawn.
+pub async fn pages(conn: &mut Conn) -> Result<i64, StoreError> {
+    sql("SELECT count(*) FROM documents WHERE withdrawn_at IS NULL").value(conn).await
+}
+
+/// Whether a search could find anything yet.
+pub async fn has_chunks(conn: &mut Conn) -> Result<bool, StoreError> {
+    sql("SELECT EXISTS (SELECT FROM chunks)").value(conn).await
+}
+
 /// Counts only the work that is waiting.
 pub async fn owed(conn: &mut Conn) -> Result<Owed, StoreError> {
     let counts = sql("SELECT (SELECT count(*) FROM paid_urls WHERE state = 'pending'),

@@ -205,7 +205,8 @@ impl Segment {
         .bind(&self.first_slots)
         .bind(&self.documents)
         .bind(&self.terms)
-        .bind(&self.frequencies).bind(&self.least_pages)
+        .bind(&self.frequencies)
+        .bind(&self.least_pages)
         .bind(&self.impacts)
         .execute(conn)
         .await

@@ -75,6 +75,11 @@ fn refuses(world: &mut World, text: String) {
     world.state::<Service>().faults.lock().unwrap().refused_text = Some(text);
 }
 
+#[given(regex = "^the service (hangs|answers again)$")]
+fn hangs(world: &mut World, state: String) {
+    world.state::<Service>().faults.lock().unwrap().answers_left = (state == "hangs").then_some(0);
+}
+
 #[when(regex = r"^(\d+) embed commands run at once$")]
 fn at_once(world: &mut World, count: usize) {
     let commands: Vec<_> = (0..count).map(|_| world.wuzzy().spawn(&["embed"])).collect();
