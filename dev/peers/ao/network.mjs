@@ -57,9 +57,9 @@ export class Network {
       const process = this.processes.get(message.Target);
       if (!process || this.down.has(message.Target) || tagOf(message, 'resolve')) continue;
       const stamped = { Id: `message-${process.history.length}`, Timestamp: this.now, ...message };
-      const { Memory, Messages, GasUsed } = await this.#instances.get(process.kind).handle(process.memory, stamped, process.env);
+      const { Memory, Messages } = await this.#instances.get(process.kind).handle(process.memory, stamped, process.env);
       process.memory = Memory;
-      process.history.push({ message: stamped, Messages, GasUsed });
+      process.history.push({ message: stamped, Messages });
       messages.push(...Messages.map((sent) => ({ ...sent, Owner: MESSENGER, From: message.Target })));
     }
     return messages.slice(1);

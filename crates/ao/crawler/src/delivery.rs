@@ -11,42 +11,8 @@ use crate::Crawler;
 const MAX_OUTBOX_BYTES: usize = 16 << 20;
 
 /// Paths with these endings are never pages, and most of a site's manifest is made of them.
-const ASSET_EXTENSIONS: &[&str] = &[
-    "avif",
-    "bmp",
-    "css",
-    "csv",
-    "eot",
-    "gif",
-    "glb",
-    "gz",
-    "ico",
-    "jpeg",
-    "jpg",
-    "js",
-    "json",
-    "map",
-    "mjs",
-    "mov",
-    "mp3",
-    "mp4",
-    "ogg",
-    "otf",
-    "pdf",
-    "png",
-    "svg",
-    "ttf",
-    "txt",
-    "wasm",
-    "wav",
-    "webm",
-    "webmanifest",
-    "webp",
-    "woff",
-    "woff2",
-    "xml",
-    "zip",
-];
+const ASSET_EXTENSIONS: &str = "avif bmp css csv eot gif glb gz ico jpeg jpg js json map mjs mov mp3 mp4 ogg otf \
+    pdf png svg ttf txt wasm wav webm webmanifest webp woff woff2 xml zip";
 
 impl Crawler {
     /// Ends `task` with the content that `message` carries, and returns the reply for its sender. Content
@@ -116,6 +82,7 @@ fn send_page<'a>(task: &'a Task, page: &Page, url: &str, cx: &mut Context) -> &'
 }
 
 fn is_asset(path: &str) -> bool {
-    path.rsplit_once('.')
-        .is_some_and(|(_, ending)| ASSET_EXTENSIONS.iter().any(|asset| asset.eq_ignore_ascii_case(ending)))
+    path.rsplit_once('.').is_some_and(|(_, ending)| {
+        ASSET_EXTENSIONS.split(' ').any(|asset| asset.eq_ignore_ascii_case(ending))
+    })
 }

@@ -11,8 +11,7 @@ mod tests;
 
 use serde_json::json;
 pub use settings::Settings;
-use settings::Source;
-use wuzzy_ao_process::protocol::{CrawlerState, Failure, LEASE_MS, MAX_NESTS_PER_CLAIM, Task};
+use wuzzy_ao_process::protocol::{CrawlerState, Failure, LEASE_MS, MAX_NESTS_PER_CLAIM, Source, Task};
 use wuzzy_ao_process::{Context, Handled, Message, Outgoing, Process, Refusal, refuse};
 
 wuzzy_ao_process::export_module!(Crawler);
@@ -71,7 +70,7 @@ impl Process for Crawler {
             "Relay-Result" => self.relayed(message, cx),
             "View-State" => cx.reply(cx.response().json(&CrawlerState {
                 crawl_request_queue: self.settings.crawl_request_queue.clone(),
-                content_source: self.settings.content_source.name().to_owned(),
+                content_source: self.settings.content_source,
                 gateway: self.settings.gateway.to_string(),
                 current_task: self.task.clone(),
                 acl: cx.roles(),

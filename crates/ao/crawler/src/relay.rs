@@ -4,11 +4,10 @@
 //! message's target, with the request's keys still on it.
 
 use url::Url;
-use wuzzy_ao_process::protocol::{Failure, Task};
+use wuzzy_ao_process::protocol::{Failure, Source, Task};
 use wuzzy_ao_process::{Context, Handled, Message, Outgoing};
 
 use crate::Crawler;
-use crate::settings::Source;
 
 impl Crawler {
     /// Asks the node to fetch the task's address.

@@ -1,9 +1,8 @@
 //! What a crawler is spawned or configured with.
 
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 use url::Url;
+use wuzzy_ao_process::protocol::Source;
 use wuzzy_ao_process::{Account, Handled, Message, refuse};
 
 const DEFAULT_GATEWAY: &str = "https://arweave.net";
@@ -16,31 +15,6 @@ pub struct Settings {
     pub(crate) crawl_request_queue: Option<Account>,
     pub(crate) content_source: Source,
     pub(crate) gateway: Url,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Source {
-    Oracle,
-    Relay,
-}
-
-impl Source {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Oracle => "oracle",
-            Self::Relay => "relay",
-        }
-    }
-}
-
-impl FromStr for Source {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let mut sources = [Self::Oracle, Self::Relay].into_iter();
-        sources.find(|source| source.name().eq_ignore_ascii_case(text)).ok_or("expected oracle or relay")
-    }
 }
 
 impl Default for Settings {

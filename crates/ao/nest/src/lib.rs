@@ -3,20 +3,23 @@
 //! Documents come from whoever holds the `Index-Document` role, and from the crawlers that the nest's queue
 //! vouches for. Indexing one costs the same however many the nest holds.
 
+mod crawls;
 mod document;
 mod index;
 mod library;
-mod links;
+mod registration;
 mod search;
 #[cfg(test)]
 mod tests;
 
+use crawls::Crawls;
 pub use document::Document;
 use library::Library;
-pub use links::Links;
+use registration::Membership;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wuzzy_ao_process::paging::{self, Page};
-use wuzzy_ao_process::{Context, Handled, Message, Outgoing, Process, Refusal};
+use wuzzy_ao_process::{Account, Context, Handled, Message, Outgoing, Process, Refusal};
 
 wuzzy_ao_process::export_module!(Nest);
 
@@ -24,7 +27,15 @@ wuzzy_ao_process::export_module!(Nest);
 #[derive(Default)]
 pub struct Nest {
     library: Library,
-    peers: links::Peers,
+    membership: Membership,
+    crawls: Crawls,
+}
+
+/// The processes that a nest works with.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Links {
+    nest_registry: Option<Account>,
+    crawl_request_queue: Option<Account>,
 }
 
 impl Process for Nest {
@@ -33,7 +44,8 @@ impl Process for Nest {
     type Record = Document;
 
     fn start(&mut self, spawn: &Message, cx: &mut Context) -> Handled {
-        self.peers.start(spawn, cx)
+        self.link(spawn, cx)?;
+        if self.membership.registry.is_some() { self.membership.register(spawn, cx) } else { Ok(()) }
     }
 
     fn handle(&mut self, message: Message, cx: &mut Context) -> Handled {
@@ -41,7 +53,7 @@ impl Process for Nest {
             "Index-Document" => {
                 cx.require_role()?;
                 let indexed = self.index(&message, cx);
-                self.peers.confirm(&message, &indexed, cx);
+                self.crawls.confirm(&message, &indexed, cx);
                 indexed
             }
             "Remove-Document" => {
@@ -65,12 +77,33 @@ impl Process for Nest {
                 cx.reply(page.describe(cx.response()).json(&documents))
             }
             "Nest-Info" => self.info(cx),
-            _ => self.peers.handle(&message, cx),
+            "Configure" => {
+                cx.require("admin")?;
+                self.link(&message, cx)?;
+                cx.reply(cx.response().json(&self.settings()))
+            }
+            "Register" => {
+                cx.require_role()?;
+                self.membership.register(&message, cx)?;
+                cx.reply(cx.response())
+            }
+            "Unregister" => {
+                cx.require_role()?;
+                self.membership.unregister(cx)?;
+                cx.reply(cx.response())
+            }
+            "Register-Nest-Response" | "Register-Nest-Error" => self.membership.hear(&message, cx),
+            "Request-Crawl" => self.crawls.request(&message, cx),
+            "Crawl-Requested" | "Crawl-Already-Completed" | "Crawlers-Updated" => {
+                self.crawls.hear_of_crawlers(&message, cx)
+            }
+            "Crawl-Failed" | "Request-Crawl-Error" => self.crawls.hear_of_failure(&message, cx),
+            _ => Err(Refusal::UnknownAction),
         }
     }
 
     fn roles_changed(&mut self, cx: &mut Context) {
-        self.peers.update_registration(cx);
+        self.membership.update(cx);
     }
 
     fn counters(&self) -> Vec<(&'static str, u64)> {
@@ -82,7 +115,10 @@ impl Process for Nest {
     }
 
     fn settings(&self) -> Links {
-        self.peers.links().clone()
+        Links {
+            nest_registry: self.membership.registry.clone(),
+            crawl_request_queue: self.crawls.queue.clone(),
+        }
     }
 
     fn records_after<'a>(&'a self, cursor: &str) -> impl Iterator<Item = (&'a str, Document)> {
@@ -93,13 +129,21 @@ impl Process for Nest {
     fn import(&mut self, links: Option<Links>, documents: Vec<Document>, _: &mut Context) -> Handled {
         documents.iter().try_for_each(Document::check)?;
         if let Some(links) = links {
-            self.peers.import(links);
+            self.membership.registry = self.membership.registry.take().or(links.nest_registry);
+            self.crawls.queue = self.crawls.queue.take().or(links.crawl_request_queue);
         }
         documents.into_iter().try_for_each(|document| self.library.insert(document))
     }
 }
 
 impl Nest {
+    fn link(&mut self, message: &Message, cx: &mut Context) -> Handled {
+        let (registry, queue) = (message.link("Nest-Registry")?, message.link("Crawl-Request-Queue")?);
+        self.membership.link(registry);
+        self.crawls.link(queue, cx);
+        Ok(())
+    }
+
     fn index(&mut self, message: &Message, cx: &mut Context) -> Handled {
         let document = Document::read(message, cx.sender())?;
         let reply = Outgoing::new("Index-Document-Result").tag("Document-Id", &document.id);
@@ -114,16 +158,22 @@ impl Nest {
     }
 
     fn info(&self, cx: &mut Context) -> Handled {
-        let mut info = self.peers.describe();
-        info["nest_id"] = json!(cx.id());
-        info["nest_creator"] = json!(cx.owner());
-        info["acl"] = json!(cx.roles());
+        let mut info = json!({
+            "nest_id": cx.id(),
+            "nest_creator": cx.owner(),
+            "nest_registry": self.membership.registry,
+            "registration": self.membership.standing,
+            "crawl_request_queue": self.crawls.queue,
+            "crawlers": self.crawls.crawlers.ids,
+            "failed_crawls": self.crawls.failures,
+            "acl": cx.roles(),
+            "average_document_term_length": self.library.index().average_length(),
+            "bytes_used": self.library.bytes(),
+            "bytes_allowed": library::CAPACITY_BYTES,
+        });
         for (name, count) in self.counters() {
             info[name] = json!(count);
         }
-        info["average_document_term_length"] = json!(self.library.index().average_length());
-        info["bytes_used"] = json!(self.library.bytes());
-        info["bytes_allowed"] = json!(library::CAPACITY_BYTES);
         cx.reply(cx.response().json(&info))
     }
 }

@@ -7,6 +7,7 @@ mod archive;
 mod config;
 mod deploy;
 mod error;
+mod module;
 mod nest;
 mod oracle;
 mod units;
@@ -14,8 +15,9 @@ mod upgrade;
 
 pub use archive::{Archiver, Snapshot};
 pub use config::{Placement, bundler, gateway, wallet};
-pub use deploy::{Deployer, Deployment, Kind, Module, invite};
+pub use deploy::{Deployer, Deployment, invite};
 pub use error::Error;
+pub use module::{Kind, Module};
 pub use nest::{Results, request_crawls, search};
 pub use oracle::{Event, Oracle};
 pub use units::{Client, Reader};

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 use wuzzy_ao_page::{MARKDOWN, Page};
-use wuzzy_ao_process::protocol::{CrawlerState, Failure, QueueInfo, Task};
+use wuzzy_ao_process::protocol::{CrawlerState, Failure, QueueInfo, Source, Task};
 use wuzzy_ao_process::{Outgoing, PERMISSION_DENIED};
 use wuzzy_arweave::{Address, FetchError, Gateway, Id, Manifest, Resource};
 
@@ -79,7 +79,7 @@ impl Oracle<'_> {
     fn turn(&mut self, report: &mut dyn FnMut(Event)) -> Result<bool, Error> {
         let state = self.state()?;
         // A crawler in relay mode fetches for itself, and needs only to be polled.
-        if let Some(task) = state.current_task.as_ref().filter(|_| state.content_source == "oracle") {
+        if let Some(task) = state.current_task.as_ref().filter(|_| state.content_source == Source::Oracle) {
             let event = self.serve(task)?;
             let is_settled = matches!(event, Event::Delivered { .. } | Event::Failed { permanent: true, .. });
             report(event);

@@ -1,19 +1,13 @@
-//! The messages that pass between Wuzzy's processes, each typed once for its sender and its receiver.
-
-use std::collections::BTreeSet;
+//! A crawl, from its request to its outcome.
 
 use serde::{Deserialize, Serialize};
 use wuzzy_arweave::Address;
 
 use crate::outgoing::clip_reason;
-use crate::{Account, Handled, Message, Outgoing, Refusal, Roles, refuse};
+use crate::{Account, Handled, Message, Outgoing, Refusal};
 
 /// How long a crawler may hold a task, and how long a nest has to confirm a delivery.
 pub const LEASE_MS: u64 = 5 * 60 * 1000;
-/// The most crawlers that a queue lists.
-pub const MAX_CRAWLERS: usize = 100;
-/// The most nests that a registry lists, and so that a queue serves.
-pub const MAX_NESTS: usize = 10_000;
 /// The most nests that one claim names. Any further ones are served by a further claim.
 pub const MAX_NESTS_PER_CLAIM: usize = 100;
 /// The most addresses that one `Request-Crawl` to a nest lists.
@@ -29,70 +23,6 @@ pub fn requested_address(message: &Message) -> Handled<Address> {
     let root: Address = message.required("TX-Id")?;
     root.join(message.tag("Path").unwrap_or_default())
         .map_err(|error| Refusal::Because(format!("Invalid Path: {error}")))
-}
-
-/// The body of `Register-Nest` and `Update-Registration`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Registration {
-    /// Who the nest says owns it.
-    pub owner: Account,
-    /// Its granted roles.
-    pub acl: Roles,
-}
-
-impl Registration {
-    /// The registration that a message carries. Anybody can send one, and JSON takes many times its size to parse.
-    pub fn read(message: &Message) -> Handled<Self> {
-        const MAX_BYTES: usize = 64 * 1024;
-        if message.data.len() > MAX_BYTES {
-            refuse!("A registration takes at most {MAX_BYTES} bytes");
-        }
-        message.json()
-    }
-}
-
-/// What a nest has heard from its registry: `registration` in `Nest-Info-Response`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "status", rename_all = "snake_case")]
-pub enum Standing {
-    /// It has not asked, or has left.
-    #[default]
-    Unregistered,
-    /// It has asked, and has had no answer.
-    Pending,
-    /// It was admitted.
-    Registered,
-    /// It was turned down.
-    Refused {
-        /// The registry's words.
-        reason: String,
-    },
-}
-
-/// The crawlers that a queue vouches for. Messages can overtake one another, so each list has a version.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Crawlers {
-    /// Rises with every change.
-    pub version: u64,
-    /// Their process ids.
-    pub ids: BTreeSet<Account>,
-}
-
-impl Crawlers {
-    /// A message with this action that carries the list.
-    pub fn announce(&self, action: &str) -> Outgoing {
-        Outgoing::new(action).tag("Crawlers-Version", self.version).json(&self.ids)
-    }
-
-    /// The list that a message carries.
-    pub fn read(message: &Message) -> Handled<Self> {
-        let crawlers =
-            Self { version: message.optional("Crawlers-Version")?.unwrap_or(0), ids: message.json()? };
-        if crawlers.ids.len() > MAX_CRAWLERS {
-            refuse!("A queue lists at most {MAX_CRAWLERS} crawlers");
-        }
-        Ok(crawlers)
-    }
 }
 
 /// Where a task stands.
@@ -265,32 +195,4 @@ pub struct DiscoveredPath {
     /// The id that the key names.
     #[serde(default)]
     pub id: String,
-}
-
-/// The figures of `Queue-Info-Response`, from which an oracle learns whether a poll is worth sending.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct QueueInfo {
-    /// Tasks that wait for a crawler.
-    pub queued: u64,
-    /// Tasks that are in progress or delivering.
-    pub leased: u64,
-    /// Tasks that are completed or failed, and not yet forgotten.
-    pub finished: u64,
-    /// When the first lease runs out.
-    pub next_expiry: Option<u64>,
-}
-
-/// The body of a crawler's `View-State-Response`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct CrawlerState {
-    /// Its queue.
-    pub crawl_request_queue: Option<Account>,
-    /// `oracle` or `relay`.
-    pub content_source: String,
-    /// The gateway that it relays to.
-    pub gateway: String,
-    /// The task that it holds.
-    pub current_task: Option<Task>,
-    /// Its roles.
-    pub acl: Roles,
 }
