@@ -179,7 +179,10 @@ fn label(text: Option<&str>, bytes: usize) -> Option<String> {
 }
 
 fn forbids_indexing(outline: &Outline) -> bool {
-    let ours = outline.robots.iter().filter(|tag| matches!(tag.name.as_str(), "robots" | "wuzzybot"));
-    let mut rules = ours.flat_map(|tag| tag.content.split(',')).map(str::trim);
-    rules.any(|rule| rule.eq_ignore_ascii_case("noindex") || rule.eq_ignore_ascii_case("none"))
+    let ours = outline.robots.iter().filter(|tag| matches!(tag.name.trim(), "robots" | "wuzzybot"));
+    ours.flat_map(|tag| tag.content.split([',', ';'])).any(|rule| {
+        let says = |wanted| rule.split([' ', '\t', '\n', ':']).any(|word| word.eq_ignore_ascii_case(wanted));
+        // After a colon it is a value, as in `max-image-preview: none`.
+        says("noindex") || (says("none") && !rule.contains(':'))
+    })
 }

@@ -54,12 +54,27 @@ fn hash_tags_on_a_served_page_are_optional_and_checked() {
 }
 
 #[test]
+fn noindex_is_obeyed_however_it_is_written() {
+    for (name, content, obeyed) in [
+        ("robots", "follow, NOINDEX", true),
+        ("robots", "noindex nofollow", true),
+        ("ROBOTS", "nofollow;noindex", true),
+        ("WuzzyBot", " none ", true),
+        ("robots", "max-image-preview: none, noimageindex", false),
+        ("otherbot", "noindex", false),
+    ] {
+        let html = html(&format!("<meta name='{name}' content='{content}'>"));
+        let refusal = obeyed.then(|| Refusal::because("The page asks not to be indexed"));
+        assert_eq!(Page::crawled(html.as_bytes(), URL, "text/html").err(), refusal, "{content}");
+    }
+}
+
+#[test]
 fn what_is_not_indexed_says_why() {
     let large = "word ".repeat(MAX_PAGE_BYTES / 4);
     for (body, content_type, reason) in [
         ("<p>Short</p>", "text/html", "thin"),
         (TEXT, "image/png", "Not a page"),
-        (&html("<meta name='robots' content='follow, NOINDEX'>"), "text/html", "asks not to be indexed"),
         (&large, "text/markdown", "the limit is"),
     ] {
         let refusal = Page::crawled(body.as_bytes(), URL, content_type).unwrap_err();
