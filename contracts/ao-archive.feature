@@ -36,6 +36,12 @@ Feature: Archiving on Arweave
     Then it exits 0
     And the bundler has had 2 items in 3 requests
 
+  Scenario: A funded wallet takes over from one that could not pay
+    Given an earlier run signed a page with a wallet that has no funds
+    When I run `wuzzy-cli ao archive`
+    Then it prints "Archived 2 page(s)"
+    And the bundler has had 4 items in 4 requests
+
   Scenario: There is no default bundler
     Given the setting ARWEAVE_UPLOAD_URL is ""
     When I run `wuzzy-cli ao archive`

@@ -82,16 +82,25 @@ async fn upload(db: &Db, archiver: &Arc<Archiver>, page: &Owed) -> Result<Option
     let (signer, url) = (Arc::clone(archiver), page.url.clone());
     let (fresh, markdown) =
         blocking(move || sign(&signer, &url, &content).map(|item| (item, content.markdown))).await?;
-    let kept =
-        archives::reserve(&mut *db.conn().await?, page.snapshot_id, fresh.id().as_str(), fresh.header())
-            .await?;
-    let Some(header) = kept else { return Ok(None) };
-
-    let item = Item::from_header(&header, &markdown).map_err(wuzzy_ao_tools::Error::from)?;
-    let (uploader, id) = (Arc::clone(archiver), item.id().to_string());
-    blocking(move || uploader.upload(&item)).await?;
-    archives::mark_uploaded(&mut *db.conn().await?, page.snapshot_id).await?;
-    Ok(Some(id))
+    let (snapshot, fresh_id) = (page.snapshot_id, fresh.id());
+    loop {
+        let kept =
+            archives::reserve(&mut *db.conn().await?, snapshot, fresh_id.as_str(), fresh.header()).await?;
+        let Some(header) = kept else { return Ok(None) };
+        let item = Item::from_header(&header, &markdown).map_err(wuzzy_ao_tools::Error::from)?;
+        let uploader = Arc::clone(archiver);
+        match blocking(move || (uploader.upload(&item), item)).await {
+            (Ok(()), item) => {
+                archives::mark_uploaded(&mut *db.conn().await?, snapshot).await?;
+                return Ok(Some(item.id().to_string()));
+            }
+            // The bundler has no copy of what it was not paid for, so a new id makes no second one.
+            (Err(error), item) if archiver.needs_new_payer(&item, &error) => {
+                archives::release(&mut *db.conn().await?, snapshot, &header).await?
+            }
+            (Err(error), _) => return Err(error.into()),
+        }
+    }
 }
 
 fn sign(archiver: &Archiver, url: &str, content: &Content) -> Result<Item, wuzzy_ao_tools::Error> {

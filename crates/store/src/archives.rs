@@ -59,6 +59,12 @@ pub async fn reserve(
     Ok(kept.bind(snapshot_id).bind(item_id).bind(header).values(conn).await?.pop())
 }
 
+/// Forgets a signed item that no bundler has taken, so that another can be reserved.
+pub async fn release(conn: &mut Conn, snapshot_id: i64, header: &[u8]) -> Result<(), StoreError> {
+    let forget = sql("DELETE FROM archives WHERE snapshot_id = $1 AND header = $2 AND uploaded_at IS NULL");
+    forget.bind(snapshot_id).bind(header).execute(conn).await.map(drop)
+}
+
 /// Records that a bundler has taken a snapshot's item.
 pub async fn mark_uploaded(conn: &mut Conn, snapshot_id: i64) -> Result<(), StoreError> {
     let mark = sql("UPDATE archives SET uploaded_at = now() WHERE snapshot_id = $1 AND uploaded_at IS NULL");

@@ -2,7 +2,7 @@
 
 use wuzzy_ao_page::MAX_TITLE_BYTES;
 use wuzzy_ao_process::clip;
-use wuzzy_arweave::{Endpoint, Item, Tag, Wallet};
+use wuzzy_arweave::{Endpoint, HttpError, Item, Tag, Wallet};
 use wuzzy_settings::{SettingError, Vars};
 
 use crate::{Error, config};
@@ -61,5 +61,10 @@ impl Archiver {
     /// Uploads an item. A bundler keeps one copy of an id, so doing it twice does no harm.
     pub fn upload(&self, item: &Item) -> Result<(), Error> {
         Ok(self.bundler.post_item("/tx", item)?)
+    }
+
+    /// Whether an upload failed because another wallet signed the item, and cannot pay for it.
+    pub fn needs_new_payer(&self, item: &Item, failure: &Error) -> bool {
+        matches!(failure, Error::Http(HttpError::Status { status: 402, .. })) && !item.is_from(&self.wallet)
     }
 }

@@ -81,34 +81,29 @@ impl Endpoint {
         route: &str,
         body: &serde_json::Value,
     ) -> Result<T, HttpError> {
-        self.post(route, "application/json", body.to_string().as_bytes())
+        self.parse(&self.post(route, "application/json", body.to_string().as_bytes())?)
     }
 
     /// Posts a data item to `route`, and checks that the service took it under its own id.
     pub fn post_item(&self, route: &str, item: &Item) -> Result<(), HttpError> {
-        let receipt: serde_json::Value = self.post(route, "application/octet-stream", item.as_bytes())?;
-        if receipt["id"] == item.id().as_str() {
+        let receipt = self.post(route, "application/octet-stream", item.as_bytes())?;
+        // For an item that it has already, Turbo answers with a sentence in place of JSON.
+        if String::from_utf8_lossy(&receipt).contains(item.id().as_str()) {
             Ok(())
         } else {
             Err(self.malformed("no receipt for the item"))
         }
     }
 
-    /// The error for an answer that parses, yet makes no sense.
-    pub fn malformed(&self, cause: impl ToString) -> HttpError {
+    fn malformed(&self, cause: impl ToString) -> HttpError {
         HttpError::Malformed { origin: self.origin(), cause: cause.to_string() }
     }
 
-    fn post<T: DeserializeOwned>(
-        &self,
-        route: &str,
-        content_type: &str,
-        body: &[u8],
-    ) -> Result<T, HttpError> {
+    fn post(&self, route: &str, content_type: &str, body: &[u8]) -> Result<Vec<u8>, HttpError> {
         let request = Request::post(self.url(route))
             .header("content-type", content_type)
             .header("accept", "application/json");
-        self.parse(self.call(request.body(body), MAX_JSON_BYTES)?.body())
+        Ok(self.call(request.body(body), MAX_JSON_BYTES)?.into_body())
     }
 
     fn call(

@@ -82,6 +82,11 @@ impl Item {
         Id::from_bytes(&sha256(&[&self.bytes[2..2 + RSA_BYTES]]))
     }
 
+    /// Whether `wallet` is its owner, whom a bundler charges.
+    pub fn is_from(&self, wallet: &Wallet) -> bool {
+        self.bytes[2 + RSA_BYTES..].starts_with(wallet.owner())
+    }
+
     /// Everything before the data.
     pub fn header(&self) -> &[u8] {
         &self.bytes[..self.header_length]

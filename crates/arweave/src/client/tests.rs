@@ -130,6 +130,23 @@ fn our_items_verify_as_the_makers_do() {
 }
 
 #[test]
+fn a_receipt_is_any_success_that_names_the_item() {
+    let wallet = Wallet::from_jwk(&fixture("unfunded-wallet.json")).unwrap();
+    let (item, site) = (Item::sign(&wallet, None, &[], b"ours").unwrap(), Site::start());
+    let again = format!("{} is here already", item.id());
+    for (answer, taken) in [
+        (json_reply(&json!({"id": item.id()})), true),
+        (Reply::status(202).body(again.clone()), true),
+        (Reply::status(400).body(again), false),
+        (json_reply(&json!({"id": Id::from_bytes(&[1; 32])})), false),
+        (Reply::html("<p>Welcome</p>"), false),
+    ] {
+        site.serve("/tx", answer);
+        assert_eq!(Endpoint::new(site.url("").parse().unwrap()).post_item("/tx", &item).is_ok(), taken);
+    }
+}
+
+#[test]
 fn keyfiles_are_read_as_saved_and_never_quoted() {
     let jwk: Value = serde_json::from_str(&fixture("unfunded-wallet.json")).unwrap();
     assert!(Wallet::from_jwk(&format!("\u{feff}{jwk:#}\r\n")).is_ok());

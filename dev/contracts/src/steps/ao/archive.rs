@@ -10,6 +10,10 @@ use wuzzy_testkit::{Reply, repository};
 
 use crate::World;
 
+/// Where an item's header names its owner, and how the owner that the bundler will not serve begins.
+const OWNER_AT: usize = 514;
+const UNFUNDED: &str = "unfunded";
+
 /// The status of the bundler's next answer, if that is a refusal.
 #[derive(Default)]
 struct NextRefusal(Arc<Mutex<Option<u16>>>);
@@ -27,6 +31,7 @@ fn bundler(world: &mut World) {
     let refusal = Arc::clone(&world.state::<NextRefusal>().0);
     world.site().handle("/tx", move |seen| match refusal.lock().unwrap().take() {
         Some(status) => Reply::status(status),
+        None if seen.body[OWNER_AT..].starts_with(UNFUNDED.as_bytes()) => Reply::status(402),
         None => Reply::ok(
             "application/json",
             json!({"id": Item::from_header(&seen.body, b"").unwrap().id()}).to_string(),
@@ -39,6 +44,14 @@ fn bundler(world: &mut World) {
 #[given(expr = "the bundler's next answer is {int}")]
 fn refuse_next(world: &mut World, status: u16) {
     *world.state::<NextRefusal>().0.lock().unwrap() = Some(status);
+}
+
+#[given("an earlier run signed a page with a wallet that has no funds")]
+fn signed_without_funds(world: &mut World) {
+    refuse_next(world, 402);
+    assert_eq!(world.wuzzy().cli(&["ao", "archive", "--max", "1"]).code, Some(1));
+    let owner = format!("overlay(header placing '{UNFUNDED}' from {OWNER_AT} + 1)");
+    world.wuzzy().db().execute(&format!("UPDATE archives SET header = {owner}"));
 }
 
 #[given(expr = "the crawled pages {string} and {string}")]
