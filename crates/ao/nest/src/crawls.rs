@@ -48,6 +48,13 @@ impl Crawls {
         cx.reply(Outgoing::new("Crawl-Forwarded").tag("TX-Id-Count", addresses.len()))
     }
 
+    /// A queue that took over from another may owe the nest pages before the nest has asked it for any.
+    pub(crate) fn request_crawlers(&self, cx: &mut Context) {
+        if let Some(queue) = &self.queue {
+            cx.send(queue, Outgoing::new("Request-Crawlers"));
+        }
+    }
+
     pub(crate) fn hear_of_crawlers(&mut self, message: &Message, cx: &mut Context) -> Handled {
         cx.require_peer(self.queue.as_ref())?;
         let crawlers = Crawlers::read(message)?;

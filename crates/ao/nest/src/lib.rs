@@ -80,6 +80,7 @@ impl Process for Nest {
             "Configure" => {
                 cx.require("admin")?;
                 self.link(&message, cx)?;
+                self.crawls.request_crawlers(cx);
                 cx.reply(cx.response().json(&self.settings()))
             }
             "Register" => {
@@ -92,7 +93,9 @@ impl Process for Nest {
                 self.membership.unregister(cx)?;
                 cx.reply(cx.response())
             }
-            "Register-Nest-Response" | "Register-Nest-Error" => self.membership.hear(&message, cx),
+            "Register-Nest-Response" | "Register-Nest-Error" | "Nest-Unregistered" => {
+                self.membership.hear(&message, cx)
+            }
             "Request-Crawl" => self.crawls.request(&message, cx),
             "Crawl-Requested" | "Crawl-Already-Completed" | "Crawlers-Updated" => {
                 self.crawls.hear_of_crawlers(&message, cx)

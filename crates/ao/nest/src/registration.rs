@@ -36,10 +36,11 @@ impl Membership {
         Ok(())
     }
 
-    /// Takes the registry's answer to `Register-Nest`.
+    /// Takes the registry's answer to `Register-Nest`, or its notice of removal.
     pub(crate) fn hear(&mut self, message: &Message, cx: &Context) -> Handled {
         cx.require_peer(self.registry.as_ref())?;
         match message.refusal() {
+            None if message.action() == "Nest-Unregistered" => self.standing = Standing::Unregistered,
             None => self.standing = Standing::Registered,
             // The answer to an earlier try can arrive after a later one has succeeded.
             Some(_) if self.standing == Standing::Registered => {}

@@ -68,6 +68,11 @@ impl Process for Queue {
             "Add-Crawler" => self.add_crawler(&message, cx),
             "Remove-Crawler" => self.remove_crawler(&message, cx),
             "List-Crawlers" => cx.reply(cx.response().json(&self.settings.crawlers.ids)),
+            // Any other nest would go on trusting a crawler, since it would not hear of its removal.
+            "Request-Crawlers" => {
+                self.require_nest(cx)?;
+                cx.reply(self.settings.crawlers.announce("Crawlers-Updated"))
+            }
             "Notify-Nest-Registered" => self.add_nest(&message, cx),
             "Notify-Nest-Unregistered" => self.remove_nests(&message, cx),
             "Request-Crawl" => self.request(&message, cx),

@@ -93,6 +93,13 @@ impl Queue {
         Ok(())
     }
 
+    pub(crate) fn require_nest(&self, cx: &Context) -> Handled {
+        if !self.settings.registered_nests.contains(cx.sender()) {
+            refuse!("Only registered nests may request crawls; register this one with the queue's registry");
+        }
+        Ok(())
+    }
+
     pub(crate) fn require_crawler(&self, cx: &Context) -> Handled {
         if !self.settings.crawlers.ids.contains(cx.sender()) {
             refuse!("Only a listed crawler may do that; the queue's owner must send Add-Crawler first");

@@ -23,10 +23,8 @@ enum Subscription {
 
 impl Queue {
     pub(crate) fn request(&mut self, message: &Message, cx: &mut Context) -> Handled {
+        self.require_nest(cx)?;
         let nest = cx.sender().clone();
-        if !self.settings.registered_nests.contains(&nest) {
-            refuse!("Only registered nests may request crawls; register this one with the queue's registry");
-        }
         let address = requested_address(message)?;
         let id = address.canonical_id();
         let subscription = self.subscribe(&address, &nest, cx).map_err(|refusal| named(&id, &refusal))?;

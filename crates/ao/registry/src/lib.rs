@@ -160,6 +160,7 @@ impl Registry {
 
     fn unregister(&mut self, mut nests: BTreeSet<Account>, cx: &mut Context) {
         nests.retain(|nest| self.nests.remove(nest).is_some());
+        nests.iter().for_each(|nest| cx.send(nest, Outgoing::new("Nest-Unregistered")));
         if let Some(queue) = self.settings.crawl_request_queue.as_ref().filter(|_| !nests.is_empty()) {
             cx.send(queue, Outgoing::new("Notify-Nest-Unregistered").json(&nests));
         }

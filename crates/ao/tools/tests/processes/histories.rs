@@ -1,36 +1,15 @@
-//! The four processes together, under random histories.
+//! Random histories, with lost and senseless messages.
 
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
-use wuzzy_ao_crawler::Crawler;
-use wuzzy_ao_nest::Nest;
 use wuzzy_ao_process::Outgoing;
 use wuzzy_ao_process::protocol::{CrawlerState, LEASE_MS, QueueInfo};
 use wuzzy_ao_process::testing::{Network, with_action};
-use wuzzy_ao_queue::Queue;
-use wuzzy_ao_registry::Registry;
 
-const NESTS: &[&str] = &["n1", "n2"];
-const CRAWLERS: &[&str] = &["c1", "c2"];
-const PROCESSES: &[&str] = &["registry", "queue", "n1", "n2", "c1", "c2"];
-const TEXT: &str = "Bundlers gather many signed data items, and post them to the network as one transaction.";
-
-fn network() -> Network {
-    let mut network = Network::default();
-    let links = [("Nest-Registry", "registry"), ("Crawl-Request-Queue", "queue")];
-    network.spawn::<Registry>("registry", "owner", &links);
-    network.spawn::<Queue>("queue", "owner", &links);
-    network.ok("owner", "registry", Outgoing::new("Toggle-Registration-Code").tag("Enabled", false));
-    for (nest, crawler) in NESTS.iter().zip(CRAWLERS) {
-        network.spawn::<Nest>(nest, "owner", &links);
-        network.spawn::<Crawler>(crawler, "owner", &links);
-        network.ok("owner", "queue", Outgoing::new("Add-Crawler").tag("Crawler-Id", crawler));
-    }
-    network
-}
+use crate::{CRAWLERS, NESTS, PROCESSES, TEXT, network};
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -79,7 +58,8 @@ const ACTIONS: &str = "Update-Roles Export-State Import-State Configure Index-Do
     List-Documents Request-Crawl Crawl-Requested Crawl-Failed Register Unregister Register-Nest Update-Registration \
     Batch-Unregister List-Nests Approve-Nest Add-Crawler Remove-Crawler Notify-Nest-Registered Notify-Nest-Unregistered \
     Claim-Crawl-Request Complete-Crawl-Request Fail-Crawl-Request Discover-Crawl-Paths Confirm-Delivery Reclaim-Stale Poll \
-    Crawl-Request-Claimed Crawl-Request-Revoked Deliver-Content Content-Failed Relay-Result View-State";
+    Crawl-Request-Claimed Crawl-Request-Revoked Deliver-Content Content-Failed Relay-Result View-State \
+    Request-Crawlers Nest-Unregistered Nest-Info";
 const TAGS: &str = "TX-Id Path Canonical-Id Attempt Error Limit Offset Cursor Timeout Crawler-Id Nest-Id Nest-Registry \
     Crawl-Request-Queue Content-Source Content-Type Document-Id Document-Url Document-Title Document-Content-Type \
     Document-Last-Crawled-At Registration-Code Reference";
