@@ -140,13 +140,13 @@ impl Index {
         self.total_length -= u64::from(self.lengths[slot]);
     }
 
-    /// The query's terms that are in the index, each weighted by its rarity.
+    /// The query's terms that are in the index, each weighted by its rarity. A repeated one counts once.
     pub(crate) fn look_up(&self, query: &Query) -> Vec<Wanted> {
         let found = query.terms().iter().filter_map(|wanted| {
             let term = *self.terms.numbers.get(wanted.text.as_str())?;
             let holders = self.terms.by_number[term].postings.len() as f64;
             let rarity = (1.0 + (self.documents as f64 - holders + 0.5) / (holders + 0.5)).ln();
-            Some(Wanted { term, weight: wanted.weight * rarity })
+            Some(Wanted { term, weight: wanted.weight.min(1.0) * rarity })
         });
         found.collect()
     }

@@ -17,7 +17,7 @@ pub use document::Document;
 use library::Library;
 use registration::Membership;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use wuzzy_ao_process::paging::{self, Page};
 use wuzzy_ao_process::{Account, Context, Handled, Message, Outgoing, Process, Refusal};
 
@@ -76,7 +76,7 @@ impl Process for Nest {
                     page.items.iter().map(|&&slot| self.library.at(slot).summary()).collect();
                 cx.reply(page.describe(cx.response()).json(&documents))
             }
-            "Nest-Info" => self.info(cx),
+            "Nest-Info" => self.info(&message, cx),
             "Configure" => {
                 cx.require("admin")?;
                 self.link(&message, cx)?;
@@ -160,7 +160,7 @@ impl Nest {
         self.library.get(&location.id).ok_or_else(|| Refusal::because("Document not found"))
     }
 
-    fn info(&self, cx: &mut Context) -> Handled {
+    fn info(&self, message: &Message, cx: &mut Context) -> Handled {
         let mut info = json!({
             "nest_id": cx.id(),
             "nest_creator": cx.owner(),
@@ -177,6 +177,20 @@ impl Nest {
         for (name, count) in self.counters() {
             info[name] = json!(count);
         }
-        cx.reply(cx.response().json(&info))
+        cx.reply(match message.tag("Accept") {
+            Some("text/html") => cx.response().tag("Content-Type", "text/html").data(html_table(&info)),
+            _ => cx.response().json(&info),
+        })
     }
+}
+
+fn html_table(fields: &Value) -> String {
+    let rows = fields.as_object().into_iter().flatten().map(|(name, value)| {
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        format!("<tr><th>{name}<td>{}\n", text.replace('&', "&amp;").replace('<', "&lt;"))
+    });
+    format!(
+        "<!doctype html><meta charset=utf-8><title>Wuzzy nest</title><table>\n{}</table>",
+        rows.collect::<String>()
+    )
 }

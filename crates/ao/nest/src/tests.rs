@@ -149,6 +149,33 @@ fn titles_rank_and_snippets_centre_on_the_match() {
 }
 
 #[test]
+fn a_repeated_word_counts_once() {
+    let mut rig = Rig::new();
+    rig.index(note("ar://docs", "otter"));
+    assert_eq!(rig.search("otters otter")[0]["Score"], rig.search("otter")[0]["Score"]);
+}
+
+#[test]
+fn its_figures_come_as_json_or_as_a_table() {
+    let mut rig = Rig::new();
+    rig.index(document("ar://docs", "text/plain", &"otter ".repeat(20)));
+    let expected = json!({
+        "nest_id": "nest", "nest_creator": "ann", "nest_registry": "registry", "total_documents": 1,
+        "total_term_count": 20, "total_content_length": 120, "average_document_term_length": 20.0,
+    });
+    rig.0.ok("ann", "nest", Outgoing::new("Update-Roles").json(&json!({"Grant": {"bob": ["<b>&"]}})));
+    let page = rig.0.ok("anyone", "nest", Outgoing::new("Nest-Info").tag("Accept", "text/html"));
+    for (name, value) in expected.as_object().unwrap() {
+        assert_eq!(&rig.info()[name], value);
+        assert!(
+            page.data.contains(&format!("<th>{name}<td>{}\n", value.to_string().trim_matches('"'))),
+            "{name}"
+        );
+    }
+    assert!(page.tag("Content-Type") == Some("text/html") && page.data.contains("&lt;b>&amp;"), "{page:?}");
+}
+
+#[test]
 fn it_registers_at_start_and_keeps_the_registry_current() {
     let mut rig = Rig::new();
     let first = &rig.0.log[0];
@@ -257,7 +284,7 @@ fn exhaustive_scores(texts: &BTreeMap<String, String>, query: &str) -> BTreeMap<
         for (id, terms, length) in holders {
             let tf = terms.iter().filter(|found| **found == term.text).count() as f64;
             *scores.entry((*id).clone()).or_default() +=
-                term.weight * idf * tf * 2.2 / (tf + 1.2 * (0.25 + 0.75 * length / average));
+                term.weight.min(1.0) * idf * tf * 2.2 / (tf + 1.2 * (0.25 + 0.75 * length / average));
         }
     }
     scores

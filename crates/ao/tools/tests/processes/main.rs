@@ -2,6 +2,7 @@
 
 mod changes;
 mod histories;
+mod published;
 
 use wuzzy_ao_crawler::Crawler;
 use wuzzy_ao_nest::Nest;
