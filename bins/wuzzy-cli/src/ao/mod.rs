@@ -1,6 +1,6 @@
 //! `wuzzy-cli ao`: Wuzzy on AO and Arweave.
 //!
-//! An id may begin with a hyphen, so every argument that takes one allows that.
+//! An id may begin with a hyphen, so every argument that takes a single one allows that.
 
 mod archive;
 mod deploy;

@@ -9,7 +9,7 @@ use crate::Context;
 pub struct Crawl {
     #[arg(allow_hyphen_values = true)]
     nest: Id,
-    /// ar://ID, ar://ID/path, ar://name/path, or a bare id
+    /// ar://ID, ar://ID/path, ar://name/path, or a bare id. Write ar:// before one that begins with a hyphen
     #[arg(required = true, value_name = "ADDRESS")]
     addresses: Vec<Address>,
 }

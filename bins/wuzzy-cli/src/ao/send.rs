@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Context as _;
 use serde_json::{Map, Value, json};
-use wuzzy_ao_tools::{Client, Outgoing, Reader};
+use wuzzy_ao_tools::{Client, Outgoing, Reader, read_text};
 use wuzzy_arweave::{Id, Tag};
 
 use crate::Context;
@@ -11,7 +11,7 @@ use crate::Context;
 pub struct Arguments {
     #[arg(allow_hyphen_values = true)]
     process: Id,
-    /// Such as Nest-Info or Update-Roles; docs/ao.md lists them
+    /// Such as Nest-Info or Update-Roles; docs/ao-messages.md lists them
     action: String,
     /// A tag of the message
     #[arg(long = "tag", value_name = "NAME=VALUE", value_parser = super::parse_tag)]
@@ -19,7 +19,7 @@ pub struct Arguments {
     /// The message's body
     #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
     data: Option<String>,
-    /// A UTF-8 file to send as the body
+    /// A text file to send as the body
     #[arg(long, conflicts_with = "data", value_name = "FILE")]
     data_file: Option<PathBuf>,
     /// Ask as nobody, and change nothing. Needs no wallet
@@ -30,9 +30,7 @@ pub struct Arguments {
 pub fn run(context: &Context, arguments: Arguments) -> anyhow::Result<()> {
     let Arguments { process, action, tags, data, data_file, dry_run } = arguments;
     let data = match data_file {
-        Some(file) => {
-            std::fs::read_to_string(&file).with_context(|| format!("cannot read {}", file.display()))?
-        }
+        Some(file) => read_text(&file).with_context(|| format!("cannot read {}", file.display()))?,
         None => data.unwrap_or_default(),
     };
     let message = tags

@@ -104,8 +104,8 @@ fn canonical_id(message: &Message) -> Option<&str> {
 }
 
 fn listed_addresses(list: &str) -> Handled<Vec<Address>> {
-    let lines =
-        (1..).zip(list.trim_start_matches('\u{feff}').lines()).filter(|(_, line)| !line.trim().is_empty());
+    let lines = list.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+    let lines = (1..).zip(lines).filter(|(_, line)| !line.trim().is_empty());
     let parsed = lines.take(MAX_REQUESTS_PER_MESSAGE + 1).map(|(number, line)| {
         line.parse().map_err(|error| {
             Refusal::Because(format!(

@@ -200,15 +200,18 @@ fn it_registers_at_start_and_keeps_the_registry_current() {
 #[test]
 fn requests_are_checked_before_any_is_forwarded() {
     let mut rig = Rig::new();
-    let list = format!("\u{feff}{SITE}\r\n\r\n ar://docs/a b \r\n");
+    let list = format!("\u{feff}{SITE}\r\n\r\n ar://docs/a b \rar://docs/c\n");
     let sent = rig.0.send("ann", "nest", Outgoing::new("Request-Crawl").data(&list));
     let asked: Vec<_> =
         with_action(&sent, "Request-Crawl").iter().map(|to| (to.tag("TX-Id"), to.tag("Path"))).collect();
-    assert_eq!(asked, [(Some(SITE), None), (Some("arns://docs"), Some("a b"))]);
-    assert_eq!(with_action(&sent, "Crawl-Forwarded")[0].tag("TX-Id-Count"), Some("2"));
+    assert_eq!(
+        asked,
+        [(Some(SITE), None), (Some("arns://docs"), Some("a b")), (Some("arns://docs"), Some("c"))]
+    );
+    assert_eq!(with_action(&sent, "Crawl-Forwarded")[0].tag("TX-Id-Count"), Some("3"));
 
     let sent = rig.0.send("ann", "nest", Outgoing::new("Request-Crawl").data(list + "oops"));
-    assert!(sent.len() == 1 && sent[0].refusal().unwrap().contains("line 4"), "{sent:?}");
+    assert!(sent.len() == 1 && sent[0].refusal().unwrap().contains("line 5"), "{sent:?}");
     rig.0.refused("stranger", "nest", Outgoing::new("Request-Crawl").tag("TX-Id", SITE));
 }
 

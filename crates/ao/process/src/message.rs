@@ -113,7 +113,7 @@ impl Message {
 
     /// The body as JSON.
     pub fn json<T: DeserializeOwned>(&self) -> Handled<T> {
-        serde_json::from_str(&self.data)
+        serde_json::from_str(self.data.trim_start_matches('\u{feff}'))
             .map_err(|error| Refusal::Because(format!("Invalid JSON in Data: {error}")))
     }
 

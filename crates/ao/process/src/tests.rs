@@ -79,6 +79,17 @@ fn roles_open_their_own_action_and_admin_opens_all() {
 }
 
 #[test]
+fn json_may_begin_with_a_byte_order_mark() {
+    let mut network = network();
+    network.ok(
+        "owner",
+        "notes",
+        Outgoing::new("Update-Roles").data("\u{feff}{\"Grant\": {\"ann\": [\"Write\"]}}\r\n"),
+    );
+    network.ok("ann", "notes", write("a"));
+}
+
+#[test]
 fn a_bad_role_change_changes_nothing() {
     let mut network = network();
     let many: Vec<_> = (0..101).map(|role| role.to_string()).collect();

@@ -1,10 +1,10 @@
 //! The tools' settings. A command reads only those that it needs.
 
-use std::fs;
-
 use url::Url;
 use wuzzy_arweave::{Endpoint, Gateway, Id, Wallet};
 use wuzzy_settings::{SettingError, Vars};
+
+use crate::read_text;
 
 /// Where new processes run.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ pub fn wallet(vars: &Vars) -> Result<Wallet, SettingError> {
     let unreadable = |error| {
         SettingError::new(NAME, format!("must be the path of a JWK keyfile, and cannot be read: {error}"))
     };
-    Wallet::from_jwk(&fs::read_to_string(path).map_err(unreadable)?)
+    Wallet::from_jwk(&read_text(path.as_ref()).map_err(unreadable)?)
         .map_err(|error| SettingError::new(NAME, format!("the file is {error}")))
 }
 
