@@ -98,6 +98,8 @@ pub fn units() -> anyhow::Result<()> {
     let spawn = |code| ["spawn", "nest", &module, "--registry", &registry, "--code", code];
     let nests = [&codes[0], &codes[1]].map(|code| text(&rig.ao(&spawn(code))["id"]));
     ensure!(rig.refusal(&spawn(&codes[0])).contains("already spent"));
+    let misspelt = rig.refusal(&["spawn", "nest", &module, "--tag", "Crawl-Request-Queue=no id"]);
+    ensure!(misspelt.contains("Invalid Crawl-Request-Queue"), "{misspelt}");
 
     crawl_a_site(&rig, &nests, &crawler)?;
 
@@ -152,7 +154,7 @@ fn crawl_a_site(rig: &Rig, nests: &[String; 2], crawler: &str) -> anyhow::Result
                 .all(|name| proof[name] == canonical[name]),
             "{proof} {canonical}"
         );
-        let info = rig.ao(&["send", nest, "Nest-Info", "--dry-run"]);
+        let info = rig.ao(&["send", nest, "Nest-Info", "--tag", "Reference=7", "--dry-run"]);
         ensure!(text(&info["data"]["failed_crawls"][0]["error"]).contains("thin"), "{info}");
     }
     ensure!(rig.ao(&["search", &nests[0], "heron"])["hits"][0]["URL"] == "ar://birds");

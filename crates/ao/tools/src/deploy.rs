@@ -100,7 +100,10 @@ impl Deployer<'_> {
     fn post(&self, kind: Kind, spawn: &Item) -> Result<Id, Error> {
         self.client.messenger.post_item("/", spawn)?;
         (self.made)(kind.name(), &spawn.id());
-        Ok(spawn.id())
+        match self.client.reader.spawn_refusal(&spawn.id()) {
+            Some(reason) => Err(Error::Refused { action: "A spawn tag".to_owned(), reason }),
+            None => Ok(spawn.id()),
+        }
     }
 
     fn await_registration(&self, nest: &Id) -> Result<(), Error> {

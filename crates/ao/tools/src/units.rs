@@ -59,6 +59,13 @@ impl Reader {
         body_of(&self.dry_run(process, Outgoing::new(action))?, process)
     }
 
+    /// Why a new process refused its spawn tags. Not every compute unit has a result for a spawn.
+    pub(crate) fn spawn_refusal(&self, process: &Id) -> Option<String> {
+        let spawn: Evaluation =
+            self.compute.get_json(&format!("/result/{process}?process-id={process}")).ok()?;
+        spawn.messages.iter().find_map(Message::refusal).map(str::to_owned)
+    }
+
     fn result(&self, process: &Id, message: &Id) -> Result<Evaluation, Error> {
         let mut pauses = RESULT_PAUSES_SECONDS.into_iter();
         loop {
@@ -112,7 +119,9 @@ fn reply_in(evaluation: Evaluation, process: &Id, request: &[Tag]) -> Result<Mes
             reason: format!("the compute unit reports {}", evaluation.error),
         });
     }
-    let reply = evaluation.messages.into_iter().find(|message| message.tag("X-Reference") == Some(REFERENCE));
+    // One that the user gave comes before ours.
+    let reference = Tag::find(request, "Reference");
+    let reply = evaluation.messages.into_iter().find(|message| message.tag("X-Reference") == reference);
     let reply = reply.ok_or_else(|| {
         Error::Other(format!("{process} gave no reply to {action}; check that it is a Wuzzy process"))
     })?;
