@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
@@ -21,10 +22,20 @@ pub struct Roles {
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase", deny_unknown_fields)]
 pub(crate) struct RoleChanges {
-    #[serde(default)]
-    grant: BTreeMap<Account, BTreeSet<String>>,
-    #[serde(default)]
-    revoke: BTreeMap<Account, BTreeSet<String>>,
+    #[serde(default, deserialize_with = "lua_table")]
+    grant: RolesByAccount,
+    #[serde(default, deserialize_with = "lua_table")]
+    revoke: RolesByAccount,
+}
+
+type RolesByAccount = BTreeMap<Account, BTreeSet<String>>;
+
+/// Lua writes an empty table as `[]`.
+fn lua_table<'de, D: Deserializer<'de>>(deserializer: D) -> Result<RolesByAccount, D::Error> {
+    match Value::deserialize(deserializer)? {
+        Value::Array(list) if list.is_empty() => Ok(RolesByAccount::new()),
+        table => serde_json::from_value(table).map_err(D::Error::custom),
+    }
 }
 
 impl Roles {
@@ -85,10 +96,9 @@ impl Roles {
     }
 }
 
-/// Lua writes an empty table as `[]`, so anything but an object counts as empty.
+/// Anything but an object counts as empty, for the same reason as in [`lua_table`].
 impl<'de> Deserialize<'de> for Roles {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        use serde::de::Error;
         let mut table = Self::default();
         for (role, holders) in Value::deserialize(deserializer)?["roles"].as_object().into_iter().flatten() {
             for (holder, _) in holders.as_object().into_iter().flatten().filter(|(_, held)| **held == true) {

@@ -67,7 +67,11 @@ fn update_roles(changes: Value) -> Outgoing {
 fn roles_open_their_own_action_and_admin_opens_all() {
     let mut network = network();
     assert_eq!(network.refused("ann", "notes", write("a")), "Permission Denied");
-    network.ok("owner", "notes", update_roles(json!({"Grant": {"ann": ["Write"], "bob": ["admin"]}})));
+    network.ok(
+        "owner",
+        "notes",
+        update_roles(json!({"Grant": {"ann": ["Write"], "bob": ["admin"]}, "Revoke": []})),
+    );
     network.ok("ann", "notes", write("a"));
     network.ok("bob", "notes", write("b"));
     assert_eq!(network.refused("ann", "notes", update_roles(json!({}))), "Permission Denied");
@@ -97,6 +101,7 @@ fn a_bad_role_change_changes_nothing() {
         json!({"Grant": {"ann": many}}),
         json!({"Grant": {"ann": ["a", ""]}}),
         json!({"grant": {"ann": ["a"]}}),
+        json!({"Grant": ["ann"]}),
     ] {
         network.refused("owner", "notes", update_roles(bad));
     }
