@@ -149,6 +149,33 @@ fn titles_rank_and_snippets_centre_on_the_match() {
 }
 
 #[test]
+fn a_repeated_word_counts_once() {
+    let mut rig = Rig::new();
+    rig.index(note("ar://docs", "otter"));
+    assert_eq!(rig.search("otters otter")[0]["Score"], rig.search("otter")[0]["Score"]);
+}
+
+#[test]
+fn its_figures_come_as_json_or_as_a_table() {
+    let mut rig = Rig::new();
+    rig.index(document("ar://docs", "text/plain", &"otter ".repeat(20)));
+    let expected = json!({
+        "nest_id": "nest", "nest_creator": "ann", "nest_registry": "registry", "total_documents": 1,
+        "total_term_count": 20, "total_content_length": 120, "average_document_term_length": 20.0,
+    });
+    rig.0.ok("ann", "nest", Outgoing::new("Update-Roles").json(&json!({"Grant": {"bob": ["<b>&"]}})));
+    let page = rig.0.ok("anyone", "nest", Outgoing::new("Nest-Info").tag("Accept", "text/html"));
+    for (name, value) in expected.as_object().unwrap() {
+        assert_eq!(&rig.info()[name], value);
+        assert!(
+            page.data.contains(&format!("<th>{name}<td>{}\n", value.to_string().trim_matches('"'))),
+            "{name}"
+        );
+    }
+    assert!(page.tag("Content-Type") == Some("text/html") && page.data.contains("&lt;b>&amp;"), "{page:?}");
+}
+
+#[test]
 fn it_registers_at_start_and_keeps_the_registry_current() {
     let mut rig = Rig::new();
     let first = &rig.0.log[0];
@@ -173,15 +200,18 @@ fn it_registers_at_start_and_keeps_the_registry_current() {
 #[test]
 fn requests_are_checked_before_any_is_forwarded() {
     let mut rig = Rig::new();
-    let list = format!("\u{feff}{SITE}\r\n\r\n ar://docs/a b \r\n");
+    let list = format!("\u{feff}{SITE}\r\n\r\n ar://docs/a b \rar://docs/c\n");
     let sent = rig.0.send("ann", "nest", Outgoing::new("Request-Crawl").data(&list));
     let asked: Vec<_> =
         with_action(&sent, "Request-Crawl").iter().map(|to| (to.tag("TX-Id"), to.tag("Path"))).collect();
-    assert_eq!(asked, [(Some(SITE), None), (Some("arns://docs"), Some("a b"))]);
-    assert_eq!(with_action(&sent, "Crawl-Forwarded")[0].tag("TX-Id-Count"), Some("2"));
+    assert_eq!(
+        asked,
+        [(Some(SITE), None), (Some("arns://docs"), Some("a b")), (Some("arns://docs"), Some("c"))]
+    );
+    assert_eq!(with_action(&sent, "Crawl-Forwarded")[0].tag("TX-Id-Count"), Some("3"));
 
     let sent = rig.0.send("ann", "nest", Outgoing::new("Request-Crawl").data(list + "oops"));
-    assert!(sent.len() == 1 && sent[0].refusal().unwrap().contains("line 4"), "{sent:?}");
+    assert!(sent.len() == 1 && sent[0].refusal().unwrap().contains("line 5"), "{sent:?}");
     rig.0.refused("stranger", "nest", Outgoing::new("Request-Crawl").tag("TX-Id", SITE));
 }
 
@@ -257,7 +287,7 @@ fn exhaustive_scores(texts: &BTreeMap<String, String>, query: &str) -> BTreeMap<
         for (id, terms, length) in holders {
             let tf = terms.iter().filter(|found| **found == term.text).count() as f64;
             *scores.entry((*id).clone()).or_default() +=
-                term.weight * idf * tf * 2.2 / (tf + 1.2 * (0.25 + 0.75 * length / average));
+                term.weight.min(1.0) * idf * tf * 2.2 / (tf + 1.2 * (0.25 + 0.75 * length / average));
         }
     }
     scores

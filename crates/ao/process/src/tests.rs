@@ -67,7 +67,11 @@ fn update_roles(changes: Value) -> Outgoing {
 fn roles_open_their_own_action_and_admin_opens_all() {
     let mut network = network();
     assert_eq!(network.refused("ann", "notes", write("a")), "Permission Denied");
-    network.ok("owner", "notes", update_roles(json!({"Grant": {"ann": ["Write"], "bob": ["admin"]}})));
+    network.ok(
+        "owner",
+        "notes",
+        update_roles(json!({"Grant": {"ann": ["Write"], "bob": ["admin"]}, "Revoke": []})),
+    );
     network.ok("ann", "notes", write("a"));
     network.ok("bob", "notes", write("b"));
     assert_eq!(network.refused("ann", "notes", update_roles(json!({}))), "Permission Denied");
@@ -79,6 +83,17 @@ fn roles_open_their_own_action_and_admin_opens_all() {
 }
 
 #[test]
+fn json_may_begin_with_a_byte_order_mark() {
+    let mut network = network();
+    network.ok(
+        "owner",
+        "notes",
+        Outgoing::new("Update-Roles").data("\u{feff}{\"Grant\": {\"ann\": [\"Write\"]}}\r\n"),
+    );
+    network.ok("ann", "notes", write("a"));
+}
+
+#[test]
 fn a_bad_role_change_changes_nothing() {
     let mut network = network();
     let many: Vec<_> = (0..101).map(|role| role.to_string()).collect();
@@ -86,6 +101,7 @@ fn a_bad_role_change_changes_nothing() {
         json!({"Grant": {"ann": many}}),
         json!({"Grant": {"ann": ["a", ""]}}),
         json!({"grant": {"ann": ["a"]}}),
+        json!({"Grant": ["ann"]}),
     ] {
         network.refused("owner", "notes", update_roles(bad));
     }
