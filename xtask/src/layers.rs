@@ -8,7 +8,7 @@ use wuzzy_testkit::run;
 
 /// Lowest first. A crate may use those of its own layer and of the layers before it.
 const LAYERS: &[&[&str]] = &[
-    &["canonicalize", "net", "settings", "text"],
+    &["canonicalize", "evm", "net", "settings", "text"],
     &["ao-crawler", "ao-nest", "ao-page", "ao-process", "ao-queue", "ao-registry", "arweave"],
     &["ao-tools", "client", "crawl", "eas", "embed", "recheck", "site", "terminal", "x402"],
     // Below the store, so that it shows what an outsider can build.

@@ -8,7 +8,7 @@ use ethers_core::{
     utils::{id as selector, keccak256},
 };
 use wuzzy_eas::{
-    Rpc,
+    Call, Rpc,
     rpc::{Filter, Log, RpcError},
 };
 use wuzzy_x402::{Network, Wallet};
@@ -63,8 +63,8 @@ impl Chain {
         let expiry = sent.valid_before.timestamp().unsigned_abs();
         let head = self.rpc.latest_block()?;
         let arguments = [Token::Address(payer), Token::FixedBytes(sent.nonce.clone())];
-        let question = calldata("authorizationState(address,bytes32)", &arguments);
-        let state = self.rpc.call_at(self.network.usdc().0, &question, head.number)?;
+        let question = Call::new(self.network.usdc().0, "authorizationState(address,bytes32)", &arguments);
+        let state = self.rpc.call_at(question.to, &question.data, head.number)?;
         if state.len() != 32 {
             return Err(ChainError::Missing("the USDC contract"));
         }
@@ -93,7 +93,7 @@ impl Chain {
     pub fn wallet_accepts(&self, wallet: Wallet, digest: H256, signature: &[u8]) -> Result<bool, ChainError> {
         const FUNCTION: &str = "isValidSignature(bytes32,bytes)";
         let arguments = [Token::FixedBytes(digest.0.into()), Token::Bytes(signature.into())];
-        match self.rpc.call(wallet.0, &calldata(FUNCTION, &arguments)) {
+        match self.rpc.call(wallet.0, &Call::new(wallet.0, FUNCTION, &arguments).data) {
             // The whole word, because an address that echoes its input starts with the selector too.
             Ok(output) => Ok(output == abi::encode(&[Token::FixedBytes(selector(FUNCTION).into())])),
             Err(RpcError::Refused { .. }) => Ok(false),
@@ -152,10 +152,6 @@ fn block_before<E>(time: u64, head: u64, timestamp: impl Fn(u64) -> Result<u64, 
         if timestamp(middle)? > time { late = middle } else { early = middle }
     }
     Ok(early)
-}
-
-fn calldata(function: &str, arguments: &[Token]) -> Vec<u8> {
-    [&selector(function)[..], &abi::encode(arguments)].concat()
 }
 
 fn topic(event: &str) -> H256 {

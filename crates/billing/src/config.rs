@@ -65,7 +65,7 @@ fn pay_to(vars: &Vars) -> Result<Wallet, SettingError> {
     };
     let digits = &text[2..];
     let mixed_case = digits != digits.to_ascii_lowercase() && digits != digits.to_ascii_uppercase();
-    if wallet.0.is_zero() || [Network::Base, Network::BaseSepolia].map(Network::usdc).contains(&wallet) {
+    if wallet.0.is_zero() || Network::ALL.map(Network::usdc).contains(&wallet) {
         fault("money sent to this address is lost; set it to a wallet that you control")
     } else if mixed_case && digits != &wallet.checksummed()[2..] {
         fault("the address fails its checksum, so it has a typo; copy it again from your wallet")

@@ -178,8 +178,7 @@ fn connect_chain(config: &MeterConfig) -> Result<Chain, SettingError> {
     let network = config.network;
     let node = |url| Chain { rpc: Rpc::with_timeout(url, config.timeout), network };
     let Some((setting, url)) = config.rpc.clone() else {
-        let public = wuzzy_eas::Chain::from_id(network.chain_id()).expect("EAS is on every network we take");
-        return Ok(node(public.public_rpc_url().parse().expect("a constant URL")));
+        return Ok(node(network.public_rpc_url()));
     };
     let chain = node(url);
     match chain.check_network() {

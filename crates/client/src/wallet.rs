@@ -7,13 +7,9 @@ use std::{
     time::Duration,
 };
 
-use ethers_core::{
-    abi::{self, Token},
-    types::U256,
-    utils::id,
-};
+use ethers_core::{abi::Token, types::U256};
 use url::Url;
-use wuzzy_eas::{Chain, Rpc, RpcError};
+use wuzzy_eas::{Call, Rpc, RpcError};
 use wuzzy_settings::SettingError;
 use wuzzy_x402::{Key, Micros, Network, Wallet};
 
@@ -69,10 +65,9 @@ pub fn create(file: &Path) -> Result<bool, SettingError> {
 
 /// The USDC of `wallet`, from `node` or else the network's public one.
 pub fn balance(wallet: Wallet, network: Network, node: Option<Url>) -> Result<Micros, BalanceError> {
-    let public = || Chain::from_id(network.chain_id())?.public_rpc_url().parse().ok();
-    let node = node.or_else(public).ok_or(BalanceError::OtherNetwork(network))?;
-    let call = [&id("balanceOf(address)")[..], &abi::encode(&[Token::Address(wallet.0)])].concat();
-    let word = Rpc::with_timeout(node, Duration::from_secs(10)).call(network.usdc().0, &call)?;
+    let node = Rpc::with_timeout(node.unwrap_or_else(|| network.public_rpc_url()), Duration::from_secs(10));
+    let call = Call::new(network.usdc().0, "balanceOf(address)", &[Token::Address(wallet.0)]);
+    let word = node.call(call.to, &call.data)?;
     // Another chain has no contract at this address, and answers with nothing.
     let amount = (word.len() == 32).then(|| U256::from_big_endian(&word).try_into().ok()).flatten();
     amount.map(Micros).ok_or(BalanceError::OtherNetwork(network))

@@ -10,7 +10,7 @@ use ethers_core::types::{Address, H256};
 use wuzzy_settings::SettingError;
 
 use crate::{
-    Attestation, Chain, Claim, EAS_ADDRESS, Eas, EasConfig, Receipt, Rpc, RpcError, Schema, checksummed,
+    Attestation, Claim, EAS_ADDRESS, Eas, EasConfig, Network, Receipt, Rpc, RpcError, Schema, checksummed,
     merkle,
 };
 
@@ -187,8 +187,9 @@ fn compare_rest(receipt: &Receipt, attestation: &Attestation, chain_id: u64) -> 
     let said = &receipt.provenance;
     // The service behind the five-field schema names no chain or attester, and gives milliseconds.
     let lenient = attestation.schema == Schema::FIVE_FIELD_PAGE.uid();
-    let link =
-        Chain::from_id(chain_id).zip(said.attestation_uid).map(|(chain, uid)| chain.attestation_url(uid));
+    let link = Network::from_chain_id(chain_id)
+        .zip(said.attestation_uid)
+        .map(|(chain, uid)| chain.attestation_url(uid));
     all_agree([
         ("fetchedAt", lenient || said.fetched_at.timestamp_subsec_nanos() == 0),
         ("chainId", said.chain_id.map_or(lenient, |id| id == chain_id)),

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use ethers_core::types::Address;
-use url::Url;
+use wuzzy_evm::Wallet;
 use wuzzy_settings::{SettingError, Vars};
 
-use crate::{Chain, EAS_ADDRESS, Eas, Rpc, parse_address};
+use crate::{EAS_ADDRESS, Eas, Network, Rpc};
 
 const WEI_PER_GWEI: f64 = 1e9;
 
@@ -14,7 +14,7 @@ const WEI_PER_GWEI: f64 = 1e9;
 #[derive(Debug, Clone)]
 pub struct EasConfig {
     /// `EAS_CHAIN`.
-    pub chain: Chain,
+    pub chain: Network,
     /// `BASE_RPC_URL`, only when it is set.
     pub rpc: Option<Rpc>,
     /// `EAS_ADDRESS`.
@@ -32,13 +32,10 @@ pub struct EasConfig {
 impl EasConfig {
     /// Reads the settings. None is required.
     pub fn from_vars(vars: &Vars) -> Result<Self, SettingError> {
-        let address = |name| {
-            let parsed = vars.text(name).map(parse_address).transpose();
-            parsed.map_err(|problem| SettingError::new(name, problem))
-        };
-        let chain = vars.parse("EAS_CHAIN")?.unwrap_or(Chain::Base);
+        let address = |name| vars.parse::<Wallet>(name).map(|wallet| wallet.map(|wallet| wallet.0));
+        let chain = vars.parse("EAS_CHAIN")?.unwrap_or(Network::Base);
         // Test ether costs nothing, and test chains quote fees that would be ruinous on Base.
-        let usual_ceiling = if chain == Chain::Base { 0.05 } else { 10.0 };
+        let usual_ceiling = if chain == Network::Base { 0.05 } else { 10.0 };
         let ceiling: f64 = vars.number("EAS_MAX_FEE_GWEI", usual_ceiling, 0.0..=10_000.0)?;
         let timeout_ms = vars.number("ATTEST_SUBMIT_TIMEOUT_MS", 180_000, 100..=86_400_000)?;
         Ok(Self {
@@ -54,7 +51,7 @@ impl EasConfig {
 
     /// The contract, through `BASE_RPC_URL` or else the chain's public endpoint.
     pub fn eas(&self) -> Eas {
-        let public = || Rpc::new(Url::parse(self.chain.public_rpc_url()).expect("a constant URL"));
+        let public = || Rpc::new(self.chain.public_rpc_url());
         Eas::new(self.rpc.clone().unwrap_or_else(public), self.address)
     }
 }

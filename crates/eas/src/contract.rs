@@ -32,7 +32,8 @@ pub struct Call {
 }
 
 impl Call {
-    pub(crate) fn new(to: Address, signature: &str, arguments: &[Token]) -> Self {
+    /// A call of the function with this Solidity signature.
+    pub fn new(to: Address, signature: &str, arguments: &[Token]) -> Self {
         Self { to, data: [&id(signature)[..], &abi::encode(arguments)].concat() }
     }
 }

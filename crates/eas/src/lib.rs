@@ -17,7 +17,6 @@
 //!
 //! The crate knows no index, owner or payer, and has no database. Its calls block.
 
-mod chain;
 mod check;
 mod claim;
 mod config;
@@ -31,7 +30,6 @@ mod schema;
 mod standing;
 mod transaction;
 
-pub use chain::{Chain, checksummed, parse_address};
 pub use check::{CheckError, Checker, Mismatch, Verdict};
 pub use claim::Claim;
 pub use config::EasConfig;
@@ -43,3 +41,4 @@ pub use rpc::{Rpc, RpcError};
 pub use schema::Schema;
 pub use standing::Standing;
 pub use transaction::{Delivery, Fees, Market, SignedTransaction, Transaction};
+pub use wuzzy_evm::{Network, checksummed, parse_address};

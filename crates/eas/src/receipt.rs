@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::{Chain, Claim, checksummed};
+use crate::{Claim, Network, checksummed};
 
 /// What was fetched and when, and where on the chain that is attested.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -81,7 +81,8 @@ impl Provenance {
     pub fn anchored(self, anchor: Anchor) -> Self {
         Self {
             attestation_uid: Some(anchor.uid),
-            attestation_url: Chain::from_id(anchor.chain_id).map(|chain| chain.attestation_url(anchor.uid)),
+            attestation_url: Network::from_chain_id(anchor.chain_id)
+                .map(|chain| chain.attestation_url(anchor.uid)),
             chain_id: Some(anchor.chain_id),
             attester: Some(anchor.attester),
             merkle_proof: anchor.merkle_proof,

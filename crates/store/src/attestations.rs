@@ -1,7 +1,7 @@
 //! Which snapshots are attested, and which are owed it. [`crate::batches`] moves them from one to the other.
 
 use serde::Serialize;
-use wuzzy_eas::{Chain, Claim, Receipt};
+use wuzzy_eas::{Claim, Network, Receipt};
 
 use crate::{Conn, FromRow, Row, StoreError, provenance, row, sql};
 
@@ -61,7 +61,7 @@ pub enum Share {
 /// One on its test chain was only a rehearsal, and does not count.
 pub async fn owed(
     conn: &mut Conn,
-    chain: Chain,
+    chain: Network,
     share: Share,
     after: i64,
     limit: i64,
@@ -80,7 +80,7 @@ pub async fn owed(
     .bind(url_bytes)
     .bind(matches!(share, Share::PublicUpTo(_)))
     .bind(limit)
-    .bind(chain.test_chain().map(|test| test.id().cast_signed()))
+    .bind(chain.test_chain().map(|test| test.chain_id().cast_signed()))
     .all(conn)
     .await
 }
@@ -186,8 +186,8 @@ mod tests {
         let conn = &mut *db.conn().await?;
         test_db.execute(PAGES);
         let ids = |owed: Vec<Owed>| Vec::from_iter(owed.iter().map(|page| page.snapshot_id));
-        assert_eq!(ids(owed(conn, Chain::Base, Share::PublicUpTo(99), 0, 9).await?), [1, 2]);
-        assert_eq!(ids(owed(conn, Chain::Base, Share::AllButPublicUpTo(99), 0, 9).await?), [3]);
+        assert_eq!(ids(owed(conn, Network::Base, Share::PublicUpTo(99), 0, 9).await?), [1, 2]);
+        assert_eq!(ids(owed(conn, Network::Base, Share::AllButPublicUpTo(99), 0, 9).await?), [3]);
 
         let key = AttesterKey::from_hex(&"5a".repeat(32)).ok_or("a key")?;
         let (call, fees) = (Call { to: EAS_ADDRESS, data: vec![1] }, Fees { max: 1, tip: 1 });
@@ -209,7 +209,7 @@ mod tests {
 
         mark_revoked(conn, 1).await?;
         assert_eq!(provenance::load(conn, &[1]).await?[&1].attestation_uid, None);
-        assert_eq!(ids(owed(conn, Chain::Base, Share::AllButPublicUpTo(0), 0, 9).await?), [2, 3]);
+        assert_eq!(ids(owed(conn, Network::Base, Share::AllButPublicUpTo(0), 0, 9).await?), [2, 3]);
         assert_eq!(counts(conn).await?, Counts { attested: 0, owed: 2 });
         Ok(())
     }

@@ -87,13 +87,7 @@ fn global_slug(vars: &Vars) -> Result<Option<String>, SettingError> {
 
 fn operator_wallet(vars: &Vars) -> Result<Option<String>, SettingError> {
     const NAME: &str = "WUZZY_OPERATOR_WALLET";
-    let wallet = vars.text(NAME).map(str::to_ascii_lowercase);
-    let is_address = |wallet: &String| {
-        wallet.strip_prefix("0x").is_some_and(|digits| hex::decode_to_slice(digits, &mut [0; 20]).is_ok())
-    };
-    if wallet.iter().all(is_address) {
-        Ok(wallet)
-    } else {
-        Err(SettingError::new(NAME, "not an address; write 0x and 40 hex digits"))
-    }
+    let wallet = vars.text(NAME).map(wuzzy_eas::parse_address).transpose();
+    let wallet = wallet.map_err(|problem| SettingError::new(NAME, problem.to_string()))?;
+    Ok(wallet.map(|address| format!("{address:#x}")))
 }

@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use wuzzy_evm::Naming;
 
 /// The response header that carries a version 2 quote.
 pub const PAYMENT_REQUIRED: &str = "payment-required";
@@ -40,6 +41,15 @@ impl Version {
 
     pub(crate) fn from_number(number: u64) -> Option<Self> {
         Self::ALL.into_iter().find(|&version| version as u64 == number)
+    }
+}
+
+impl From<Version> for Naming {
+    fn from(version: Version) -> Self {
+        match version {
+            Version::V1 => Self::Plain,
+            Version::V2 => Self::Caip2,
+        }
     }
 }
 

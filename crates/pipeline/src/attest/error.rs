@@ -1,6 +1,6 @@
 //! Why attesting stops.
 
-use wuzzy_eas::{Address, Chain, H256, RpcError, Schema, U256, checksummed, gas};
+use wuzzy_eas::{Address, H256, Network, RpcError, Schema, U256, checksummed, gas};
 use wuzzy_store::StoreError;
 
 /// Why attesting stopped. Nothing is lost or doubled by any of these: the next run carries on.
@@ -12,14 +12,14 @@ pub enum AttestError {
     Rpc(#[from] RpcError),
     #[error("another attester is at work on this store; try again when it has finished")]
     Busy,
-    #[error("EAS_CHAIN is {expected} (chain {}), but the node serves chain {node}; correct EAS_CHAIN or BASE_RPC_URL", expected.id())]
-    WrongChain { expected: Chain, node: u64 },
+    #[error("EAS_CHAIN is {expected} (chain {}), but the node serves chain {node}; correct EAS_CHAIN or BASE_RPC_URL", expected.chain_id())]
+    WrongChain { expected: Network, node: u64 },
     #[error(
         "a transaction is pending on chain {0}; run `wuzzy-cli attest` against that chain once more to finish it"
     )]
     PendingElsewhere(u64),
     #[error("the schema `{schema}` is not registered on {chain}; run `wuzzy-cli attest --register` once")]
-    SchemaMissing { schema: Schema, chain: Chain },
+    SchemaMissing { schema: Schema, chain: Network },
     #[error(
         "the fee is {} gwei, over the ceiling of {}; try again later, or raise EAS_MAX_FEE_GWEI",
         gas::gwei(*price), gas::gwei(*ceiling)

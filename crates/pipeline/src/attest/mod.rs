@@ -111,7 +111,7 @@ pub async fn run(
         registered: tally.schemas,
         gas_used: tally.gas,
         cost_eth: gas::ether(tally.cost),
-        chain_id: attester.config.chain.id(),
+        chain_id: attester.config.chain.chain_id(),
         attester: checksummed(attester.key.address()),
     })
 }

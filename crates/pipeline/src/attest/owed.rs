@@ -1,6 +1,6 @@
 //! Cuts what is owed into batches.
 
-use wuzzy_eas::{Chain, Schema, gas};
+use wuzzy_eas::{Network, Schema, gas};
 use wuzzy_store::{
     Conn, StoreError,
     attestations::{self, Owed, Share},
@@ -35,13 +35,13 @@ impl Way {
 /// One walk, oldest first, through the snapshots that go one way.
 pub(super) struct Queue {
     pub way: Way,
-    chain: Chain,
+    chain: Network,
     share: Option<Share>,
     after: i64,
 }
 
 impl Queue {
-    pub fn new(chain: Chain, way: Way, merkle: bool) -> Self {
+    pub fn new(chain: Network, way: Way, merkle: bool) -> Self {
         let share = match (way, merkle) {
             (Way::OneByOne, false) => Some(Share::PublicUpTo(LONGEST_URL)),
             (Way::UnderRoot, false) => Some(Share::AllButPublicUpTo(LONGEST_URL)),

@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use wuzzy_eas::{
-    Call, Chain, Claim, Eas, H256, Market, RpcError, Schema, SignedTransaction, Transaction, U256, gas,
+    Call, Claim, Eas, H256, Market, Network, RpcError, Schema, SignedTransaction, Transaction, U256, gas,
 };
 use wuzzy_net::Progress;
 use wuzzy_store::{
@@ -24,10 +24,10 @@ pub(super) struct Node {
 
 impl Node {
     /// Checks that the node serves `chain`.
-    pub async fn connect(eas: Eas, chain: Chain) -> Result<Self, AttestError> {
+    pub async fn connect(eas: Eas, chain: Network) -> Result<Self, AttestError> {
         let this = Self { eas };
         match this.ask(|eas| eas.rpc.chain_id()).await? {
-            node if node == chain.id() => Ok(this),
+            node if node == chain.chain_id() => Ok(this),
             node => Err(AttestError::WrongChain { expected: chain, node }),
         }
     }
@@ -126,7 +126,7 @@ impl<'a> Sender<'a> {
         members: &[Member],
     ) -> Result<(), AttestError> {
         let Attester { config, key } = self.attester;
-        let (wallet, chain_id, ceiling) = (key.address(), config.chain.id(), config.fee_ceiling);
+        let (wallet, chain_id, ceiling) = (key.address(), config.chain.chain_id(), config.fee_ceiling);
         let market = self.node.ask(|eas| Market::read(&eas.rpc)).await?;
         let fees = market.offer(ceiling).ok_or(AttestError::FeeTooHigh { price: market.price(), ceiling })?;
         // A node may lag behind our own transactions, and only the node knows of any that were sent from elsewhere.

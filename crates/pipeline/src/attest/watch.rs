@@ -116,7 +116,7 @@ impl Sender<'_> {
         let config = &self.attester.config;
         for (settled, batch) in pending.iter().enumerate() {
             let Transaction { chain_id, nonce, .. } = batch.newest.signed.transaction;
-            if chain_id != config.chain.id() {
+            if chain_id != config.chain.chain_id() {
                 return Err(AttestError::PendingElsewhere(chain_id));
             }
             let (wallet, hashes) =
@@ -156,7 +156,7 @@ impl Sender<'_> {
     async fn undo_reorgs(&mut self) -> Result<Option<u64>, AttestError> {
         // Each block vouches for those before it, so the walk stops at the first that still stands.
         while let Some(landing) =
-            batches::last_landing(&mut self.conn, self.attester.config.chain.id()).await?
+            batches::last_landing(&mut self.conn, self.attester.config.chain.chain_id()).await?
         {
             let number = landing.block_number;
             match self.node.ask(move |eas| eas.rpc.block(number)).await? {

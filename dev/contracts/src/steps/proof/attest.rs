@@ -30,7 +30,7 @@ fn long_url(world: &mut World, bytes: usize) {
 
 #[when("the local chain takes the id of Base")]
 fn becomes_base(world: &mut World) {
-    chain(world).rpc("anvil_setChainId", json!([wuzzy_eas::Chain::Base.id()]));
+    chain(world).rpc("anvil_setChainId", json!([wuzzy_eas::Network::Base.chain_id()]));
     world.set("EAS_CHAIN", "base").set("EAS_MAX_FEE_GWEI", "10");
 }
 

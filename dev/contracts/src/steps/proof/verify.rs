@@ -3,7 +3,7 @@
 use cucumber::{given, then, when};
 use ethers_core::abi::{self, Tokenize};
 use serde_json::{Value, json};
-use wuzzy_eas::{Chain, Claim, Receipt, Schema};
+use wuzzy_eas::{Claim, Network, Receipt, Schema};
 use wuzzy_testkit::{Account, Reply, article, forgeries_of};
 
 use super::{Proof, accepted, add_page, attested, attester, chain, crawl, results};
@@ -15,7 +15,8 @@ fn attested_anew(world: &mut World, wallet: &Account, schema: Schema, encode: fn
     let claim = serde_json::from_value::<Receipt>(result.clone()).unwrap().claim();
     chain(world).send_as(wallet, &chain(world).eas().attest(schema, [encode(claim)]));
     let uid = chain(world).attested_by(wallet, schema).remove(0);
-    result["provenance"]["attestationUrl"] = json!(Chain::BaseSepolia.attestation_url(uid.parse().unwrap()));
+    result["provenance"]["attestationUrl"] =
+        json!(Network::BaseSepolia.attestation_url(uid.parse().unwrap()));
     result["provenance"]["attestationUid"] = json!(uid);
     result
 }
