@@ -168,6 +168,7 @@ mod tests {
     use crate::{
         DatabaseConfig, Db,
         batches::{self, Member, Purpose},
+        contents,
     };
 
     /// Three pages with a snapshot each, of which the global index holds the first two.
@@ -195,20 +196,20 @@ mod tests {
         let members =
             [1, 3].map(|snapshot_id| Member { snapshot_id, merkle_proof: Some(vec![H256([7; 32])]) });
         batches::open(conn, Purpose::Root, key.address(), &signed, &members).await?;
-        assert_eq!(provenance::load(conn, &[1]).await?[&1].merkle_proof, None);
+        assert_eq!(contents::load(conn, &[1]).await?[0].provenance.merkle_proof, None);
         assert_eq!(counts(conn).await?, Counts { attested: 0, owed: 3 });
 
         let (batch, uid) = (batches::pending(conn).await?.remove(0), H256([9; 32]));
         let mined = json!({"transactionHash": signed.hash, "blockNumber": "0x1", "blockHash": uid, "status": "0x1",
                            "gasUsed": "0x1", "logs": []});
         batches::confirm(conn, &batch, &serde_json::from_value(mined)?, &[uid, uid]).await?;
-        let block = provenance::load(conn, &[1, 2]).await?.remove(&1).ok_or("a block")?;
+        let block = contents::load(conn, &[1, 2]).await?.remove(0).provenance;
         assert_eq!((block.attestation_uid, block.attester), (Some(uid), Some(key.address())));
         assert_eq!(block.merkle_proof, members[0].merkle_proof);
         assert_eq!(counts_in(conn, 1).await?, Counts { attested: 1, owed: 1 });
 
         mark_revoked(conn, 1).await?;
-        assert_eq!(provenance::load(conn, &[1]).await?[&1].attestation_uid, None);
+        assert_eq!(contents::load(conn, &[1]).await?[0].provenance.attestation_uid, None);
         assert_eq!(ids(owed(conn, Network::Base, Share::AllButPublicUpTo(0), 0, 9).await?), [2, 3]);
         assert_eq!(counts(conn).await?, Counts { attested: 0, owed: 2 });
         Ok(())

@@ -1,24 +1,9 @@
 //! The provenance blocks of snapshots, read from the view `snapshot_proofs`.
 
-use std::collections::HashMap;
-
 use diesel::result::Error::DeserializationError;
 use wuzzy_eas::{Anchor, H256, Provenance};
 
-use crate::{Conn, FromRow, Row, StoreError, sql};
-
-/// The blocks of these snapshots, by id.
-pub async fn load(conn: &mut Conn, snapshot_ids: &[i64]) -> Result<HashMap<i64, Provenance>, StoreError> {
-    struct Keyed(i64, Provenance);
-    impl FromRow for Keyed {
-        fn from_row(row: &Row) -> Result<Self, StoreError> {
-            Ok(Self(row.get("snapshot_id")?, Provenance::from_row(row)?))
-        }
-    }
-    let rows =
-        sql("SELECT * FROM snapshot_proofs WHERE snapshot_id = ANY($1)").bind(snapshot_ids).all(conn).await?;
-    Ok(rows.into_iter().map(|Keyed(id, block)| (id, block)).collect())
-}
+use crate::{FromRow, Row, StoreError};
 
 /// Reads the columns of `snapshot_proofs`, so that a query can join the view and save a round trip.
 impl FromRow for Provenance {
