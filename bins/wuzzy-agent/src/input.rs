@@ -34,7 +34,7 @@ pub fn read(path: &Path) -> anyhow::Result<String> {
 
 /// A typed or pasted URL.
 pub fn url(typed: &str) -> anyhow::Result<Url> {
-    parse_seed(typed).map_err(|error| anyhow!("{:?} {error}", &typed[..typed.floor_char_boundary(200)]))
+    parse_seed(typed).map_err(|error| anyhow!("{:?} {error}", wuzzy_net::quote(typed)))
 }
 
 /// A page's URL, or the content hash of one of its snapshots.

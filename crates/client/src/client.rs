@@ -196,5 +196,5 @@ impl Client {
 fn reference(index: &str) -> Result<&str, Error> {
     let reference = index.trim();
     let is_name = reference.starts_with(char::is_alphanumeric) && !reference.contains(['/', '\\']);
-    if is_name { Ok(reference) } else { Err(Error::NotAReference(crate::error::brief(index))) }
+    if is_name { Ok(reference) } else { Err(Error::NotAReference(wuzzy_net::quote(index))) }
 }

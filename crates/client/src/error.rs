@@ -60,13 +60,6 @@ impl Error {
     }
 
     pub(crate) fn unreadable(cause: impl ToString) -> Self {
-        Self::Unreadable { cause: brief(&cause.to_string()) }
+        Self::Unreadable { cause: wuzzy_net::quote(&cause.to_string()) }
     }
-}
-
-/// The start of a service's text, so that it cannot flood an error.
-pub(crate) fn brief(text: &str) -> String {
-    const LONGEST: usize = 500;
-    let kept = &text[..text.floor_char_boundary(LONGEST)];
-    if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() }
 }

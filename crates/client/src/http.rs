@@ -8,7 +8,7 @@ use ureq::http::{self, HeaderMap, Method, StatusCode};
 use url::Url;
 use wuzzy_x402::{Header, PAYMENT_REQUIRED, Quote, QuoteError};
 
-use crate::{Answer, Error, error::brief};
+use crate::{Answer, Error};
 
 /// The official x402 middleware waits 90 seconds for a settlement.
 const TIMEOUT: Duration = Duration::from_secs(100);
@@ -46,7 +46,7 @@ impl Http {
             // The origin leaves out any password in the URL.
             _ => Error::Unreachable {
                 service: call.url.origin().ascii_serialization(),
-                cause: brief(&error.into_io().to_string()),
+                cause: wuzzy_net::quote(&error.into_io().to_string()),
             },
         })
     }
@@ -92,14 +92,16 @@ impl Reply {
         let body: Value = serde_json::from_slice(&self.body).unwrap_or_default();
         let quote = self.quote().ok().flatten();
         let said = body["error"].as_str().or_else(|| quote.as_ref()?.error());
-        brief(said.or(self.status.canonical_reason()).unwrap_or_default())
+        wuzzy_net::quote(said.or(self.status.canonical_reason()).unwrap_or_default())
     }
 
     /// The reply as an error, unless it is a success.
     pub fn check(&self) -> Result<(), Error> {
         match self.status.as_u16() {
             200..300 => Ok(()),
-            300..400 => Err(Error::Redirected { said: brief(self.header("location").unwrap_or_default()) }),
+            300..400 => {
+                Err(Error::Redirected { said: wuzzy_net::quote(self.header("location").unwrap_or_default()) })
+            }
             status => Err(Error::Refused { status, said: self.said() }),
         }
     }

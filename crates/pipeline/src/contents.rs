@@ -18,8 +18,6 @@ const USUAL_SNAPSHOTS: i64 = 10;
 const MOST_SNAPSHOTS: i64 = 100;
 /// Of markdown in one answer. A single page is served whatever its size.
 const MOST_MIB: i64 = 16;
-/// How much of a bad entry an error repeats.
-const QUOTED_CHARS: usize = 100;
 
 /// Pages by URL, by content hash, or both: at most 50 in all.
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -102,8 +100,7 @@ impl ContentsRequest {
 }
 
 fn invalid(field: &str, entry: &str, problem: impl std::fmt::Display) -> ContentsError {
-    let entry: String = entry.chars().take(QUOTED_CHARS).collect();
-    ContentsError::Invalid(format!("{field}: {entry:?} {problem}"))
+    ContentsError::Invalid(format!("{field}: {:?} {problem}", wuzzy_net::quote(entry)))
 }
 
 /// Reads the wanted pages of an index that the caller may read.

@@ -78,7 +78,7 @@ pub(crate) fn encode(value: &impl Serialize) -> String {
 pub(crate) fn decode<T: DeserializeOwned>(value: &str) -> Result<T, Malformed> {
     let json = STANDARD.decode(value.trim()).map_err(|_| Malformed("not base64".into()))?;
     // The message can quote the input, and goes back to the sender in a header.
-    serde_json::from_slice(&json).map_err(|error| Malformed(error.to_string().chars().take(200).collect()))
+    serde_json::from_slice(&json).map_err(|error| Malformed(wuzzy_net::quote(&error.to_string())))
 }
 
 /// Numbers travel as decimal strings, since JavaScript cannot hold them all.

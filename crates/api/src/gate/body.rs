@@ -10,9 +10,6 @@ use serde::de::DeserializeOwned;
 
 use crate::{ApiError, routes::MAX_BODY_BYTES};
 
-/// A parser's message quotes the value that it tripped on, which can be most of the body.
-const LONGEST_MESSAGE: usize = 400;
-
 #[derive(Debug)]
 pub(crate) enum Unreadable {
     TooLarge,
@@ -52,7 +49,8 @@ pub(crate) fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
         return Err(ApiError::bad_request("the JSON body is not valid: send one JSON object, in UTF-8"));
     }
     serde_json::from_slice(body).map_err(|cause| {
-        let cause: String = cause.to_string().chars().take(LONGEST_MESSAGE).collect();
+        // The message quotes the value that the parser tripped on, which can be most of the body.
+        let cause = wuzzy_net::quote(&cause.to_string());
         ApiError::bad_request(format!("the JSON body is not valid: {cause}"))
     })
 }

@@ -74,7 +74,7 @@ fn a_service_cannot_flood_an_error() {
         [(400, json!({"error": flood})), (200, json!({"results": flood})), (200, json!([flood]))]
     {
         let error = search(&Shop::new(quote(CENT), move |_| reply(status, &body)).client()).unwrap_err();
-        assert!(error.to_string().len() < 600, "{status}");
+        assert!(error.to_string().chars().count() < 400, "{status}");
     }
 }
 

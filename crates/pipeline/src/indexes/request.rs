@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 use utoipa::ToSchema;
+use wuzzy_net::quote;
 use wuzzy_store::indexes::{
     Index,
     manage::NewIndex,
@@ -17,8 +18,6 @@ use super::{IndexError, IndexesConfig};
 
 const LONGEST_NAME: usize = 200;
 const LONGEST_ALLOWLIST: usize = 1000;
-/// How much of a bad entry an error repeats.
-const QUOTED_CHARS: usize = 200;
 
 /// The body of `POST /indexes`.
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -150,7 +149,7 @@ fn urls(
     }
     let mut urls = BTreeSet::new();
     for (position, entry) in entries.iter().enumerate() {
-        let refuse = |problem| invalid(format!("urls[{position}] {} {problem}", quoted(entry)));
+        let refuse = |problem| invalid(format!("urls[{position}] {:?} {problem}", quote(entry)));
         let url = wuzzy_crawl::parse_url(entry).map_err(refuse)?;
         if !config.allow_private {
             wuzzy_crawl::refuse_private(&url).map_err(refuse)?;
@@ -194,11 +193,7 @@ fn choice(field: &str, given: Option<&str>, [usual, other]: [&str; 2]) -> Result
     if chosen == usual || chosen == other {
         return Ok(chosen);
     }
-    Err(invalid(format!("{field} {} is unknown; use {usual} or {other}", quoted(&chosen))))
-}
-
-fn quoted(entry: &str) -> String {
-    format!("{:?}", entry.chars().take(QUOTED_CHARS).collect::<String>())
+    Err(invalid(format!("{field} {:?} is unknown; use {usual} or {other}", quote(&chosen))))
 }
 
 fn invalid(message: impl Into<String>) -> IndexError {
