@@ -82,18 +82,52 @@ Feature: Paying for a search
     And the error says "has been spent"
     And the payee has $0.02, on the chain and in the ledger
 
-  Scenario: Whoever rebuilds a header from the chain cannot keep guessing at the query
-    When alice pays for POST /search with `{"query": "heron"}`
-    And that header is sent to POST /search with `{"query": "crane"}`
-    And the signed request is sent again
+  Scenario: A header that is rebuilt from the chain neither reads an answer nor closes it
+    Given the facilitator's next settlement is lose-reply
+    And the node hangs
+    When the official version 2 client signs as alice for POST /search with `{"query": "heron"}`
+    And the signed request is sent
+    Then the status is 503
+    When a stranger rebuilds the header and guesses at the queries heron, crane, stork, egret
+    Then every guess gets the same 402
+    When the facilitator and the node recover, losing what was waiting
+    Then the ledger comes to show the payment as settled
+    When a stranger rebuilds the header and guesses at the queries heron, crane, stork, egret
+    Then every guess gets the same 402
+    When the signed request is sent again
     Then the status is 200
-    When that header is sent to POST /search with `{"query": "stork"}`
-    And that header is sent to POST /search with `{"query": "egret"}`
-    And the response is put aside
-    And the signed request is sent again
+    And the payee has $0.01, on the chain and in the ledger
+
+  Scenario Outline: A version 1 answer that was <fate> takes its payer's sign-in after three wrong guesses
+    Given the facilitator's next settlement is <fault>
+    When alice signs a payment in version 1 for POST /search with `{"query": "heron"}`
+    And the signed request is sent
+    Then the status is <status>
+    When a stranger rebuilds the header and guesses at the queries crane, stork
+    And a stranger rebuilds the header and guesses at the queries egret, heron, ibis
+    Then every guess gets the same 402
+    When the signed request is sent again
+    Then the status is 402
+    And the error says "sign-in"
+    When the official version 2 client collects as bob for POST /search with `{"query": "heron"}`
     Then the status is 402
     And nothing was delivered
-    And the response equals the one put aside
+    When the official version 2 client collects as alice for POST /search with `{"query": "heron"}`
+    Then the status is 200
+    And the header x-payment-response is a receipt on base-sepolia for a transaction that succeeded
+    And the payee has $0.01, on the chain and in the ledger
+
+    Examples:
+      | fate       | fault      | status |
+      | sent       | none       | 200    |
+      | never sent | lose-reply | 503    |
+
+  Scenario: A buyer's own slip closes nothing
+    When alice pays for POST /search with `{"query": "heron"}`
+    And that header is sent to POST /search with `{"query": "crane"}`
+    Then the status is 402
+    When the signed request is sent again
+    Then the status is 200
 
   Scenario: With the meter off a search is free
     Given the setting X402_ENABLED is "false"

@@ -140,10 +140,16 @@ impl Gate {
         match (self.meter(), self.payment_header().map(Payment::decode)) {
             (None, _) | (_, None) => {}
             (_, Some(Err(cause))) => self.claim = Err(format!("the payment header is malformed: {cause}")),
-            (Some(meter), Some(Ok(payment))) => match meter.present(&payment, &self.request).await {
+            (Some(meter), Some(Ok(payment))) => match meter
+                .present(&payment, &self.request, self.header(sign_in::NAME))
+                .await
+            {
                 Ok(Presented::Paid(delivery)) => return Ok(deliver(delivery)),
                 Ok(Presented::Fresh(claim)) => self.claim = Ok(claim),
                 Err(BillingError::Rejected(reason)) => self.claim = Err(reason),
+                Err(BillingError::Contested(reason)) => {
+                    return Err(payment_required(&meter.contested_terms(&payment, &self.request), &reason));
+                }
                 Err(error) => return Err(refusal(error, None)),
             },
         }

@@ -37,14 +37,22 @@ impl Request {
         }
     }
 
-    /// Ties this request to every signed field, so that only the same header can resume it.
+    /// Ties this request to the whole payment, so that only the same header can resume it.
     pub(crate) fn binding(&self, payment: &Payment) -> Vec<u8> {
-        hash_parts(&[
-            &self.hash,
-            payment.authorization.digest(payment.network).as_bytes(),
-            &payment.signature,
-        ])
+        hash_payment(&self.hash, payment)
     }
+}
+
+/// Tells a payment's own header from any other with its nonce, whatever the request.
+pub(crate) fn header_hash(payment: &Payment) -> Vec<u8> {
+    hash_payment(&[], payment)
+}
+
+fn hash_payment(request_hash: &[u8], payment: &Payment) -> Vec<u8> {
+    let digest = payment.authorization.digest(payment.network);
+    let mut parts = vec![request_hash, digest.as_bytes(), &payment.signature];
+    parts.extend(payment.ticket.as_deref().map(str::as_bytes));
+    hash_parts(&parts)
 }
 
 fn hash_parts(parts: &[&[u8]]) -> Vec<u8> {

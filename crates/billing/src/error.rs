@@ -7,6 +7,9 @@ pub enum BillingError {
     /// The payment or sign-in will not do, and nothing was charged for this request.
     #[error("{0}")]
     Rejected(String),
+    /// Someone may be guessing at the request, so the payment serves only with its payer's sign-in.
+    #[error("{0}")]
+    Contested(String),
     /// The facilitator or the node gave no verdict, before any money could move.
     #[error("payments cannot be checked just now and nothing was charged; send the same request again")]
     Unverifiable,
@@ -28,7 +31,6 @@ impl BillingError {
         Self::Rejected(format!("the payment could not be settled and nothing was charged: {reason}"))
     }
 
-    /// One message for a right request and a wrong one, or it would confirm a stranger's guess.
     pub(crate) fn spent() -> Self {
         Self::Rejected(
             "this payment has been spent, on another request or for an answer that is no longer kept; \

@@ -5,7 +5,7 @@ use ethers_core::types::H256;
 use wuzzy_store::{Conn, StoreError, row, sql};
 use wuzzy_x402::{Network, Payment, Wallet};
 
-use crate::{Answer, Request};
+use crate::{Answer, Request, claim::header_hash};
 
 /// How long a payment stays with a process that has stopped renewing its claim.
 pub const LEASE: TimeDelta = TimeDelta::seconds(6);
@@ -16,6 +16,9 @@ const KEEP_UNSENT_ANSWER: TimeDelta = TimeDelta::days(30);
 /// Anyone can present a made-up payment, so one that claims to last longer is forgotten after this.
 const LONGEST_MEMORY: TimeDelta = TimeDelta::days(1);
 
+/// Wrong requests that a payment's header may come with before it needs its payer's sign-in too.
+const MOST_MISUSES: i32 = 3;
+
 /// A row and the turn at it that this process holds.
 #[derive(Debug, Clone, Copy)]
 pub struct Lease {
@@ -24,12 +27,28 @@ pub struct Lease {
 }
 
 row! {
-    /// Where a payment stands.
+    /// Where a payment stands, as one presentation finds it.
     pub struct Standing {
         pub id: i64,
-        pub binding: Vec<u8>,
+        attempt: i32,
+        is_new: bool,
+        /// The header and the request are those that it first came with.
+        pub is_same: bool,
+        misuses: i32,
         pub state: String,
         pub reason: Option<String>,
+    }
+}
+
+impl Standing {
+    /// The lease that came with a first presentation.
+    pub fn first_lease(&self) -> Option<Lease> {
+        self.is_new.then_some(Lease { id: self.id, attempt: self.attempt })
+    }
+
+    /// Someone who has the header may be guessing at the request.
+    pub fn is_contested(&self) -> bool {
+        self.misuses >= MOST_MISUSES
     }
 }
 
@@ -54,54 +73,51 @@ fn chain_id(network: Network) -> i64 {
     network.chain_id() as i64
 }
 
-/// Takes a new payment, or one for the same request that nobody holds. Says if it was already sent.
-pub async fn claim(
-    conn: &mut Conn,
-    payment: &Payment,
-    request: &Request,
-) -> Result<Option<(Lease, bool)>, StoreError> {
-    let authorization = &payment.authorization;
-    // Values that are cut to fit here never pass the check against our terms.
+fn remembered_until(payment: &Payment) -> DateTime<Utc> {
     let horizon = Utc::now() + LONGEST_MEMORY;
-    let expiry = i64::try_from(authorization.valid_before).ok().and_then(DateTime::from_timestamp_secs);
-    let claimed =
-        sql("INSERT INTO payments AS p (payer, nonce, chain_id, asset, pay_to, amount, valid_before,
-                                                  binding, route, lease_until)
-                       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, now() + $10)
-                       ON CONFLICT (payer, nonce, chain_id, asset) DO UPDATE
-                       SET attempt = p.attempt + 1, lease_until = now() + $10, valid_before = $7
-                       WHERE p.binding = $8 AND p.state IN ('presented', 'verified', 'settling')
-                         AND (p.lease_until IS NULL OR p.lease_until < now())
-                       RETURNING id, attempt, state = 'settling'")
-        .bind(authorization.from.to_string())
-        .bind(authorization.nonce.as_bytes())
-        .bind(chain_id(payment.network))
-        .bind(payment.network.usdc().to_string())
-        .bind(authorization.to.to_string())
-        .bind(i64::try_from(authorization.value).unwrap_or(i64::MAX))
-        .bind(expiry.map_or(horizon, |expiry| expiry.min(horizon)))
-        .bind(request.binding(payment))
-        .bind(&request.route)
-        .bind(LEASE)
-        .optional(conn)
-        .await?;
-    Ok(claimed.map(|(id, attempt, sent)| (Lease { id, attempt }, sent)))
+    let expiry =
+        i64::try_from(payment.authorization.valid_before).ok().and_then(DateTime::from_timestamp_secs);
+    expiry.map_or(horizon, |expiry| expiry.min(horizon))
 }
 
-pub async fn standing(conn: &mut Conn, payment: &Payment) -> Result<Option<Standing>, StoreError> {
-    sql("SELECT id, binding, state, reason FROM payments
-         WHERE payer = $1 AND nonce = $2 AND chain_id = $3 AND asset = $4")
-    .bind(payment.authorization.from.to_string())
-    .bind(payment.authorization.nonce.as_bytes())
+/// Takes a new payment, or finds a known one. A wrong guess is judged and counted in this one statement,
+/// so guesses that are sent at once get no more tries than the rest.
+pub async fn present(conn: &mut Conn, payment: &Payment, request: &Request) -> Result<Standing, StoreError> {
+    let authorization = &payment.authorization;
+    // Values that are cut to fit here never pass the check against our terms.
+    sql("INSERT INTO payments AS p (payer, nonce, chain_id, asset, pay_to, amount, valid_before,
+                                    binding, header_hash, route, lease_until)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11)
+         ON CONFLICT (payer, nonce, chain_id, asset) DO UPDATE
+         SET misuses = least(p.misuses + (p.binding <> $8 AND coalesce(p.header_hash = $9, true))::int, 1000)
+         RETURNING id, attempt, xmax = 0 AS is_new, binding = $8 AS is_same, misuses, state, reason")
+    .bind(authorization.from.to_string())
+    .bind(authorization.nonce.as_bytes())
     .bind(chain_id(payment.network))
     .bind(payment.network.usdc().to_string())
-    .optional(conn)
+    .bind(authorization.to.to_string())
+    .bind(i64::try_from(authorization.value).unwrap_or(i64::MAX))
+    .bind(remembered_until(payment))
+    .bind(request.binding(payment))
+    .bind(header_hash(payment))
+    .bind(&request.route)
+    .bind(LEASE)
+    .one(conn)
     .await
 }
 
-pub async fn count_misuse(conn: &mut Conn, id: i64) -> Result<(), StoreError> {
-    let count = sql("UPDATE payments SET misuses = least(misuses + 1, 1000) WHERE id = $1");
-    count.bind(id).execute(conn).await.map(drop)
+/// Takes an unfinished payment that nobody holds. Says if it was already sent for settlement.
+pub async fn take_over(
+    conn: &mut Conn,
+    standing: &Standing,
+    payment: &Payment,
+) -> Result<Option<(Lease, bool)>, StoreError> {
+    let take = sql("UPDATE payments SET attempt = attempt + 1, lease_until = now() + $3, valid_before = $4
+                    WHERE id = $1 AND attempt = $2 AND state IN ('presented', 'verified', 'settling')
+                      AND (lease_until IS NULL OR lease_until < now())
+                    RETURNING attempt, state = 'settling'");
+    let take = take.bind(standing.id).bind(standing.attempt).bind(LEASE).bind(remembered_until(payment));
+    Ok(take.optional(conn).await?.map(|(attempt, sent)| (Lease { id: standing.id, attempt }, sent)))
 }
 
 pub async fn renew(conn: &mut Conn, lease: Lease) -> Result<(), StoreError> {
@@ -186,13 +202,9 @@ pub async fn store_answer(conn: &mut Conn, id: i64, answer: &Answer) -> Result<(
 }
 
 /// The answer of a settled payment and its transaction, while the answer is kept.
-///
-/// Settling publishes the signature, so anyone can rebuild the header and guess at the request.
-/// Three wrong guesses close an answer that the buyer has already been sent.
 pub async fn collect(conn: &mut Conn, id: i64) -> Result<Option<(Answer, H256)>, StoreError> {
     let collect = sql("UPDATE payments SET answered_at = coalesce(answered_at, now())
                        WHERE id = $1 AND state = 'settled' AND answer IS NOT NULL
-                         AND (answered_at IS NULL OR misuses < 3)
                        RETURNING answer_status, answer, transaction_hash");
     let row: Option<(i16, Vec<u8>, Vec<u8>)> = collect.bind(id).optional(conn).await?;
     Ok(row.map(|(status, json, hash)| (Answer { status: status as u16, json }, H256::from_slice(&hash))))

@@ -65,23 +65,26 @@ impl Meter {
     }
 
     /// Binds a payment to its request, before anything else is done with either. If it has been seen
-    /// before, the earlier attempt is awaited or finished.
-    pub async fn present(&self, payment: &Payment, request: &Request) -> Result<Presented, BillingError> {
-        let deadline = Instant::now() + PATIENCE;
+    /// before, the earlier attempt is awaited or finished. `sign_in` is read only if the payment is contested.
+    pub async fn present(
+        &self,
+        payment: &Payment,
+        request: &Request,
+        sign_in: Option<&str>,
+    ) -> Result<Presented, BillingError> {
+        let (deadline, mut signed_in) = (Instant::now() + PATIENCE, false);
         loop {
-            let claimed = ledger::claim(&mut *self.db.conn().await?, payment, request).await?;
-            if let Some((lease, sent)) = claimed {
-                let claim = Claim::hold(&self.db, lease, payment, request);
-                if !sent {
-                    return Ok(Presented::Fresh(claim));
-                }
-                return self.resume(claim).await.map(Presented::Paid);
+            let standing = ledger::present(&mut *self.db.conn().await?, payment, request).await?;
+            if let Some(lease) = standing.first_lease() {
+                return Ok(Presented::Fresh(Claim::hold(&self.db, lease, payment, request)));
             }
-            let standing = ledger::standing(&mut *self.db.conn().await?, payment).await?;
-            if let Some(standing) = standing
-                && let Some(delivery) = self.conclusion(standing, payment, request).await?
-            {
-                return Ok(Presented::Paid(delivery));
+            // Before the request is looked at, so that a right guess and a wrong one are answered alike.
+            if standing.is_contested() && !signed_in {
+                self.check_payer(sign_in, payment, request).await?;
+                signed_in = true;
+            }
+            if let Some(presented) = self.carry_on(standing, payment, request).await? {
+                return Ok(presented);
             }
             if Instant::now() >= deadline {
                 return Err(BillingError::InDoubt);
@@ -129,29 +132,33 @@ impl Meter {
         }
     }
 
-    /// The end that an earlier attempt came to, or `None` while it is under way.
-    async fn conclusion(
+    /// Takes up what an earlier attempt left, or gives `None` while that is under way.
+    async fn carry_on(
         &self,
         standing: Standing,
         payment: &Payment,
         request: &Request,
-    ) -> Result<Option<Delivery>, BillingError> {
+    ) -> Result<Option<Presented>, BillingError> {
         let rejected = |reason: &str| Err(BillingError::Rejected(reason.to_owned()));
-        if standing.binding != request.binding(payment) {
-            ledger::count_misuse(&mut *self.db.conn().await?, standing.id).await?;
-            if standing.state == "settled" {
-                return Err(BillingError::spent());
+        match (standing.is_same, standing.state.as_str()) {
+            (false, "settled") => Err(BillingError::spent()),
+            (false, _) => {
+                rejected("this payment was presented with another request; sign a new one for this request")
             }
-            return rejected(
-                "this payment was presented with another request; sign a new one for this request",
-            );
-        }
-        match standing.state.as_str() {
-            "settled" => self.collect(standing.id, payment).await.map(Some),
-            "identified" => rejected("this signature has been used; sign a new one"),
-            "refused" => Err(BillingError::refused(&standing.reason.unwrap_or_default())),
-            "expired" => Err(BillingError::void()),
-            _ => Ok(None),
+            (_, "settled") => Ok(Some(Presented::Paid(self.collect(standing.id, payment).await?))),
+            (_, "identified") => rejected("this signature has been used; sign a new one"),
+            (_, "refused") => Err(BillingError::refused(&standing.reason.unwrap_or_default())),
+            (_, "expired") => Err(BillingError::void()),
+            _ => {
+                let taken = ledger::take_over(&mut *self.db.conn().await?, &standing, payment).await?;
+                let Some((lease, sent)) = taken else { return Ok(None) };
+                let claim = Claim::hold(&self.db, lease, payment, request);
+                Ok(Some(if sent {
+                    Presented::Paid(self.resume(claim).await?)
+                } else {
+                    Presented::Fresh(claim)
+                }))
+            }
         }
     }
 }

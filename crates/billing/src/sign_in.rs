@@ -7,14 +7,18 @@ use ring::hmac;
 use serde_json::Value;
 use wuzzy_store::{Conn, StoreError, blocking::blocking, sql};
 use wuzzy_x402::{
-    Version, Wallet,
-    sign_in::{LIFETIME, Prompt, Proof},
+    Micros, Payment, Terms, Version, Wallet,
+    sign_in::{LIFETIME, NAME, Prompt, Proof},
 };
 
 use crate::{BillingError, Meter, Request};
 
 /// A nonce's first part: the time of issue in milliseconds, then eight random bytes.
 type Stamp = [u8; 16];
+
+const COLLECT: &str = "Collect the answer that you paid Wuzzy for";
+const CONTESTED: &str = "this payment has come with other requests too, so it now needs its payer's sign-in; \
+                         answer the challenge and send both headers, rather than pay again";
 
 pub(crate) async fn key(conn: &mut Conn) -> Result<hmac::Key, StoreError> {
     let secret: Vec<u8> = sql("SELECT secret FROM sign_in_secret").value(conn).await?;
@@ -64,6 +68,30 @@ impl Meter {
         match record.execute(&mut *self.db.conn().await?).await? {
             0 => Err(rejected("the sign-in has been used")),
             _ => Ok(proof.address),
+        }
+    }
+
+    /// The 402 for a [contested](BillingError::Contested) payment, with the challenge that its payer must answer.
+    pub fn contested_terms(&self, payment: &Payment, request: &Request) -> Terms {
+        let mut terms = self.terms(request, Micros(payment.authorization.value), COLLECT);
+        terms.extensions.insert(NAME.to_owned(), self.sign_in_challenge(request, COLLECT));
+        terms
+    }
+
+    /// Succeeds if `header` is the payer's answer to that challenge.
+    pub(crate) async fn check_payer(
+        &self,
+        header: Option<&str>,
+        payment: &Payment,
+        request: &Request,
+    ) -> Result<(), BillingError> {
+        let contested = || BillingError::Contested(CONTESTED.into());
+        match self.sign_in(header.ok_or_else(contested)?, request, COLLECT).await {
+            Ok(wallet) if wallet == payment.authorization.from => Ok(()),
+            Ok(_) => Err(contested()),
+            Err(BillingError::Rejected(reason)) => Err(BillingError::Contested(reason)),
+            Err(BillingError::Unverifiable) => Err(BillingError::InDoubt),
+            Err(error) => Err(error),
         }
     }
 

@@ -4,7 +4,7 @@ use ethers_core::types::{Bytes, H256};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::wire::{self, SCHEME};
+use crate::wire::{self, SCHEME, TICKET};
 use crate::{Authorization, Header, Malformed, Network, Version, Wallet};
 
 /// The typed fields of a payment header. All else that the buyer sent is dropped, because a
@@ -16,6 +16,9 @@ pub struct Payment {
     pub authorization: Authorization,
     /// Of any length: a smart wallet's signature does not recover to its address.
     pub signature: Bytes,
+    /// The secret of the [`Challenge`](crate::Challenge) that this answers, which version 2 clients echo.
+    /// Settling publishes the other fields, so only this tells the buyer's header from a rebuilt one.
+    pub ticket: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -33,6 +36,8 @@ struct Envelope {
 struct Kind {
     scheme: Option<String>,
     network: Option<String>,
+    #[serde(default)]
+    extra: Value,
 }
 
 #[derive(Deserialize)]
@@ -52,7 +57,8 @@ impl Payment {
             return Err(malformed("the scheme must be exact"));
         }
         let network = kind.network.and_then(|name| name.parse().ok()).ok_or(malformed("unknown network"))?;
-        Ok(Self { version, network, authorization: payload.authorization, signature: payload.signature })
+        let (Payload { signature, authorization }, ticket) = (payload, kind.extra[TICKET].as_str());
+        Ok(Self { version, network, authorization, signature, ticket: ticket.map(str::to_owned) })
     }
 
     /// The message in `version`. Only version 2 repeats the terms, their resource and extensions.

@@ -129,7 +129,8 @@ impl Offer<'_> {
     pub fn sign_authorization(&self, authorization: Authorization, key: &Key) -> Header {
         let Quote { version, message } = self.quote;
         let signature = key.sign(authorization.digest(self.network));
-        let payment = Payment { version: *version, network: self.network, authorization, signature };
+        let payment =
+            Payment { version: *version, network: self.network, authorization, signature, ticket: None };
         let value = wire::encode(&payment.envelope(*version, self.accepted, message));
         Header { name: version.payment_header(), value }
     }

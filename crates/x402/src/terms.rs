@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde_json::{Map, Value, json};
 
-use crate::wire::{self, SCHEME};
+use crate::wire::{self, SCHEME, TICKET};
 use crate::{Micros, Network, Payment, Version, Wallet};
 
 /// How long buyers are asked to make an authorization last.
@@ -34,6 +34,7 @@ pub struct Challenge {
     /// The response body, which version 1 clients read.
     pub body: Value,
     /// The value of [`PAYMENT_REQUIRED`](crate::PAYMENT_REQUIRED), which version 2 clients read.
+    /// Its offer holds a new secret, which comes back as [`Payment::ticket`].
     pub header: String,
 }
 
@@ -58,6 +59,7 @@ impl Terms {
         let [mut v2, mut v1] = Version::ALL.map(|version| self.quote(version));
         v1["error"] = error.into();
         v2["error"] = error.into();
+        v2["accepts"][0]["extra"][TICKET] = hex::encode(rand::random::<[u8; 16]>()).into();
         Challenge { body: v1, header: wire::encode(&v2) }
     }
 
@@ -160,6 +162,14 @@ pub(crate) mod tests {
         assert_eq!(header["accepts"][0]["network"], "eip155:8453");
         assert_eq!(header["accepts"][0]["amount"], "10000");
         assert_eq!(header["resource"]["url"], "https://api.example/search");
+    }
+
+    #[test]
+    fn each_quote_has_its_own_ticket_which_the_facilitator_is_not_told() {
+        let (one, other) = (payment(), payment());
+        assert_ne!(one.ticket, other.ticket);
+        let told = terms().facilitator_request(&one, Version::V2).to_string();
+        assert!(!told.contains(&one.ticket.unwrap()));
     }
 
     #[test]

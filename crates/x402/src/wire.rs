@@ -12,6 +12,9 @@ pub const PAYMENT_REQUIRED: &str = "payment-required";
 /// The only payment scheme: a transfer of exactly the price.
 pub(crate) const SCHEME: &str = "exact";
 
+/// The key in a version 2 offer's `extra` that holds its secret.
+pub(crate) const TICKET: &str = "ticket";
+
 /// A version of the x402 protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Version {

@@ -3,7 +3,7 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 use cucumber::{given, then, when};
 use serde_json::{Value, json};
-use wuzzy_testkit::{Answer, run, tools};
+use wuzzy_testkit::{Answer, Call, run, tools};
 use wuzzy_x402::{Header, PAYMENT_REQUIRED, Payment, Receipt, Version};
 
 use super::market::chain;
@@ -30,7 +30,7 @@ fn global_page(world: &mut World, topic: String) {
 }
 
 #[when(
-    regex = r"^the official version (\d) client (pays|signs in) as (\w+)( from the smart wallet|) for ([A-Z]+ /.*)$"
+    regex = r"^the official version (\d) client (pays|signs|signs in|collects) as (\w+)( from the smart wallet|) for ([A-Z]+ /.*)$"
 )]
 fn official_client(
     world: &mut World,
@@ -47,14 +47,26 @@ fn official_client(
     };
     let mut client = tools::node("chain");
     client.args(["pay.mjs", "--version", &version, "--key", &key]);
-    if action == "signs in" {
-        client.arg("--sign-in");
-    }
+    match action.as_str() {
+        "signs" => client.arg("--sign-only"),
+        "signs in" => client.arg("--sign-in"),
+        "collects" => {
+            let Header { name, value } = world.market().signed().credential.expect("a payment");
+            client.args(["--sign-in", "--header", &format!("{name}: {value}")])
+        }
+        _ => &mut client,
+    };
     if !smart.is_empty() {
         client.args(["--from", &chain().smart_wallet]);
     }
     let outcome =
         run(client.arg(&call.method).arg(world.api().url(&call.path)).args(&call.body)).succeeds().json();
+    if action == "signs" {
+        let value = outcome["payment"]["value"].as_str().expect("a payment").to_owned();
+        let name = Payment::decode(&value).expect("a payment").version.payment_header();
+        world.keep_signed(call.with(Header { name, value }));
+        return;
+    }
     let headers = outcome["headers"].as_object().expect("headers").iter();
     world.receive(Answer {
         status: outcome["status"].as_u64().expect("a status") as u16,
@@ -102,6 +114,30 @@ fn header_recased(world: &mut World) {
 fn sent_with_header(world: &mut World, call: String, name: String, value: String) {
     let call = world.call(&call);
     world.answer = world.api().send(&call.method, &call.path, &[(&name, &value)], call.body.as_deref());
+}
+
+/// The chain shows the authorization and the signature, and any quote gives the rest.
+#[when(regex = r"^a stranger rebuilds the header and guesses at the queries (.+)$")]
+fn stranger_guesses(world: &mut World, queries: String) {
+    let Header { name, value } = world.market().signed().credential.expect("a payment");
+    let mut message = decode(&value);
+    let search = |query| Call::new("POST", "/search", &format!(r#"{{"query": "{query}"}}"#));
+    let origin = world.api().origin.clone();
+    if let Some(accepted) = message.get_mut("accepted") {
+        let quoted = search("anything").send(&origin).expect("the API answers");
+        *accepted = decode(quoted.header(PAYMENT_REQUIRED).expect("a quote"))["accepts"][0].take();
+    }
+    let header = Header { name, value: STANDARD.encode(message.to_string()) };
+    let guess = |query| search(query).with(header.clone()).send(&origin).expect("the API answers");
+    world.market().answers = queries.split(", ").map(guess).collect();
+}
+
+#[then("every guess gets the same 402")]
+fn guesses_refused(world: &mut World) {
+    let answers = &world.market().answers;
+    let errors: Vec<_> = answers.iter().map(|answer| answer.json()["error"].take()).collect();
+    assert!(answers.iter().all(|answer| answer.status == 402), "{answers:?}");
+    assert!(errors.iter().all(|error| *error == errors[0]), "{errors:?}");
 }
 
 #[when("ten copies of the signed request are sent at once to two API processes")]
