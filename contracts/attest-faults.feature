@@ -32,6 +32,7 @@ Feature: Attesting through faults
     Examples:
       | fault                                                        | sent |
       | takes the first transaction and loses its reply              | 1    |
+      | hangs when it is first asked for a receipt                   | 1    |
       | is slow to index receipts                                    | 1    |
       | counts a transaction before it shows its block               | 1    |
       | gives a receipt from a block that has been replaced          | 1    |

@@ -111,6 +111,7 @@ Feature: The ways in which x402 loses money
     And the facilitator hangs before it verifies
     When alice pays for POST /search with `{"query": "heron"}`
     Then the status is 503
+    And the answer came within 20 seconds
     And the error says "nothing was charged"
     And the response header retry-after holds "2"
     And the payee has $0.00, on the chain and in the ledger

@@ -39,6 +39,7 @@ Feature: Settlements that fail, or end unknown
 
   Scenario: 2. A payment that someone else submits first still counts
     Given the facilitator's next settlement is front-run
+    And the setting EAS_CONFIRMATIONS is "3"
     When alice pays for POST /search with `{"query": "heron"}`
     Then the status is 200
     And the header payment-response is a receipt on eip155:84532 for a transaction that succeeded
@@ -108,6 +109,34 @@ Feature: Settlements that fail, or end unknown
     When 20 days go by for the ledger
     Then the ledger comes to hold 1 payment and 1 answer
 
+  Scenario: 3. A facilitator that hangs while settling charges nothing, and the same header resumes
+    Given the setting X402_TIMEOUT_MS is "4000"
+    And the facilitator hangs before it settles
+    When alice pays for POST /search with `{"query": "heron"}`
+    Then the status is 503
+    And the answer came within 20 seconds
+    And nothing was delivered
+    When the facilitator and the node recover, losing what was waiting
+    Then the payee has $0.00, on the chain and in the ledger
+    When the signed request is sent for as long as the answer is 503
+    Then the status is 200
+    And the payee has $0.01, on the chain and in the ledger
+
+  Scenario: 3. A node that hangs holds up only what needs it
+    Given the node hangs
+    And the facilitator's next settlement is error
+    And the setting X402_TIMEOUT_MS is "4000"
+    When alice pays for POST /search with `{"query": "heron"}`
+    And the signed request is sent for as long as the answer is 503
+    Then the status is 200
+    When the official version 2 client signs in as walletOwner from the smart wallet for GET /indexes?signIn=true
+    Then the status is 503
+    And the error says "nothing was charged"
+    When the facilitator and the node recover, losing what was waiting
+    And the official version 2 client signs in as walletOwner from the smart wallet for GET /indexes?signIn=true
+    Then the status is 200
+    And the payee has $0.01, on the chain and in the ledger
+
   Scenario: 3. With the node hanging too, the doubt stands until it is back
     Given the node hangs
     And the facilitator's next settlement is lose-reply
@@ -115,6 +144,7 @@ Feature: Settlements that fail, or end unknown
     When alice pays for POST /search with `{"query": "heron"}`
     And the signed request is sent again
     Then the status is 503
+    And the answer came within 20 seconds
     When the facilitator and the node recover, losing what was waiting
     And the signed request is sent for as long as the answer is 503
     Then the status is 200
@@ -128,6 +158,22 @@ Feature: Settlements that fail, or end unknown
     Then the status is 402
     And the catalog's slugs are global
     And the payee has $0.00, on the chain and in the ledger
+
+  Scenario: 3. A payment that a reorg takes back has bought nothing, and can be settled again
+    Given the setting EAS_CONFIRMATIONS is "200"
+    And the setting X402_TIMEOUT_MS is "4000"
+    And the facilitator's next settlement is lose-reply
+    When alice signs a payment for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
+    And the chain starts a fork
+    And the signed request is sent
+    And the signed request is sent again
+    Then the status is 503
+    When a reorg drops the fork
+    Then the catalog's slugs are global
+    And the payee has $0.00, on the chain and in the ledger
+    When the signed request is sent for as long as the answer is 503
+    Then the status is 201
+    And the payee has $0.02, on the chain and in the ledger
 
   Scenario: 3. An index with a payment in doubt cannot be deleted until the chain has decided
     Given alice has paid for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
@@ -145,3 +191,20 @@ Feature: Settlements that fail, or end unknown
     When alice signs in for DELETE /indexes/docs
     Then the status is 200
     And the payee has $0.02, on the chain and in the ledger
+
+  Scenario Outline: 3. A payment that <cause> is not given up while a reorg could undo that
+    Given the setting EAS_CONFIRMATIONS is "200"
+    And the setting X402_TIMEOUT_MS is "4000"
+    And the facilitator's next settlements are error, <second>
+    When alice signs a payment for POST /search with `{"query": "heron"}`
+    And the signed request is sent
+    And <event>
+    And the signed request is sent again
+    Then the status is 503
+    When 200 more blocks are mined
+    Then the ledger comes to show the payment as expired
+
+    Examples:
+      | cause               | second | event                                                      |
+      | was spent elsewhere | none   | alice sends the price under the same nonce to someone else |
+      | has lapsed          | error  | the chain passes the payment's expiry                      |

@@ -27,6 +27,8 @@ pub enum Fate {
     Paid(H256),
     /// It never will pay us: it has expired, was cancelled, or its nonce paid for something else.
     Void,
+    /// It has been used, in a block that a reorg could still replace.
+    Shallow,
     /// It can still be used.
     Open,
 }
@@ -46,6 +48,8 @@ pub enum ChainError {
 pub struct Chain {
     pub rpc: Rpc,
     pub network: Network,
+    /// Blocks that must follow the one that a verdict rests on.
+    pub confirmations: u64,
 }
 
 impl Chain {
@@ -69,7 +73,10 @@ impl Chain {
             return Err(ChainError::Missing("the USDC contract"));
         }
         if U256::from_big_endian(&state).is_zero() {
-            return Ok(if head.timestamp >= expiry { Fate::Void } else { Fate::Open });
+            // Until a deep block is past the expiry, a reorg could still make room for it.
+            let lapsed = head.timestamp >= expiry
+                && self.timestamp(head.number.saturating_sub(self.confirmations))? >= expiry;
+            return Ok(if lapsed { Fate::Void } else { Fate::Open });
         }
 
         // The nonce is spent, which is also true of a cancelled authorization. The logs tell which.
@@ -78,7 +85,7 @@ impl Chain {
         while first <= head.number {
             let last = head.number.min(first + WINDOW - 1);
             if let Some(log) = self.spending(payer, nonce, first..=last)? {
-                return self.outcome(&log, sent);
+                return self.outcome(&log, sent, head.number);
             }
             if self.timestamp(last)? >= expiry {
                 break;
@@ -117,9 +124,12 @@ impl Chain {
         Ok(self.rpc.logs(&filter)?.into_iter().find(|log| log.removed != Some(true)))
     }
 
-    fn outcome(&self, spending: &Log, sent: &Sent) -> Result<Fate, ChainError> {
+    fn outcome(&self, spending: &Log, sent: &Sent, head: u64) -> Result<Fate, ChainError> {
         let transaction = spending.transaction_hash.ok_or(ChainError::Missing("a log's transaction"))?;
         let receipt = self.rpc.receipt(transaction)?.ok_or(ChainError::Missing("a mined receipt"))?;
+        if receipt.block_number + self.confirmations > head {
+            return Ok(Fate::Shallow);
+        }
         let paid = pays(&receipt.logs, self.network.usdc().0, sent);
         Ok(if paid { Fate::Paid(transaction) } else { Fate::Void })
     }

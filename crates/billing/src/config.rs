@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use url::Url;
+use wuzzy_eas::EasConfig;
 use wuzzy_settings::{SettingError, Vars};
 use wuzzy_x402::{CdpKey, Micros, Network, Wallet};
 
@@ -26,6 +27,7 @@ pub struct MeterConfig {
     pub(crate) cdp_key: Option<CdpKey>,
     /// The node that the operator chose, and the setting that names it.
     pub(crate) rpc: Option<(&'static str, Url)>,
+    pub(crate) confirmations: u64,
     pub(crate) timeout: Duration,
     pub(crate) max_unsettled: i64,
 }
@@ -52,6 +54,7 @@ impl MeterConfig {
             cdp_key: cdp_key(vars, &facilitator_url)?,
             facilitator_url,
             rpc: node("X402_RPC_URL")?.or(node("BASE_RPC_URL")?),
+            confirmations: EasConfig::from_vars(vars)?.confirmations,
             timeout: Duration::from_millis(vars.number("X402_TIMEOUT_MS", 10_000, 100..=120_000)?),
             max_unsettled: vars.number("X402_MAX_UNSETTLED", 64, 1..=100_000)?,
         }))

@@ -183,7 +183,11 @@ fn connect_facilitator(config: &MeterConfig) -> Result<Facilitator, SettingError
 
 fn connect_chain(config: &MeterConfig) -> Result<Chain, SettingError> {
     let network = config.network;
-    let node = |url| Chain { rpc: Rpc::with_timeout(url, config.timeout), network };
+    let node = |url| Chain {
+        rpc: Rpc::with_timeout(url, config.timeout),
+        network,
+        confirmations: config.confirmations,
+    };
     let Some((setting, url)) = config.rpc.clone() else {
         return Ok(node(network.public_rpc_url()));
     };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tokio::time::{MissedTickBehavior, interval};
+use tokio::time::{Instant, MissedTickBehavior, interval};
 use wuzzy_store::{StoreError, blocking::blocking};
 
 use crate::{
@@ -29,7 +29,7 @@ impl Meter {
             // Without a node the others would fare no better.
             let Some(fate) = self.fate(&sent).await else { return Ok(()) };
             self.record(sent.id, &fate).await?;
-            if fate != Fate::Open {
+            if matches!(fate, Fate::Paid(_) | Fate::Void) {
                 tracing::info!(payment = sent.id, "the chain decided a payment in doubt: {fate:?}");
             }
         }
@@ -41,8 +41,20 @@ impl Meter {
         sign_in::tidy(&mut conn).await
     }
 
+    /// Like [`Self::fate`], for a buyer who is waiting. A shallow block is given time to deepen, since the
+    /// official clients do not come back after a 503.
+    pub(crate) async fn await_fate(&self, sent: &Sent) -> Option<Fate> {
+        let deadline = Instant::now() + self.config.timeout;
+        loop {
+            match self.fate(sent).await {
+                Some(Fate::Shallow) if Instant::now() < deadline => tokio::time::sleep(RECONCILE_EVERY).await,
+                fate => return fate,
+            }
+        }
+    }
+
     /// What the chain says, or `None` if the node could not be asked.
-    pub(crate) async fn fate(&self, sent: &Sent) -> Option<Fate> {
+    async fn fate(&self, sent: &Sent) -> Option<Fate> {
         let (chain, asked) = (self.chain.clone(), sent.clone());
         let fate = blocking(move || chain.fate(&asked)).await;
         fate.inspect_err(|error| tracing::warn!(payment = sent.id, "a payment stays in doubt: {error}")).ok()

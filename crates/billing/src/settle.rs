@@ -78,7 +78,7 @@ impl Meter {
     async fn settle_again(&self, claim: &Claim) -> Result<Delivery, BillingError> {
         let payment = &claim.payment;
         let sent = ledger::sent(&mut *self.db.conn().await?, claim.lease.id).await?;
-        let fate = self.fate(&sent).await;
+        let fate = self.await_fate(&sent).await;
         if fate.as_ref().is_some_and(|fate| *fate != Fate::Open) || sent.valid_before <= Utc::now() {
             return self.conclude(sent.id, payment, fate.unwrap_or(Fate::Open)).await;
         }
@@ -117,7 +117,7 @@ impl Meter {
 
     async fn conclude_from_chain(&self, id: i64, payment: &Payment) -> Result<Delivery, BillingError> {
         let sent = ledger::sent(&mut *self.db.conn().await?, id).await?;
-        self.conclude(id, payment, self.fate(&sent).await.unwrap_or(Fate::Open)).await
+        self.conclude(id, payment, self.await_fate(&sent).await.unwrap_or(Fate::Open)).await
     }
 
     async fn conclude(&self, id: i64, payment: &Payment, fate: Fate) -> Result<Delivery, BillingError> {
@@ -125,7 +125,7 @@ impl Meter {
         match fate {
             Fate::Paid(_) => self.collect(id, payment).await,
             Fate::Void => Err(BillingError::void()),
-            Fate::Open => Err(BillingError::InDoubt),
+            Fate::Shallow | Fate::Open => Err(BillingError::InDoubt),
         }
     }
 
@@ -145,7 +145,7 @@ impl Meter {
                 .await
             }
             Fate::Void => ledger::mark_expired(&mut *self.db.conn().await?, id).await,
-            Fate::Open => Ok(()),
+            Fate::Shallow | Fate::Open => Ok(()),
         }
     }
 

@@ -21,7 +21,7 @@ pub struct EasConfig {
     pub address: Address,
     /// `EAS_ATTESTER`: the wallet that verifiers trust.
     pub attester: Option<Address>,
-    /// `EAS_CONFIRMATIONS`: blocks that must follow a transaction's own before its UIDs are published.
+    /// `EAS_CONFIRMATIONS`: blocks that must follow a transaction's own before its outcome is relied on.
     pub confirmations: u64,
     /// `EAS_MAX_FEE_GWEI`, in wei for each unit of gas.
     pub fee_ceiling: u64,

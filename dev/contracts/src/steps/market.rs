@@ -2,7 +2,11 @@
 //!
 //! The scenarios of one file share a chain, since starting it is slow. Each has its own payee and wallets.
 
-use std::{collections::HashMap, thread::JoinHandle};
+use std::{
+    collections::HashMap,
+    thread::JoinHandle,
+    time::{Duration, Instant},
+};
 
 use cucumber::{given, then, when};
 use serde_json::{Value, json};
@@ -32,6 +36,10 @@ pub struct Market {
     pub answers: Vec<Answer>,
     /// The last index that was created, as its 201 described it.
     pub index: Value,
+    /// How long the last single request took.
+    pub took: Duration,
+    /// The state of the chain that a reorg will go back to.
+    pub fork: Value,
     pub second_api: Option<Server>,
     facilitator: Option<Relay>,
     node: Option<Relay>,
@@ -85,7 +93,9 @@ impl World {
     }
 
     pub fn send_call(&mut self, call: &Call) {
-        let answer = call.send(&self.api().origin).expect("the API answers");
+        let (origin, began) = (self.api().origin.clone(), Instant::now());
+        let answer = call.send(&origin).expect("the API answers");
+        self.market().took = began.elapsed();
         self.receive(answer);
     }
 
@@ -138,6 +148,8 @@ fn metered(world: &mut World) {
     world.set("X402_ENABLED", "true").set("X402_NETWORK", "base-sepolia").set("X402_PAY_TO", &payee);
     world.set("X402_FACILITATOR_URL", facilitator.url()).set("X402_RPC_URL", node.url());
     world.set("X402_TIMEOUT_MS", "100000").set("WUZZY_ALLOW_PRIVATE", "true");
+    // Some scenarios stop the chain's clock for those after them.
+    world.set("EAS_CONFIRMATIONS", "0");
     let market = world.market();
     (market.payee, market.facilitator, market.node) = (payee, Some(facilitator), Some(node));
 }

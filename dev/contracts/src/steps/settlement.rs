@@ -73,13 +73,31 @@ fn mining(_: &mut World, action: String) {
 }
 
 #[when("the chain passes the payment's expiry")]
-fn expiry_passes(_: &mut World) {
-    chain().advance(200);
+fn expiry_passes(world: &mut World) {
+    let payment = Payment::decode(&world.market().signed().credential.expect("a payment").value).unwrap();
+    chain().rpc("evm_setNextBlockTimestamp", json!([payment.authorization.valid_before + 1]));
+    chain().rpc("evm_mine", json!([]));
 }
 
 #[when(regex = r"^(\d+) more blocks are mined$")]
 fn blocks_mined(_: &mut World, count: u64) {
     chain().rpc("anvil_mine", json!([count, 0]));
+}
+
+#[when("the chain starts a fork")]
+fn fork_starts(world: &mut World) {
+    world.market().fork = chain().rpc("evm_snapshot", json!([]));
+}
+
+#[when("a reorg drops the fork")]
+fn fork_dropped(world: &mut World) {
+    assert_eq!(chain().rpc("evm_revert", json!([world.market().fork.take()])), true);
+}
+
+#[then(regex = r"^the answer came within (\d+) seconds$")]
+fn came_within(world: &mut World, seconds: u64) {
+    let took = world.market().took;
+    assert!(took.as_secs() < seconds, "it took {took:?}");
 }
 
 /// A transfer that the buyer makes behind our back, through the same facilitator.

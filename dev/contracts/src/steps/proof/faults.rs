@@ -68,6 +68,10 @@ fn misbehaving_node(world: &mut World, fault: String) {
         "takes the first transaction and loses its reply" => {
             relay.intercept(SEND, |number, call| Some(call.forward()).filter(|_| number > 1));
         }
+        "hangs when it is first asked for a receipt" => {
+            let hold = relay.hold(RECEIPT, 1, false);
+            world.state::<Proof>().hold = Some(hold);
+        }
         "is slow to index receipts" => relay.intercept(RECEIPT, |number, call| {
             Some(if number <= 4 { json!({"result": null}) } else { call.forward() })
         }),
