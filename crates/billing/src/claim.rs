@@ -123,6 +123,11 @@ impl VerifiedPayment {
     pub fn id(&self) -> i64 {
         self.lease.id
     }
+
+    /// This process's turn at that row. A write for the payment must check that it is still the current one.
+    pub fn attempt(&self) -> i32 {
+        self.lease.attempt
+    }
 }
 
 #[cfg(test)]

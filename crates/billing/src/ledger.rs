@@ -1,4 +1,6 @@
 //! The `payments` table. Every change of state names the states it may come from.
+//!
+//! A paid search waits for the disk once, in [`mark_settling`], since money moves only after that.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use ethers_core::types::H256;
@@ -23,7 +25,7 @@ const MOST_MISUSES: i32 = 3;
 #[derive(Debug, Clone, Copy)]
 pub struct Lease {
     pub id: i64,
-    attempt: i32,
+    pub attempt: i32,
 }
 
 row! {
@@ -67,6 +69,13 @@ row! {
     }
 }
 
+/// Lets the statement that returns this commit without waiting for the disk.
+const NO_FLUSH: &str = "set_config('synchronous_commit', 'off', true)";
+
+const SETTLED: &str =
+    "state = 'settled', transaction_hash = $2, settled_at = now(), reason = NULL, lease_until = NULL
+                       WHERE id = $1 AND state IN ('settling', 'refused')";
+
 const SENT_COLUMNS: &str = "id, payer, pay_to, nonce, amount, valid_before, claimed_at, description";
 
 fn chain_id(network: Network) -> i64 {
@@ -82,15 +91,18 @@ fn remembered_until(payment: &Payment) -> DateTime<Utc> {
 
 /// Takes a new payment, or finds a known one. A wrong guess is judged and counted in this one statement,
 /// so guesses that are sent at once get no more tries than the rest.
+///
+/// Whichever write ends the request flushes this one too. If Postgres crashes first it may give the id out
+/// again, so attempts start at a random number, and no lease fits the other row.
 pub async fn present(conn: &mut Conn, payment: &Payment, request: &Request) -> Result<Standing, StoreError> {
     let authorization = &payment.authorization;
     // Values that are cut to fit here never pass the check against our terms.
-    sql("INSERT INTO payments AS p (payer, nonce, chain_id, asset, pay_to, amount, valid_before,
-                                    binding, header_hash, route, lease_until)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11)
+    sql(format!("INSERT INTO payments AS p (payer, nonce, chain_id, asset, pay_to, amount, valid_before,
+                                    binding, header_hash, route, lease_until, attempt)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11, random() * 1e9)
          ON CONFLICT (payer, nonce, chain_id, asset) DO UPDATE
          SET misuses = least(p.misuses + (p.binding <> $8 AND coalesce(p.header_hash = $9, true))::int, 1000)
-         RETURNING id, attempt, xmax = 0 AS is_new, binding = $8 AS is_same, misuses, state, reason")
+         RETURNING id, attempt, xmax = 0 AS is_new, binding = $8 AS is_same, misuses, state, reason, {NO_FLUSH}"))
     .bind(authorization.from.to_string())
     .bind(authorization.nonce.as_bytes())
     .bind(chain_id(payment.network))
@@ -174,18 +186,16 @@ pub async fn mark_refused(conn: &mut Conn, lease: Lease, reason: &str) -> Result
 }
 
 /// Records that the money moved, whoever holds the lease. True, once only, if an order awaits fulfilment.
-/// `answering` says that the stored answer is about to be sent.
-pub async fn mark_settled(
-    conn: &mut Conn,
-    id: i64,
-    transaction: H256,
-    answering: bool,
-) -> Result<bool, StoreError> {
-    let mark = sql("UPDATE payments
-                    SET state = 'settled', transaction_hash = $2, settled_at = now(), reason = NULL,
-                        lease_until = NULL, answered_at = CASE WHEN $3 THEN now() END
-                    WHERE id = $1 AND state IN ('settling', 'refused') RETURNING answer IS NULL");
-    Ok(mark.bind(id).bind(transaction.as_bytes()).bind(answering).optional(conn).await? == Some((true,)))
+pub async fn mark_settled(conn: &mut Conn, id: i64, transaction: H256) -> Result<bool, StoreError> {
+    let mark = sql(format!("UPDATE payments SET {SETTLED} RETURNING answer IS NULL"));
+    Ok(mark.bind(id).bind(transaction.as_bytes()).optional(conn).await? == Some((true,)))
+}
+
+/// The same for a stored answer that is about to be sent. Were this lost in a crash, the payment would be in
+/// doubt again with its answer, and the chain would show it paid.
+pub async fn mark_answered(conn: &mut Conn, id: i64, transaction: H256) -> Result<(), StoreError> {
+    let mark = sql(format!("UPDATE payments SET answered_at = now(), {SETTLED} RETURNING {NO_FLUSH}"));
+    mark.bind(id).bind(transaction.as_bytes()).optional::<(String,)>(conn).await.map(drop)
 }
 
 pub async fn mark_expired(conn: &mut Conn, id: i64) -> Result<(), StoreError> {

@@ -50,7 +50,7 @@ impl Meter {
             match (self.submit(lease.id, payment.clone(), terms).await?, goods) {
                 // The usual case needs no transaction, and nothing read back.
                 (Settlement::Paid(transaction), Goods::Answer(answer)) => {
-                    ledger::mark_settled(&mut *self.db.conn().await?, lease.id, transaction, true).await?;
+                    ledger::mark_answered(&mut *self.db.conn().await?, lease.id, transaction).await?;
                     Ok(Delivery { answer, receipt: Receipt::header(&payment, transaction) })
                 }
                 (Settlement::Paid(transaction), Goods::Order) => {
@@ -136,7 +136,7 @@ impl Meter {
             Fate::Paid(transaction) => {
                 let mut conn = self.db.conn().await?;
                 conn.transaction(async move |conn| {
-                    if ledger::mark_settled(conn, id, transaction, false).await? {
+                    if ledger::mark_settled(conn, id, transaction).await? {
                         let answer = fulfil(conn, id).await?;
                         ledger::store_answer(conn, id, &answer).await?;
                     }

@@ -7,7 +7,7 @@ use wuzzy_store::{
     indexes::{
         Index,
         manage::{self, NewIndex},
-        orders::{self, Order, Target},
+        orders::{self, Holder, Order, Target},
     },
     work,
 };
@@ -29,10 +29,10 @@ pub struct Admitted {
 }
 
 /// Keeps an order for a payment that is about to be settled, with its place under the cap.
-pub async fn hold(conn: &mut Conn, payment_id: i64, order: &Order) -> Result<(), IndexError> {
+pub async fn hold(conn: &mut Conn, holder: Holder, order: &Order) -> Result<(), IndexError> {
     conn.transaction(async |conn| {
         check_room(conn, order).await?;
-        Ok(orders::hold(conn, payment_id, order).await?)
+        Ok(orders::hold(conn, holder, order).await?)
     })
     .await
 }

@@ -24,19 +24,28 @@ pub enum Target {
     Existing(i32),
 }
 
-/// Keeps an order until its payment is decided. A second attempt at the payment replaces the first.
-pub async fn hold(conn: &mut Conn, payment_id: i64, order: &Order) -> Result<(), StoreError> {
+/// The attempt at a payment that an order belongs to.
+#[derive(Debug, Clone, Copy)]
+pub struct Holder {
+    pub payment_id: i64,
+    pub attempt: i32,
+}
+
+/// Keeps an order until its payment is decided. A later attempt replaces it, and an earlier one writes nothing.
+pub async fn hold(conn: &mut Conn, holder: Holder, order: &Order) -> Result<(), StoreError> {
     let (number, new) = match &order.target {
         Target::New(new) => (None, Some(json!(new))),
         Target::Existing(number) => (Some(*number), None),
     };
-    sql("INSERT INTO index_orders (payment_id, index_number, new_index, urls, refresh) VALUES ($1, $2, $3, $4, $5)
+    sql("INSERT INTO index_orders (payment_id, index_number, new_index, urls, refresh)
+         SELECT id, $2, $3, $4, $5 FROM payments WHERE id = $1 AND attempt = $6
          ON CONFLICT (payment_id) DO UPDATE SET index_number = $2, new_index = $3")
-    .bind(payment_id)
+    .bind(holder.payment_id)
     .bind(number)
     .bind(new)
     .bind(&order.urls)
     .bind(order.refresh)
+    .bind(holder.attempt)
     .execute(conn)
     .await
     .map(drop)
