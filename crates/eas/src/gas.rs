@@ -33,15 +33,24 @@ pub fn limit_for(estimate: u64) -> u64 {
     estimate.saturating_add(estimate / 20)
 }
 
-/// The cap that these claims just fit under. Nodes estimate a few percent high, so the margin is left twice.
+/// The cap that these claims just fit under.
 pub fn room_for<'a>(claims: impl IntoIterator<Item = &'a Claim>) -> u64 {
-    limit_for(limit_for(batch(claims)))
+    room(batch(claims))
 }
 
 /// How many of the first claims fit under `cap` in one transaction. One claim always does.
-pub fn fitting<'a>(claims: impl Iterator<Item = &'a Claim> + Clone, cap: u64) -> usize {
-    let fits = |&count: &usize| room_for(claims.clone().take(count)) <= cap;
-    (2..=claims.clone().count()).take_while(fits).last().unwrap_or(1)
+pub fn fitting<'a>(claims: impl Iterator<Item = &'a Claim>, cap: u64) -> usize {
+    let mut gas = EMPTY_BATCH;
+    let fitting = claims.take_while(|claim| {
+        gas += page(claim);
+        room(gas) <= cap
+    });
+    fitting.count().max(1)
+}
+
+/// Nodes estimate a few percent high, so the margin is left twice.
+fn room(gas: u64) -> u64 {
+    limit_for(limit_for(gas))
 }
 
 /// Wei as a decimal number of ether.

@@ -1,5 +1,7 @@
 //! Cuts what is owed into batches.
 
+use std::collections::VecDeque;
+
 use wuzzy_eas::{Network, Schema, gas};
 use wuzzy_store::{
     Conn, StoreError,
@@ -9,9 +11,9 @@ use wuzzy_store::{
 /// A longer URL goes under a root: by itself it would take over a million gas, more than a page is sold for.
 const LONGEST_URL: i32 = 1024;
 /// Keeps a proof to 15 hashes, and bounds what one revocation takes with it.
-const MOST_LEAVES: i64 = 16_384;
+const MOST_LEAVES: usize = 16_384;
 /// More than fit under the gas cap.
-const MOST_PAGES: i64 = 64;
+const MOST_PAGES: usize = 64;
 
 /// How a snapshot gets onchain.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,6 +40,8 @@ pub(super) struct Queue {
     chain: Network,
     share: Option<Share>,
     after: i64,
+    /// What has been read and not handed out, if the walk reads ahead.
+    ahead: Option<VecDeque<Owed>>,
 }
 
 impl Queue {
@@ -48,27 +52,39 @@ impl Queue {
             (Way::OneByOne, true) => None,
             (Way::UnderRoot, true) => Some(Share::AllButPublicUpTo(0)),
         };
-        Self { way, chain, share, after: 0 }
+        Self { way, chain, share, after: 0, ahead: None }
+    }
+
+    /// Reads many batches at a time. Only for a walk that sends nothing, since a page can turn private meanwhile.
+    pub fn reading_ahead(self) -> Self {
+        Self { ahead: Some(VecDeque::new()), ..self }
     }
 
     /// The snapshots of the next transaction. Empty at the end of the walk.
     pub async fn next(&mut self, conn: &mut Conn, gas_cap: u64) -> Result<Vec<Owed>, StoreError> {
         let one_by_one = self.way == Way::OneByOne;
-        let mut batch = self.first(conn, if one_by_one { MOST_PAGES } else { MOST_LEAVES }).await?;
-        if one_by_one {
-            batch.truncate(gas::fitting(batch.iter().map(|page| &page.claim), gas_cap));
+        let most = if one_by_one { MOST_PAGES } else { MOST_LEAVES };
+        let reads_ahead = self.ahead.is_some();
+        let mut read = self.ahead.take().unwrap_or_default();
+        if read.len() < most {
+            let after = read.back().map_or(self.after, |page| page.snapshot_id);
+            read.extend(self.read(conn, after, if reads_ahead { MOST_LEAVES } else { most }).await?);
         }
+        let fitting =
+            if one_by_one { gas::fitting(read.iter().map(|page| &page.claim), gas_cap) } else { most };
+        let batch = Vec::from_iter(read.drain(..fitting.min(read.len())));
         self.after = batch.last().map_or(self.after, |page| page.snapshot_id);
+        self.ahead = reads_ahead.then_some(read);
         Ok(batch)
     }
 
     /// Whether the walk has reached its end.
     pub async fn is_empty(&self, conn: &mut Conn) -> Result<bool, StoreError> {
-        Ok(self.first(conn, 1).await?.is_empty())
+        Ok(self.read(conn, self.after, 1).await?.is_empty())
     }
 
-    async fn first(&self, conn: &mut Conn, limit: i64) -> Result<Vec<Owed>, StoreError> {
+    async fn read(&self, conn: &mut Conn, after: i64, limit: usize) -> Result<Vec<Owed>, StoreError> {
         let Some(share) = self.share else { return Ok(Vec::new()) };
-        attestations::owed(conn, self.chain, share, self.after, limit).await
+        attestations::owed(conn, self.chain, share, after, limit as i64).await
     }
 }

@@ -45,7 +45,8 @@ pub async fn plan(
     let mut conn = db.conn().await?;
     let (mut plan, mut obstacles, mut attestations) = (Plan::default(), Vec::new(), 0);
     for way in Way::ALL {
-        let (mut queue, schema) = (Queue::new(config.chain, way, options.merkle), way.schema());
+        let (mut queue, schema) =
+            (Queue::new(config.chain, way, options.merkle).reading_ahead(), way.schema());
         if !node.ask(move |eas| eas.is_registered(schema)).await? {
             if options.register {
                 plan.gas += gas::REGISTRATION;
