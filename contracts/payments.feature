@@ -41,6 +41,13 @@ Feature: Paying for a search
     Then the status is 404
     And the facilitator was asked to verify 0 and to settle 0
 
+  Scenario: A request that was cut short can be sent again with its payment
+    When alice signs a payment for POST /search with `{"query": "heron"}`
+    And the signed request is sent without its last byte
+    And the signed request is sent again
+    Then the status is 200
+    And the payee has $0.01, on the chain and in the ledger
+
   Scenario: A query that fails is never charged
     Given the global index has a page about "heron"
     And the setting EMBEDDING_BASE_URL is "{site}/v1"

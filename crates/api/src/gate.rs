@@ -135,6 +135,10 @@ impl Gate {
         &mut self,
         work: impl AsyncFnOnce(&Gate) -> Result<Sale, ApiError>,
     ) -> Result<HttpResponse, ApiError> {
+        // What the request would have been is unknown, and the buyer will send it again with this payment.
+        if let Err(fault @ body::Unreadable::CutShort) = &self.body {
+            return Err(fault.into());
+        }
         // The payment is bound to this request even if the request turns out to be bad, so that a
         // header that has been seen once can never serve another.
         match (self.meter(), self.payment_header().map(Payment::decode)) {

@@ -1,5 +1,10 @@
 //! Quotes, receipts, the official clients, and payments that are not what was asked for.
 
+use std::{
+    io::{Read, Write},
+    net::{Shutdown, TcpStream},
+};
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use cucumber::{given, then, when};
 use serde_json::{Value, json};
@@ -114,6 +119,20 @@ fn header_recased(world: &mut World) {
 fn sent_with_header(world: &mut World, call: String, name: String, value: String) {
     let call = world.call(&call);
     world.answer = world.api().send(&call.method, &call.path, &[(&name, &value)], call.body.as_deref());
+}
+
+#[when("the signed request is sent without its last byte")]
+fn cut_short(world: &mut World) {
+    let Call { method, path, body, credential } = world.market().signed();
+    let (body, Header { name, value }) = (body.expect("a body"), credential.expect("a payment"));
+    let host = world.api().origin.replace("http://", "");
+    let mut stream = TcpStream::connect(&host).expect("the API listens");
+    let head = format!("host: {host}\r\n{name}: {value}\r\ncontent-length: {}", body.len());
+    write!(stream, "{method} {path} HTTP/1.1\r\n{head}\r\n\r\n{}", &body[..body.len() - 1]).unwrap();
+    stream.shutdown(Shutdown::Write).unwrap();
+    let mut reply = String::new();
+    stream.read_to_string(&mut reply).unwrap();
+    assert!(reply.contains("cut short"), "{reply}");
 }
 
 /// The chain shows the authorization and the signature, and any quote gives the rest.
