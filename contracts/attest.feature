@@ -77,7 +77,7 @@ Feature: Attesting
     Then it prints "Nothing to attest"
 
   Scenario Outline: A dry run needs no key, and foretells the gas
-    Given 12 crawled pages
+    Given 90 crawled pages
     Then `attest --dry-run <flags>` without a key sends nothing, and is within 3% of the gas that the real run uses
 
     Examples:
