@@ -135,15 +135,25 @@ impl Gate {
         &mut self,
         work: impl AsyncFnOnce(&Gate) -> Result<Sale, ApiError>,
     ) -> Result<HttpResponse, ApiError> {
+        // What the request would have been is unknown, and the buyer will send it again with this payment.
+        if let Err(fault @ body::Unreadable::CutShort) = &self.body {
+            return Err(fault.into());
+        }
         // The payment is bound to this request even if the request turns out to be bad, so that a
         // header that has been seen once can never serve another.
         match (self.meter(), self.payment_header().map(Payment::decode)) {
             (None, _) | (_, None) => {}
             (_, Some(Err(cause))) => self.claim = Err(format!("the payment header is malformed: {cause}")),
-            (Some(meter), Some(Ok(payment))) => match meter.present(&payment, &self.request).await {
+            (Some(meter), Some(Ok(payment))) => match meter
+                .present(&payment, &self.request, self.header(sign_in::NAME))
+                .await
+            {
                 Ok(Presented::Paid(delivery)) => return Ok(deliver(delivery)),
                 Ok(Presented::Fresh(claim)) => self.claim = Ok(claim),
                 Err(BillingError::Rejected(reason)) => self.claim = Err(reason),
+                Err(BillingError::Contested(reason)) => {
+                    return Err(payment_required(&meter.contested_terms(&payment, &self.request), &reason));
+                }
                 Err(error) => return Err(refusal(error, None)),
             },
         }

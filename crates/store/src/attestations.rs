@@ -1,7 +1,7 @@
 //! Which snapshots are attested, and which are owed it. [`crate::batches`] moves them from one to the other.
 
 use serde::Serialize;
-use wuzzy_eas::{Chain, Claim, Receipt};
+use wuzzy_eas::{Claim, Network, Receipt};
 
 use crate::{Conn, FromRow, Row, StoreError, provenance, row, sql};
 
@@ -61,7 +61,7 @@ pub enum Share {
 /// One on its test chain was only a rehearsal, and does not count.
 pub async fn owed(
     conn: &mut Conn,
-    chain: Chain,
+    chain: Network,
     share: Share,
     after: i64,
     limit: i64,
@@ -80,7 +80,7 @@ pub async fn owed(
     .bind(url_bytes)
     .bind(matches!(share, Share::PublicUpTo(_)))
     .bind(limit)
-    .bind(chain.test_chain().map(|test| test.id().cast_signed()))
+    .bind(chain.test_chain().map(|test| test.chain_id().cast_signed()))
     .all(conn)
     .await
 }
@@ -168,6 +168,7 @@ mod tests {
     use crate::{
         DatabaseConfig, Db,
         batches::{self, Member, Purpose},
+        contents,
     };
 
     /// Three pages with a snapshot each, of which the global index holds the first two.
@@ -186,8 +187,8 @@ mod tests {
         let conn = &mut *db.conn().await?;
         test_db.execute(PAGES);
         let ids = |owed: Vec<Owed>| Vec::from_iter(owed.iter().map(|page| page.snapshot_id));
-        assert_eq!(ids(owed(conn, Chain::Base, Share::PublicUpTo(99), 0, 9).await?), [1, 2]);
-        assert_eq!(ids(owed(conn, Chain::Base, Share::AllButPublicUpTo(99), 0, 9).await?), [3]);
+        assert_eq!(ids(owed(conn, Network::Base, Share::PublicUpTo(99), 0, 9).await?), [1, 2]);
+        assert_eq!(ids(owed(conn, Network::Base, Share::AllButPublicUpTo(99), 0, 9).await?), [3]);
 
         let key = AttesterKey::from_hex(&"5a".repeat(32)).ok_or("a key")?;
         let (call, fees) = (Call { to: EAS_ADDRESS, data: vec![1] }, Fees { max: 1, tip: 1 });
@@ -195,21 +196,21 @@ mod tests {
         let members =
             [1, 3].map(|snapshot_id| Member { snapshot_id, merkle_proof: Some(vec![H256([7; 32])]) });
         batches::open(conn, Purpose::Root, key.address(), &signed, &members).await?;
-        assert_eq!(provenance::load(conn, &[1]).await?[&1].merkle_proof, None);
+        assert_eq!(contents::load(conn, &[1]).await?[0].provenance.merkle_proof, None);
         assert_eq!(counts(conn).await?, Counts { attested: 0, owed: 3 });
 
         let (batch, uid) = (batches::pending(conn).await?.remove(0), H256([9; 32]));
         let mined = json!({"transactionHash": signed.hash, "blockNumber": "0x1", "blockHash": uid, "status": "0x1",
                            "gasUsed": "0x1", "logs": []});
         batches::confirm(conn, &batch, &serde_json::from_value(mined)?, &[uid, uid]).await?;
-        let block = provenance::load(conn, &[1, 2]).await?.remove(&1).ok_or("a block")?;
+        let block = contents::load(conn, &[1, 2]).await?.remove(0).provenance;
         assert_eq!((block.attestation_uid, block.attester), (Some(uid), Some(key.address())));
         assert_eq!(block.merkle_proof, members[0].merkle_proof);
         assert_eq!(counts_in(conn, 1).await?, Counts { attested: 1, owed: 1 });
 
         mark_revoked(conn, 1).await?;
-        assert_eq!(provenance::load(conn, &[1]).await?[&1].attestation_uid, None);
-        assert_eq!(ids(owed(conn, Chain::Base, Share::AllButPublicUpTo(0), 0, 9).await?), [2, 3]);
+        assert_eq!(contents::load(conn, &[1]).await?[0].provenance.attestation_uid, None);
+        assert_eq!(ids(owed(conn, Network::Base, Share::AllButPublicUpTo(0), 0, 9).await?), [2, 3]);
         assert_eq!(counts(conn).await?, Counts { attested: 0, owed: 2 });
         Ok(())
     }

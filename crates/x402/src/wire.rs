@@ -4,12 +4,16 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use wuzzy_evm::Naming;
 
 /// The response header that carries a version 2 quote.
 pub const PAYMENT_REQUIRED: &str = "payment-required";
 
 /// The only payment scheme: a transfer of exactly the price.
 pub(crate) const SCHEME: &str = "exact";
+
+/// The key in a version 2 offer's `extra` that holds its secret.
+pub(crate) const TICKET: &str = "ticket";
 
 /// A version of the x402 protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +47,15 @@ impl Version {
     }
 }
 
+impl From<Version> for Naming {
+    fn from(version: Version) -> Self {
+        match version {
+            Version::V1 => Self::Plain,
+            Version::V2 => Self::Caip2,
+        }
+    }
+}
+
 /// An HTTP header to send. Its value can be a credential, so `Debug` hides it.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Header {
@@ -68,7 +81,7 @@ pub(crate) fn encode(value: &impl Serialize) -> String {
 pub(crate) fn decode<T: DeserializeOwned>(value: &str) -> Result<T, Malformed> {
     let json = STANDARD.decode(value.trim()).map_err(|_| Malformed("not base64".into()))?;
     // The message can quote the input, and goes back to the sender in a header.
-    serde_json::from_slice(&json).map_err(|error| Malformed(error.to_string().chars().take(200).collect()))
+    serde_json::from_slice(&json).map_err(|error| Malformed(wuzzy_net::quote(&error.to_string())))
 }
 
 /// Numbers travel as decimal strings, since JavaScript cannot hold them all.
