@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::Context as _;
 use wuzzy_retrieval::{Mode, SearchRequest, SearchResponse, SearchResult, Searcher};
 use wuzzy_store::{indexes, manual};
-use wuzzy_terminal::one_line;
+use wuzzy_terminal::{Filters, one_line};
 
 use crate::Context;
 
@@ -24,21 +24,8 @@ pub struct Arguments {
     /// The id or slug of the index [default: the global one]
     #[arg(long, value_name = "REF")]
     index: Option<String>,
-    /// Only pages on this host; may be repeated
-    #[arg(long, value_name = "HOST")]
-    include_host: Vec<String>,
-    /// No pages on this host; may be repeated
-    #[arg(long, value_name = "HOST")]
-    exclude_host: Vec<String>,
-    /// Only pages whose URL starts with this
-    #[arg(long, value_name = "URL")]
-    url_prefix: Option<String>,
-    /// Only content fetched after this date or RFC 3339 time
-    #[arg(long, value_name = "TIME")]
-    fetched_after: Option<String>,
-    /// Only pages that hold this text; may be repeated
-    #[arg(long, value_name = "TEXT")]
-    phrase: Vec<String>,
+    #[command(flatten)]
+    filters: Filters,
 }
 
 pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
@@ -46,11 +33,11 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
         query: arguments.query.join(" "),
         top_k: arguments.top_k.map(f64::from),
         offset: arguments.offset.map(f64::from),
-        include_hosts: Some(arguments.include_host),
-        exclude_hosts: Some(arguments.exclude_host),
-        url_prefix: arguments.url_prefix,
-        fetched_after: arguments.fetched_after,
-        phrases: Some(arguments.phrase),
+        include_hosts: Some(arguments.filters.include_host),
+        exclude_hosts: Some(arguments.filters.exclude_host),
+        url_prefix: arguments.filters.url_prefix,
+        fetched_after: arguments.filters.fetched_after,
+        phrases: Some(arguments.filters.phrase),
         ..SearchRequest::default()
     };
     let search = request.validate()?;

@@ -1,11 +1,13 @@
 //! Progress bars, safe text and exit codes for Wuzzy's programs.
 
 mod bars;
+mod filters;
 mod output;
 
 use std::{borrow::Cow, io::IsTerminal, process::ExitCode};
 
 pub use bars::Bars;
+pub use filters::Filters;
 pub use output::Output;
 use tracing_subscriber::EnvFilter;
 use wuzzy_settings::{SettingError, Vars};

@@ -1,5 +1,5 @@
 use wuzzy_client::{Hit, Query, Wanted};
-use wuzzy_terminal::one_line;
+use wuzzy_terminal::{Filters, one_line};
 
 use crate::{Context, input, words};
 
@@ -20,21 +20,8 @@ pub struct Search {
     /// hybrid, vector or lexical [default: the service's]
     #[arg(long)]
     mode: Option<String>,
-    /// Only pages on this host. May be repeated
-    #[arg(long, value_name = "HOST")]
-    include_host: Vec<String>,
-    /// No pages on this host. May be repeated
-    #[arg(long, value_name = "HOST")]
-    exclude_host: Vec<String>,
-    /// Only pages whose URL starts with this
-    #[arg(long, value_name = "URL")]
-    url_prefix: Option<String>,
-    /// Only pages fetched after this time, such as 2026-01-31T00:00:00Z
-    #[arg(long, value_name = "TIME")]
-    fetched_after: Option<String>,
-    /// Only pages that hold this text. May be repeated
-    #[arg(long, value_name = "TEXT")]
-    phrase: Vec<String>,
+    #[command(flatten)]
+    filters: Filters,
 }
 
 impl Search {
@@ -45,11 +32,11 @@ impl Search {
             top_k: self.top_k,
             offset: self.offset,
             mode: self.mode,
-            include_hosts: self.include_host,
-            exclude_hosts: self.exclude_host,
-            url_prefix: self.url_prefix,
-            fetched_after: self.fetched_after,
-            phrases: self.phrase,
+            include_hosts: self.filters.include_host,
+            exclude_hosts: self.filters.exclude_host,
+            url_prefix: self.filters.url_prefix,
+            fetched_after: self.filters.fetched_after,
+            phrases: self.filters.phrase,
         })?;
         let (found, skipped) = (&answer.value, u64::from(self.offset.unwrap_or(0)));
         Ok(context.report(&answer, || {
