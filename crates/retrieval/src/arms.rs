@@ -1,4 +1,4 @@
-//! The two rankings. Each is one call of a SQL function in `migrations/0003_search`.
+//! The two rankings. Each is one call of a SQL function, from `migrations/*_arm`.
 
 use pgvector::HalfVector;
 use wuzzy_store::{Conn, Db, FromRow, Row, StoreError, row, sql};
@@ -87,9 +87,9 @@ pub async fn lexical(
     let terms = query.terms();
     let statement = sql(
         "SELECT hit.*, is_top_only
-         FROM (SELECT ($1, $2, $3, $4, $5)::page_filter AS filter) given,
-              LATERAL (SELECT $8 < $7 AND filter IS NULL AND top_will_do($6, $7, $9, $12) AS is_top_only OFFSET 0) plan,
-              rank_by_bm25(filter, $6, CASE WHEN is_top_only THEN $8 ELSE $7 + 1 END, $9, $10, $11, $12, $13, $14) hit",
+         FROM (SELECT ($1, $2, $3, $4, $5, $6)::page_filter AS filter) given,
+              LATERAL (SELECT $9 < $8 AND filter IS NULL AND top_will_do($7, $8, $10, $13) AS is_top_only OFFSET 0) plan,
+              rank_by_bm25(filter, $7, CASE WHEN is_top_only THEN $9 ELSE $8 + 1 END, $10, $11, $12, $13, $14, $15) hit",
     );
     let statement = (scope.filters.bind(statement))
         .bind(scope.index_number)
@@ -116,7 +116,8 @@ pub async fn vector(
     scope: Scope<'_>,
     query: &[f32],
 ) -> Result<Ranking, StoreError> {
-    let statement = sql("SELECT * FROM rank_by_vector(($1, $2, $3, $4, $5)::page_filter, $6, $7, $8, $9)");
+    let statement =
+        sql("SELECT * FROM rank_by_vector(($1, $2, $3, $4, $5, $6)::page_filter, $7, $8, $9, $10)");
     let statement = (scope.filters.bind(statement))
         .bind(scope.index_number)
         .bind(config.candidates as i32 + 1)

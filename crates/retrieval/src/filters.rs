@@ -6,11 +6,13 @@ use wuzzy_store::Sql;
 
 use crate::keys::wording;
 use crate::request::given;
-use crate::{InvalidSearch, SearchRequest};
+use crate::{InvalidSearch, SearchRequest, grams};
 
 const MOST_HOSTS: usize = 100;
 const MOST_PHRASES: usize = 20;
 const LONGEST_PHRASE: usize = 1000;
+/// More grams of a phrase would rule out few more pages.
+const MOST_GRAMS: usize = 32;
 
 /// Which pages may be results. The default lets all through.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,31 +21,35 @@ pub struct Filters {
     exclude_hosts: Option<Vec<String>>,
     url_prefix: Option<String>,
     fetched_after: Option<DateTime<Utc>>,
-    phrase_patterns: Option<Vec<String>>,
+    phrases: Option<Vec<String>>,
 }
 
 impl Filters {
     /// The filters of a request.
     pub fn of(request: &SearchRequest) -> Result<Self, InvalidSearch> {
         const HOST: &str = "be a host name, such as docs.example.com; use urlPrefix for a path";
-        let phrase = format!("have 1 to {LONGEST_PHRASE} characters of text");
+        let length = format!("have 1 to {LONGEST_PHRASE} characters of text");
         Ok(Self {
             include_hosts: list("includeHosts", request.include_hosts.as_deref(), MOST_HOSTS, host, HOST)?,
             exclude_hosts: list("excludeHosts", request.exclude_hosts.as_deref(), MOST_HOSTS, host, HOST)?,
             url_prefix: given(request.url_prefix.as_deref()).map(url_prefix).transpose()?,
             fetched_after: given(request.fetched_after.as_deref()).map(instant).transpose()?,
-            phrase_patterns: list("phrases", request.phrases.as_deref(), MOST_PHRASES, pattern, &phrase)?,
+            phrases: list("phrases", request.phrases.as_deref(), MOST_PHRASES, phrase, &length)?,
         })
     }
 
-    /// Gives a statement that says `($1, $2, $3, $4, $5)::page_filter` those parameters.
+    /// Gives a statement that says `($1, $2, $3, $4, $5, $6)::page_filter` those parameters.
     pub(crate) fn bind<'a>(&'a self, statement: Sql<'a>) -> Sql<'a> {
+        let grams = |phrases: &[String]| -> Vec<_> {
+            phrases.iter().flat_map(|phrase| grams::hashes(phrase).take(MOST_GRAMS)).collect()
+        };
         statement
             .bind(self.include_hosts.as_deref())
             .bind(self.exclude_hosts.as_deref())
             .bind(self.url_prefix.as_deref())
             .bind(self.fetched_after)
-            .bind(self.phrase_patterns.as_deref())
+            .bind(self.phrases.as_deref())
+            .bind(self.phrases.as_deref().map(grams))
     }
 }
 
@@ -98,11 +104,9 @@ fn instant(text: &str) -> Result<DateTime<Utc>, InvalidSearch> {
     })
 }
 
-/// The `LIKE` pattern for a page's wording that holds `phrase`.
-fn pattern(phrase: &str) -> Option<String> {
-    let phrase = phrase.chars().nth(LONGEST_PHRASE).is_none().then(|| wording(phrase))?;
-    let escaped = phrase.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
-    (!escaped.is_empty()).then(|| format!("%{escaped}%"))
+/// The phrase as a page's wording would hold it.
+fn phrase(entry: &str) -> Option<String> {
+    entry.chars().nth(LONGEST_PHRASE).is_none().then(|| wording(entry)).filter(|phrase| !phrase.is_empty())
 }
 
 #[cfg(test)]
@@ -126,10 +130,5 @@ mod tests {
     fn a_date_is_its_midnight_in_utc() {
         assert_eq!(instant("2026-09-06"), instant("2026-09-06T02:00:00+02:00"));
         assert!(instant("2026-09-06").is_ok());
-    }
-
-    #[test]
-    fn a_phrase_has_no_wildcards() {
-        assert_eq!(pattern("100%  of eth_Logs").as_deref(), Some(r"%100\% of eth\_logs%"));
     }
 }

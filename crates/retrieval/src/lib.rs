@@ -5,12 +5,13 @@
 //!
 //! Reading: a [`SearchRequest`] is validated, and a [`Searcher`] runs its two arms side by side, fuses their
 //! rankings and loads one page of results. The arms are the SQL functions `rank_by_bm25` and
-//! `rank_by_vector` in `migrations/0003_search`. `docs/search.md` explains them.
+//! `rank_by_vector`, each in a migration of its own. `docs/search.md` explains them.
 
 pub mod arms;
 mod config;
 mod filters;
 mod fusion;
+mod grams;
 pub mod indexing;
 mod keys;
 mod request;

@@ -2,7 +2,8 @@
 
 use wuzzy_store::{AsyncConnection, Conn, StoreError, row, sql};
 
-use super::segment::{self, Damping, MOST_SLOTS};
+use super::segment::{self, MOST_SLOTS};
+use super::statistics::Damping;
 use super::take_turn;
 use crate::Bm25;
 
@@ -10,6 +11,8 @@ use crate::Bm25;
 const MOST_DEAD: f64 = 0.25;
 /// Or once its rough scores may be off by this share, as more chunks then need an exact one.
 const MOST_DRIFT: f64 = 0.03;
+/// Or once the index has grown or shrunk by this share of its size, as few stored weights then serve as they are.
+const MOST_GROWTH: f64 = 0.3;
 
 row! {
     struct Summary {
@@ -20,6 +23,7 @@ row! {
         live_length: i64,
         base: f64,
         slope: f64,
+        index_chunks: i64,
     }
 }
 
@@ -29,8 +33,8 @@ pub async fn tidy(conn: &mut Conn, bm25: Bm25) -> Result<bool, StoreError> {
     conn.transaction(async |conn| {
         take_turn(conn).await?;
         let all: Vec<Summary> =
-            sql("SELECT id, index_number, slots, live_chunks, live_length, base, slope FROM segments
-                                     ORDER BY index_number DESC NULLS LAST, live_chunks, id")
+            sql("SELECT id, index_number, slots, live_chunks, live_length, base, slope, index_chunks
+                 FROM segments ORDER BY index_number DESC NULLS LAST, live_chunks, id")
             .all(conn)
             .await?;
         for segments in all.chunk_by(|a, b| a.index_number == b.index_number) {
@@ -70,18 +74,19 @@ fn next_merge(segments: &[Summary], bm25: Bm25) -> Option<&[Summary]> {
         });
         let group;
         (group, rest) = rest.split_at(1 + joining.count());
-        if group.len() > 1 || is_worn(first, live) {
+        if group.len() > 1 || is_worn(first, live, chunks) {
             return Some(group);
         }
     }
     None
 }
 
-fn is_worn(segment: &Summary, live: Damping) -> bool {
-    let has_drifted = |written: f64, now: f64| (written - now).abs() > MOST_DRIFT * now;
+fn is_worn(segment: &Summary, live: Damping, index_chunks: i64) -> bool {
+    let is_off = |written: f64, now: f64, share: f64| (written - now).abs() > share * now;
     f64::from(segment.slots - segment.live_chunks) > MOST_DEAD * f64::from(segment.slots)
-        || has_drifted(segment.base, live.base)
-        || has_drifted(segment.slope, live.slope)
+        || is_off(segment.base, live.base, MOST_DRIFT)
+        || is_off(segment.slope, live.slope, MOST_DRIFT)
+        || is_off(segment.index_chunks as f64, index_chunks as f64, MOST_GROWTH)
 }
 
 #[cfg(test)]
@@ -94,21 +99,39 @@ mod tests {
     fn segment(live_chunks: i32, slots: i32, average: i64) -> Summary {
         let Damping { base, slope } = Damping::new(BM25, 1, average);
         let live_length = i64::from(live_chunks) * 100;
-        Summary { id: 0, index_number: Some(1), slots, live_chunks, live_length, base, slope }
+        Summary {
+            id: 0,
+            index_number: Some(1),
+            slots,
+            live_chunks,
+            live_length,
+            base,
+            slope,
+            index_chunks: 0,
+        }
     }
 
     #[test]
     fn similar_or_worn_segments_are_merged() {
         let fresh = |chunks| segment(chunks, chunks, 100);
-        for (segments, expected) in [
+        for (mut segments, expected) in [
             (vec![fresh(10), fresh(30), fresh(9000), fresh(9000)], vec![]),
             (vec![fresh(1), fresh(10), fresh(20), fresh(60), fresh(900)], vec![10, 20, 60]),
             (vec![fresh(10), segment(70, 100, 100)], vec![70]),
             (vec![segment(0, 5, 100), fresh(10)], vec![0]),
             (vec![segment(10, 10, 102), segment(90, 90, 110)], vec![90]),
         ] {
+            let chunks = segments.iter().map(|segment| i64::from(segment.live_chunks)).sum();
+            segments.iter_mut().for_each(|segment| segment.index_chunks = chunks);
             let group = next_merge(&segments, BM25).unwrap_or_default();
             assert_eq!(group.iter().map(|segment| segment.live_chunks).collect::<Vec<_>>(), expected);
         }
+    }
+
+    #[test]
+    fn a_segment_is_rewritten_once_its_index_has_grown() {
+        let is_rewritten =
+            |index_chunks| next_merge(&[Summary { index_chunks, ..segment(100, 100, 100) }], BM25).is_some();
+        assert_eq!([60, 80, 120, 140].map(is_rewritten), [true, false, false, true]);
     }
 }

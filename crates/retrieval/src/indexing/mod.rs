@@ -6,6 +6,7 @@
 mod merging;
 mod page;
 mod segment;
+mod statistics;
 
 use std::collections::BTreeMap;
 

@@ -4,6 +4,7 @@ use wuzzy_store::{Conn, StoreError, row, sql};
 use wuzzy_text::{Analyser, Chunk, chunk, plain};
 
 use super::segment::MOST_SLOTS;
+use crate::grams;
 use crate::keys::{key, name_key, title_key, wording};
 
 /// With its title and headings, about the 256 tokens of prose that the local model reads at once.
@@ -32,6 +33,7 @@ struct PageRows {
     chunk_count: Vec<i32>,
     title: Vec<Option<String>>,
     wording: Vec<String>,
+    grams: Vec<Vec<u8>>,
 }
 
 /// Rows for `chunks` and `chunk_terms`, column by column.
@@ -129,7 +131,9 @@ fn analyse(snapshots: &[Snapshot]) -> (PageRows, ChunkRows) {
         pages.title_key.push(title_key(title_text));
         pages.name_key.push(name_key(title_text));
         pages.chunk_count.push(chunks.len() as i32);
-        pages.wording.push(format!("{}\n{}", wording(title_text), wording(&markdown)));
+        let wording = format!("{}\n{}", wording(title_text), wording(&markdown));
+        pages.grams.push(grams::filter(&wording));
+        pages.wording.push(wording);
         pages.title.push(title);
     }
     (pages, rows)
@@ -170,8 +174,8 @@ impl ChunkRows {
 
 async fn insert(conn: &mut Conn, pages: &PageRows, chunks: &ChunkRows) -> Result<(), StoreError> {
     sql("INSERT INTO chunked_pages (document_id, snapshot_id, content_key, title_key, name_key, chunk_count,
-                                    title, wording)
-         SELECT * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8)")
+                                    title, wording, grams)
+         SELECT * FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9)")
     .bind(&pages.document_id)
     .bind(&pages.snapshot_id)
     .bind(&pages.content_key)
@@ -180,6 +184,7 @@ async fn insert(conn: &mut Conn, pages: &PageRows, chunks: &ChunkRows) -> Result
     .bind(&pages.chunk_count)
     .bind(&pages.title)
     .bind(&pages.wording)
+    .bind(&pages.grams)
     .execute(conn)
     .await?;
     sql("INSERT INTO chunks (document_id, ordinal, digest, start_byte, end_byte, headings, markdown)

@@ -4,34 +4,17 @@ use pgvector::SparseVector;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wuzzy_store::{Conn, StoreError, row, sql};
 
+use super::statistics::{Damping, Statistics};
 use crate::Bm25;
 
 /// The most chunks in a segment, which is the most dimensions that pgvector allows.
 pub(super) const MOST_SLOTS: usize = 16_000;
 
-/// The part of BM25 that depends on a chunk's length: a count is damped by `base + slope * length`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Damping {
-    pub base: f64,
-    pub slope: f64,
-}
-
-impl Damping {
-    /// For an index with this many chunks, of this length in all.
-    pub fn new(Bm25 { k1, b }: Bm25, chunks: i64, length: i64) -> Self {
-        Self { base: k1 * (1.0 - b), slope: k1 * b * chunks as f64 / length.max(1) as f64 }
-    }
-
-    fn impact(self, count: i16, length: i32) -> f32 {
-        (f64::from(count) / (f64::from(count) + self.base + self.slope * f64::from(length))) as f32
-    }
-}
-
 row! {
-    struct ChunkTerms {
+    pub(super) struct ChunkTerms {
         document_id: i64,
-        length: i32,
-        terms: Vec<i64>,
+        pub length: i32,
+        pub terms: Vec<i64>,
         counts: Vec<i16>,
     }
 }
@@ -54,14 +37,12 @@ pub(super) async fn add_pages(
                               SELECT FROM memberships m WHERE m.index_number = $1
                               AND m.document_id = other.document_id OFFSET 0) OFFSET 0)");
     let copies = FxHashSet::from_iter(copies.bind(index).bind(documents).values::<i64>(conn).await?);
-    let (held_chunks, held_length): (i64, i64) =
-        sql("SELECT coalesce(sum(live_chunks), 0), coalesce(sum(live_length), 0)::bigint FROM segments WHERE index_number = $1")
-            .bind(index)
-            .one(conn)
-            .await?;
-    let damping = Damping::new(bm25, held_chunks + chunks.len() as i64, held_length + total_length(&chunks));
-    for segment in wuzzy_store::blocking::blocking(move || build_segments(&chunks, &copies, damping)).await {
-        segment.insert(conn, index, damping).await?;
+    let statistics = Statistics::with(&chunks, conn, index, bm25).await?;
+    let (damping, index_chunks) = (statistics.damping, statistics.chunks);
+    for segment in
+        wuzzy_store::blocking::blocking(move || build_segments(&chunks, &copies, &statistics)).await
+    {
+        segment.insert(conn, index, damping, index_chunks).await?;
     }
     Ok(())
 }
@@ -116,12 +97,12 @@ pub(super) async fn delete(conn: &mut Conn, segments: &[i64]) -> Result<Vec<i64>
     .await
 }
 
-fn total_length(chunks: &[ChunkTerms]) -> i64 {
+pub(super) fn total_length(chunks: &[ChunkTerms]) -> i64 {
     chunks.iter().map(|chunk| i64::from(chunk.length)).sum()
 }
 
 /// Shares whole pages out among as few segments as will hold them.
-fn build_segments(chunks: &[ChunkTerms], copies: &FxHashSet<i64>, damping: Damping) -> Vec<Segment> {
+fn build_segments(chunks: &[ChunkTerms], copies: &FxHashSet<i64>, statistics: &Statistics) -> Vec<Segment> {
     let mut segments = Vec::new();
     let mut rest = chunks;
     while !rest.is_empty() {
@@ -129,7 +110,7 @@ fn build_segments(chunks: &[ChunkTerms], copies: &FxHashSet<i64>, damping: Dampi
         let fitting;
         (fitting, rest) =
             rest.split_at(rest.partition_point(|chunk| left_out.is_none_or(|id| chunk.document_id < id)));
-        segments.push(Segment::build(fitting, copies, damping));
+        segments.push(Segment::build(fitting, copies, statistics));
     }
     segments
 }
@@ -144,6 +125,7 @@ struct Segment {
     terms: Vec<i64>,
     frequencies: Vec<i32>,
     least_pages: Vec<i32>,
+    weights: Vec<f32>,
     impacts: Vec<SparseVector>,
 }
 
@@ -158,7 +140,7 @@ struct Posting {
 
 impl Segment {
     /// Turns each chunk's terms into each term's chunks.
-    fn build(chunks: &[ChunkTerms], copies: &FxHashSet<i64>, damping: Damping) -> Self {
+    fn build(chunks: &[ChunkTerms], copies: &FxHashSet<i64>, statistics: &Statistics) -> Self {
         let mut segment =
             Self { slots: chunks.len() as i32, length: total_length(chunks), ..Self::default() };
         let mut postings: FxHashMap<i64, Posting> = FxHashMap::default();
@@ -171,7 +153,7 @@ impl Segment {
             let is_copy = copies.contains(&chunk.document_id);
             for (&term, &count) in chunk.terms.iter().zip(&chunk.counts) {
                 let posting = postings.entry(term).or_default();
-                posting.impacts.push((place, damping.impact(count, chunk.length)));
+                posting.impacts.push((place, statistics.damping.impact(count, chunk.length)));
                 posting.pages += i32::from(!is_copy && posting.last_page != chunk.document_id);
                 posting.last_page = chunk.document_id;
             }
@@ -179,7 +161,10 @@ impl Segment {
         // In key order, the rows are appended to the primary key and leave its pages full.
         let mut postings: Vec<_> = postings.into_iter().collect();
         postings.sort_unstable_by_key(|(term, _)| *term);
-        for (term, Posting { impacts, pages, .. }) in postings {
+        for (term, Posting { mut impacts, pages, .. }) in postings {
+            let weight = statistics.weight(term);
+            impacts.iter_mut().for_each(|(_, impact)| *impact *= weight);
+            segment.weights.push(weight);
             segment.terms.push(term);
             segment.least_pages.push(pages);
             segment.frequencies.push(impacts.len() as i32);
@@ -191,22 +176,31 @@ impl Segment {
         segment
     }
 
-    async fn insert(&self, conn: &mut Conn, index: i32, damping: Damping) -> Result<(), StoreError> {
+    async fn insert(
+        &self,
+        conn: &mut Conn,
+        index: i32,
+        damping: Damping,
+        index_chunks: i64,
+    ) -> Result<(), StoreError> {
         sql("WITH segment AS (
-                 INSERT INTO segments (index_number, slots, live_chunks, live_length, base, slope, first_slots, documents)
-                 VALUES ($1, $2, $2, $3, $4, $5, $6, $7) RETURNING id)
-             INSERT INTO postings (segment_id, term, live_chunks, least_pages, impacts)
-             SELECT (SELECT id FROM segment), unnest($8), unnest($9), unnest($10), unnest($11)")
+                 INSERT INTO segments (index_number, slots, live_chunks, live_length, base, slope, index_chunks,
+                                       first_slots, documents)
+                 VALUES ($1, $2, $2, $3, $4, $5, $6, $7, $8) RETURNING id)
+             INSERT INTO postings (segment_id, term, live_chunks, least_pages, weight, impacts)
+             SELECT (SELECT id FROM segment), unnest($9), unnest($10), unnest($11), unnest($12), unnest($13)")
         .bind(index)
         .bind(self.slots)
         .bind(self.length)
         .bind(damping.base)
         .bind(damping.slope)
+        .bind(index_chunks)
         .bind(&self.first_slots)
         .bind(&self.documents)
         .bind(&self.terms)
         .bind(&self.frequencies)
         .bind(&self.least_pages)
+        .bind(&self.weights)
         .bind(&self.impacts)
         .execute(conn)
         .await

@@ -1,0 +1,1 @@
+DROP FUNCTION rank_by_vector, walk_hnsw, best_pages;
