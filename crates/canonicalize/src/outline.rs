@@ -45,8 +45,6 @@ pub struct Alternate {
     pub href: String,
     /// Its `type` attribute.
     pub media_type: Option<String>,
-    /// Its `hreflang` attribute.
-    pub hreflang: Option<String>,
 }
 
 impl Outline {
@@ -68,11 +66,7 @@ impl Outline {
                     if is_alternate(dom, node)
                         && let Some(href) = get("href") =>
                 {
-                    outline.alternates.push(Alternate {
-                        href,
-                        media_type: get("type"),
-                        hreflang: get("hreflang"),
-                    });
+                    outline.alternates.push(Alternate { href, media_type: get("type") });
                 }
                 Tag::Meta if let Some(content) = get("content") => {
                     let lower =

@@ -21,11 +21,7 @@ fn a_thin_page_still_gives_its_links_and_directives() {
         links: vec![link("café?a&b", "nofollow"), link("area", "")],
         robots: vec![robots("robots", "noindex"), robots("wuzzybot", "nofollow")],
         refresh: Some("0; url=new.html".into()),
-        alternates: vec![Alternate {
-            href: "b.md".into(),
-            media_type: Some("text/markdown".into()),
-            hreflang: None,
-        }],
+        alternates: vec![Alternate { href: "b.md".into(), media_type: Some("text/markdown".into()) }],
         description: Some("Hi".into()),
     };
     assert_eq!(outline, expected);

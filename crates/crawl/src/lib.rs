@@ -38,7 +38,7 @@ pub use fetcher::{Fetcher, Hop, Visit};
 pub use http::Validators;
 pub use miss::Miss;
 pub use pace::{Answer, LocalPacer, MAX_PAUSE, MAX_WAIT, Pacer, Turn};
-pub use page::{Download, Page};
+pub use page::{Download, MAX_PAGE_BYTES, Page};
 pub use scope::{PathFilter, PatternError, Trap, is_markdown_url, twin_stem};
 pub use seeds::{SeedsError, parse_seed, parse_seed_list};
 pub use sitemap::SitemapEntry;

@@ -8,13 +8,15 @@ use url::Url;
 use wuzzy_canonicalize::{Content, Format, Outcome, Outline, canonicalize_with_outline};
 use wuzzy_net::quote;
 
-use crate::body::read_whole;
+use crate::body::{MIB, read_whole};
 use crate::directives::Directives;
 use crate::http::{Response, header_text};
 use crate::urls::resolve;
 use crate::{Miss, UrlError, Validators};
 
 const MAX_PAGE_MIB: u64 = 10;
+/// The largest body of a [`Download`].
+pub const MAX_PAGE_BYTES: usize = (MAX_PAGE_MIB * MIB) as usize;
 /// Longer than any "please enable JavaScript" notice.
 const MAX_NOTICE_BYTES: usize = 400;
 

@@ -234,7 +234,7 @@ impl HostCrawl {
             let (shared, asked, halted) = (Arc::clone(&run), job.clone(), lane.is_err());
             let visit = run.session.request(move || visit(&shared, &asked, halted)).await;
             let shared = Arc::clone(&run);
-            (job, run.session.parse(visit, lane, move |link| shared.is_news(link)).await)
+            (job, run.session.parsers.parse(visit, lane, move |link| shared.is_news(link)).await)
         });
     }
 

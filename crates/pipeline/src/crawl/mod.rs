@@ -9,6 +9,7 @@ mod outage;
 mod pacer;
 mod paid;
 mod paid_lane;
+mod parsers;
 mod queue;
 mod record;
 mod report;

@@ -96,7 +96,7 @@ impl Lane {
         };
         let visit = session.request(move || fetcher.visit(&start, &Validators::default(), &check)).await;
         let moved = visit.moved && claim.next_hop.is_none();
-        Ok(session.parse(Visit { asked, moved, ..visit }, (), |_| false).await)
+        Ok(session.parsers.parse(Visit { asked, moved, ..visit }, (), |_| false).await)
     }
 
     /// Also returns how many URLs were reported failed because the host is down.

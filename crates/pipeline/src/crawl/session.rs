@@ -1,20 +1,15 @@
 //! What every part of one crawl shares: its connections, its leases and its share of the machine.
 
-use std::{
-    num::NonZero,
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 use uuid::Uuid;
-use wuzzy_crawl::{CrawlConfig, Download, Fetcher, Miss, Page, Visit};
+use wuzzy_crawl::{CrawlConfig, Fetcher, Miss};
 use wuzzy_store::{Db, StoreError, url_leases};
 
-use super::pacer::SharedPacer;
+use super::{pacer::SharedPacer, parsers::Parsers};
 use crate::blocking::blocking;
 
 /// Each request under way holds a thread. This is half of tokio's blocking pool.
@@ -40,8 +35,7 @@ pub(super) struct Session {
     pub stop: CancellationToken,
     pub connections: Semaphore,
     requests: Semaphore,
-    /// A parsed page takes many times its size in memory, so no more are parsed than there are cores.
-    parsers: Semaphore,
+    pub parsers: Parsers,
 }
 
 /// Runs `$query` on a connection, again after a passing fault: `ask!(session, |conn| query(conn).await)`.
@@ -76,7 +70,7 @@ impl Session {
             stop: stop.child_token(),
             connections: Semaphore::new(MAX_CONNECTIONS),
             requests: Semaphore::new(MAX_REQUESTS),
-            parsers: Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get)),
+            parsers: Parsers::default(),
         })
     }
 
@@ -122,33 +116,6 @@ impl Session {
     pub async fn request<T: Send + 'static>(&self, call: impl FnOnce() -> T + Send + 'static) -> T {
         let _thread = self.requests.acquire().await;
         blocking(call).await
-    }
-
-    /// Canonicalizes what a visit downloaded, and keeps the links that `is_news` accepts. `lane` is dropped
-    /// once a core is free, so that downloads cannot pile up.
-    pub async fn parse(
-        &self,
-        visit: Visit,
-        lane: impl Send,
-        is_news: impl Fn(&Url) -> bool + Send + 'static,
-    ) -> Visit<Page> {
-        let (has_body, (sender, parsed)) = (visit.result.is_ok(), oneshot::channel());
-        let read = move |download: Download| {
-            // One page must not take down a worker, which would only meet it again.
-            let mut page = catch_unwind(AssertUnwindSafe(|| download.into_page()))
-                .unwrap_or_else(|_| Err(Miss::Unreadable("an internal error".to_owned())))?;
-            page.links.retain(is_news);
-            page.links.shrink_to_fit();
-            Ok(page)
-        };
-        if !has_body {
-            return visit.and_then(read);
-        }
-        let _core = self.parsers.acquire().await;
-        drop(lane);
-        // Always the same few threads: the allocator lets each thread keep what its largest page took.
-        rayon::spawn(move || drop(sender.send(visit.and_then(read))));
-        parsed.await.expect("the parser catches its panics")
     }
 
     /// Sleeps, and returns false if the session stopped first.

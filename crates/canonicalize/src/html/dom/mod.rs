@@ -3,6 +3,7 @@
 //! Nothing here recurses, so no depth of nesting can overflow the stack.
 
 mod attributes;
+mod compact;
 mod serialize;
 mod tag;
 mod walk;
@@ -11,6 +12,7 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
 pub use self::attributes::{Attribute, Attributes};
+pub use self::compact::Renumbering;
 pub use self::tag::{HEADINGS, Tag, TagSet};
 pub use self::walk::Edge;
 use super::budget::Budget;
@@ -24,6 +26,14 @@ pub struct NodeId(NonZeroU32);
 
 impl NodeId {
     pub const DOCUMENT: Self = Self(NonZeroU32::MIN);
+
+    fn at(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
 }
 
 /// A range of the tree's strings.
@@ -124,13 +134,13 @@ impl Index<NodeId> for Dom {
     type Output = Node;
 
     fn index(&self, id: NodeId) -> &Node {
-        &self.nodes[id.0.get() as usize - 1]
+        &self.nodes[id.index()]
     }
 }
 
 impl IndexMut<NodeId> for Dom {
     fn index_mut(&mut self, id: NodeId) -> &mut Node {
-        &mut self.nodes[id.0.get() as usize - 1]
+        &mut self.nodes[id.index()]
     }
 }
 
@@ -143,18 +153,20 @@ impl Index<Span> for Dom {
 }
 
 impl Dom {
-    /// An empty document, with room for the tree of this markup. Room that is never used costs no
-    /// memory, while growing would hold two copies at once.
+    /// An empty document, with room for the tree of this markup.
     pub fn new(markup: &str, budget: Budget) -> Self {
-        let tags = memchr::memchr_iter(b'<', markup.as_bytes()).count().min(MAX_NODES);
-        let mut dom = Self {
-            nodes: Vec::with_capacity(2 * tags + 16),
-            strings: String::with_capacity(2 * markup.len()),
-            attributes: Vec::with_capacity(2 * tags),
-            budget,
-        };
+        let mut dom = Self { nodes: Vec::new(), strings: String::new(), attributes: Vec::new(), budget };
+        dom.make_room(markup);
         dom.create(Kind::Document, Tag::Other.into(), Attributes::default());
         dom
+    }
+
+    /// Room that is never used costs no memory, while growing would hold two copies at once.
+    pub fn make_room(&mut self, markup: &str) {
+        let tags = memchr::memchr_iter(b'<', markup.as_bytes()).count().min(MAX_NODES);
+        self.nodes.reserve(2 * tags + 16);
+        self.strings.reserve(2 * markup.len());
+        self.attributes.reserve(2 * tags);
     }
 
     /// Refuses a tree that has cost or grown more than its page warrants.
@@ -165,7 +177,7 @@ impl Dom {
         self.budget.check_room(self.attributes.len() * 8)
     }
 
-    /// How many nodes have been created, attached or not.
+    /// How many nodes it holds, attached or not.
     pub fn created(&self) -> usize {
         self.nodes.len()
     }
@@ -195,7 +207,7 @@ impl Dom {
     }
 
     pub fn create(&mut self, kind: Kind, name: Name, attributes: Attributes) -> NodeId {
-        let id = NodeId(NonZeroU32::MIN.saturating_add(self.nodes.len() as u32));
+        let id = NodeId::at(self.nodes.len());
         self.nodes.push(Node {
             parent: None,
             first_child: None,
@@ -260,13 +272,6 @@ impl Dom {
         while let Some(node) = current.filter(|&node| self[node].measured) {
             self[node].measured = false;
             current = self[node].parent;
-        }
-    }
-
-    /// Voids every measurement and frees its slot.
-    pub fn forget_measurements(&mut self) {
-        for node in &mut self.nodes {
-            (node.measured, node.slot) = (false, None);
         }
     }
 

@@ -1,7 +1,6 @@
 //! Ways through the tree. Those that can be long count their steps against the budget.
 
 use std::iter::successors;
-use std::num::NonZeroU32;
 
 use super::{Dom, NodeId, Tag};
 use crate::js;
@@ -81,7 +80,7 @@ impl Dom {
     /// Every element with a wanted tag, attached or not, in order of creation. This is far quicker
     /// than a walk.
     pub fn find_all(&self, wanted: impl Fn(Tag) -> bool) -> Vec<NodeId> {
-        let ids = (0..).map(|index| NodeId(NonZeroU32::MIN.saturating_add(index)));
+        let ids = (0..).map(NodeId::at);
         self.nodes.iter().zip(ids).filter(|(node, _)| wanted(node.tag)).map(|(_, id)| id).collect()
     }
 

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::hints;
 use super::length::TextMeasure;
 use crate::html::dom::Tag::*;
-use crate::html::dom::{Dom, NodeId, Tag, TagSet};
+use crate::html::dom::{Dom, NodeId, Renumbering, Tag, TagSet};
 use crate::js;
 
 static PHRASING: TagSet = TagSet::of(&[
@@ -110,16 +110,15 @@ impl DerefMut for Tree {
 
 impl Tree {
     pub fn new(dom: Dom) -> Self {
-        let expected = dom.created();
-        let (texts, elements) = (Vec::with_capacity(expected), Vec::with_capacity(expected));
-        Self { dom, texts, elements, data_tables: FxHashSet::default() }
+        Self { dom, texts: Vec::new(), elements: Vec::new(), data_tables: FxHashSet::default() }
     }
 
-    /// Frees the measurements, so that they do not pile up over passes.
-    pub fn reset(&mut self) {
-        self.dom.forget_measurements();
-        self.texts.clear();
-        self.elements.clear();
+    /// Like [`Dom::compact`], and frees the measurements too.
+    pub fn compact(&mut self, kept: impl IntoIterator<Item = NodeId>) -> Renumbering {
+        (self.texts, self.elements) = (Vec::new(), Vec::new());
+        let ids = self.dom.compact(kept);
+        self.data_tables = self.data_tables.iter().filter_map(|&table| ids.get(table)).collect();
+        ids
     }
 
     pub fn mark_data_table(&mut self, table: NodeId) {
@@ -144,6 +143,10 @@ impl Tree {
 
     /// Measures the elements under `root` that need it, children first.
     fn refresh(&mut self, root: NodeId) {
+        if self.elements.capacity() == 0 {
+            self.texts.reserve(self.dom.created());
+            self.elements.reserve(self.dom.created());
+        }
         let (mut element, mut child) = (root, self[root].first_child);
         loop {
             match child {

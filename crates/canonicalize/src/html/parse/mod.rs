@@ -68,6 +68,7 @@ pub fn document(html: &str) -> Result<Dom, Error> {
 
 /// Does `element.innerHTML = html` as jsdom does, for a body, frameset or div.
 pub fn set_inner_html(dom: &mut Dom, element: NodeId, html: &str) -> Result<(), Error> {
+    dom.make_room(html);
     let (context, root) = (dom[element].tag, dom.create_element(Tag::Html));
     Builder::new(dom, Dialect::Jsdom, MAX_REPARSED_DEPTH).within(root, context).run(html)?;
     dom.clear_children(element);
