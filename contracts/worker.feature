@@ -51,6 +51,15 @@ Feature: The worker
     Then both indexes come to hold 200 pages
     And the sites were asked for 200 pages
 
+  Scenario: One buyer's silent hosts hold up no other buyer
+    Given a site to crawl:
+      | /a | page |
+    And the setting CRAWL_TIMEOUT_MS is "600000"
+    And 1 worker is running
+    When another buyer has the worker waiting on 260 hosts that never answer
+    And an index orders "/a"
+    Then the orders end as "/a stored"
+
   Scenario: A worker that is killed loses nothing
     Given a site to crawl:
       | /a | stalls, page |

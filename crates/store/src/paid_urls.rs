@@ -11,10 +11,12 @@ use uuid::Uuid;
 use crate::{Conn, StoreError, row, sql, url_leases::leasing};
 
 row! {
-    /// What is owed on one host.
+    /// What one index is owed on one host.
     #[derive(Debug, Clone)]
     pub struct Backlog {
         pub host: String,
+        /// The index's owner.
+        pub buyer: String,
         /// Until a URL is both due and not leased. Zero or less: now.
         pub seconds_to_next: f64,
         /// Until a pending URL is due, leased or not.
@@ -47,16 +49,16 @@ pub struct Retries {
     pub waits: Vec<Duration>,
 }
 
-/// Each host on which one index, or any, is owed URLs. Those that have waited longest come first.
+/// What one index, or each, is owed on each host. Those that have waited longest come first.
 pub async fn backlog(conn: &mut Conn, index_number: Option<i32>) -> Result<Vec<Backlog>, StoreError> {
-    sql("SELECT host,
+    sql("SELECT host, (SELECT owner FROM indexes WHERE number = p.index_number) AS buyer,
                 extract(epoch FROM min(greatest(due_at, (SELECT expires_at FROM url_leases WHERE url = p.url))) - now())::float8
                     AS seconds_to_next,
                 extract(epoch FROM min(due_at) FILTER (WHERE state = 'pending') - now())::float8 AS seconds_to_pending,
                 count(*) FILTER (WHERE state = 'pending') AS pending
          FROM paid_urls p
          WHERE (state = 'pending' OR will_retry) AND index_number = coalesce($1, index_number)
-         GROUP BY host ORDER BY 2")
+         GROUP BY host, index_number ORDER BY seconds_to_next")
     .bind(index_number)
     .all(conn)
     .await

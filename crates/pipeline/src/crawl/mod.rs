@@ -16,6 +16,7 @@ mod report;
 mod seen;
 mod session;
 mod settle;
+mod shares;
 mod stock;
 
 pub use discover::{Plan, discover};

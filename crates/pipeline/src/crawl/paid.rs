@@ -6,7 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tokio::{sync::watch, task::JoinSet};
+use tokio::{
+    sync::watch,
+    task::{JoinError, JoinSet},
+};
 use tokio_util::sync::CancellationToken;
 use wuzzy_crawl::{CrawlConfig, MAX_WAIT};
 use wuzzy_net::Progress;
@@ -19,7 +22,8 @@ use super::{
     Report,
     outage::Outage,
     paid_lane::Lane,
-    session::{MAX_REQUESTS, Session, ask},
+    session::{Session, ask},
+    shares::Shares,
 };
 
 /// How often a run that is draining looks at its progress, and at what other workers hold.
@@ -56,6 +60,7 @@ pub(crate) struct PaidCrawl {
     pub(super) session: Arc<Session>,
     pub(super) index_number: Option<i32>,
     outages: Mutex<HashMap<String, Outage>>,
+    shares: Mutex<Shares>,
     report: Mutex<Report>,
 }
 
@@ -67,7 +72,13 @@ impl PaidCrawl {
         stop: &CancellationToken,
     ) -> Arc<Self> {
         let session = Session::new(db, config, stop);
-        Arc::new(Self { session, index_number, outages: Mutex::default(), report: Mutex::default() })
+        Arc::new(Self {
+            session,
+            index_number,
+            outages: Mutex::default(),
+            shares: Mutex::default(),
+            report: Mutex::default(),
+        })
     }
 
     /// Works until it is stopped, or is idle with a backlog that `is_done` accepts. It looks for work when
@@ -79,10 +90,10 @@ impl PaidCrawl {
         is_done: impl FnMut(&[Backlog]) -> bool,
     ) -> Result<(), StoreError> {
         let work = async {
-            let mut lanes = Lanes::default();
+            let mut lanes = JoinSet::new();
             let outcome = self.dispatch(&mut lanes, wake, sweep, is_done).await;
             self.session.stop.cancel();
-            while lanes.running.join_next().await.is_some() {}
+            while lanes.join_next().await.is_some() {}
             outcome
         };
         self.session.holding_leases(work).await
@@ -90,7 +101,7 @@ impl PaidCrawl {
 
     async fn dispatch(
         self: &Arc<Self>,
-        lanes: &mut Lanes,
+        lanes: &mut JoinSet<Result<(), StoreError>>,
         wake: &mut watch::Receiver<()>,
         sweep: Duration,
         mut is_done: impl FnMut(&[Backlog]) -> bool,
@@ -101,24 +112,26 @@ impl PaidCrawl {
             let backlog = ask!(session, |conn| paid_urls::backlog(conn, self.index_number).await)?;
             let hosts: HashSet<&str> = backlog.iter().map(|host| host.host.as_str()).collect();
             self.outages().retain(|host, _| hosts.contains(host.as_str()));
-            if lanes.running.is_empty() && !backlog.iter().any(|host| host.pending > 0) {
+            if lanes.is_empty() && !backlog.iter().any(|host| host.pending > 0) {
                 // The next purchase reads robots.txt anew.
                 fetcher = None;
             }
             let mut next_look = sweep;
-            for host in &backlog {
-                if host.seconds_to_next > 0.0 {
-                    next_look = next_look.min(Duration::from_secs_f64(host.seconds_to_next));
+            for Backlog { host, buyer, seconds_to_next, pending, .. } in &backlog {
+                if *seconds_to_next > 0.0 {
+                    next_look = next_look.min(Duration::from_secs_f64(*seconds_to_next));
                     continue;
                 }
-                let wanted = session.lanes_per_host().min(host.pending.max(1) as usize);
-                while lanes.on(&host.host) < wanted && lanes.running.len() < MAX_REQUESTS {
+                let wanted = session.lanes_per_host().min((*pending).max(1) as usize);
+                while self.shares().take(host, buyer, wanted) {
                     // No URL here is the operator's, so no private address is trusted.
                     let fetcher = Arc::clone(fetcher.get_or_insert_with(|| session.fetcher(&[])));
-                    lanes.start(Lane { crawl: Arc::clone(self), fetcher, host: host.host.clone() });
+                    let lane =
+                        Lane { crawl: Arc::clone(self), fetcher, host: host.clone(), buyer: buyer.clone() };
+                    lanes.spawn(lane.run());
                 }
             }
-            if is_done(&backlog) && lanes.running.is_empty() {
+            if is_done(&backlog) && lanes.is_empty() {
                 return Ok(());
             }
             // Reading a long backlog takes time, and may use a tenth of it however often we are woken.
@@ -126,12 +139,12 @@ impl PaidCrawl {
             tokio::select! {
                 biased;
                 () = session.stop.cancelled() => return Ok(()),
-                Some(ended) = lanes.running.join_next() => lanes.end(ended)?,
+                Some(ended) = lanes.join_next() => outcome_of(ended)?,
                 Ok(()) = wake.changed() => {}
                 () = tokio::time::sleep_until((began + next_look).into()) => {}
             }
-            while let Some(ended) = lanes.running.try_join_next() {
-                lanes.end(ended)?;
+            while let Some(ended) = lanes.try_join_next() {
+                outcome_of(ended)?;
             }
         }
     }
@@ -140,35 +153,15 @@ impl PaidCrawl {
         self.report.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(super) fn shares(&self) -> MutexGuard<'_, Shares> {
+        self.shares.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub(super) fn outages(&self) -> MutexGuard<'_, HashMap<String, Outage>> {
         self.outages.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-#[derive(Default)]
-struct Lanes {
-    running: JoinSet<Result<String, StoreError>>,
-    by_host: HashMap<String, usize>,
-}
-
-impl Lanes {
-    fn on(&self, host: &str) -> usize {
-        self.by_host.get(host).copied().unwrap_or(0)
-    }
-
-    fn start(&mut self, lane: Lane) {
-        *self.by_host.entry(lane.host.clone()).or_default() += 1;
-        self.running.spawn(async move { lane.run().await.map(|()| lane.host) });
-    }
-
-    fn end(
-        &mut self,
-        ended: Result<Result<String, StoreError>, tokio::task::JoinError>,
-    ) -> Result<(), StoreError> {
-        let host = ended.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))?;
-        if let Some(count) = self.by_host.remove(&host).filter(|count| *count > 1) {
-            self.by_host.insert(host, count - 1);
-        }
-        Ok(())
-    }
+fn outcome_of(lane: Result<Result<(), StoreError>, JoinError>) -> Result<(), StoreError> {
+    lane.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }

@@ -27,13 +27,22 @@ pub(super) struct Lane {
     pub crawl: Arc<PaidCrawl>,
     pub fetcher: Arc<Fetcher>,
     pub host: String,
+    /// Whose share it counts against. It fetches the host's URLs for every buyer.
+    pub buyer: String,
+}
+
+impl Drop for Lane {
+    fn drop(&mut self) {
+        self.crawl.shares().give_back(&self.host, &self.buyer);
+    }
 }
 
 impl Lane {
-    /// Ends when nothing on the host is due.
-    pub async fn run(&self) -> Result<(), StoreError> {
+    /// Ends when nothing on the host is due, or other buyers need the lane.
+    pub async fn run(self) -> Result<(), StoreError> {
         let (session, index_number) = (&self.crawl.session, self.crawl.index_number);
         while !session.stop.is_cancelled()
+            && !self.crawl.shares().is_exceeded_by(&self.buyer)
             && let Some(claim) =
                 ask!(session, |conn| paid_urls::claim(conn, session.holder, &self.host, index_number).await)?
         {

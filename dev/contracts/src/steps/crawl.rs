@@ -3,7 +3,7 @@
 mod sites;
 mod workers;
 
-use std::time::Duration;
+use std::{net::TcpListener, time::Duration};
 
 use cucumber::{given, then, when};
 use wuzzy_testkit::{Running, Seen, Site, wait_until};
@@ -15,6 +15,7 @@ struct Crawls {
     /// Beside the scenario's own site.
     sites: Vec<Site>,
     pages_per_site: usize,
+    silent_hosts: Vec<TcpListener>,
     /// How many requests the scenario's site had seen when the last crawl began.
     seen_before: usize,
     workers: Vec<Running>,

@@ -1,6 +1,9 @@
 //! Steps for workers and the orders that they fill.
 
-use std::time::{Duration, Instant};
+use std::{
+    net::TcpListener,
+    time::{Duration, Instant},
+};
 
 use cucumber::{given, then, when};
 use serde_json::json;
@@ -10,6 +13,7 @@ use super::{Crawls, select};
 use crate::World;
 
 const OWNER: &str = "0x1111111111111111111111111111111111111111";
+const OTHER_OWNER: &str = "0x2222222222222222222222222222222222222222";
 
 #[given(regex = r"^(\d+) workers? (?:is|are) running(?: with (--attest))?$")]
 fn start(world: &mut World, count: u64, flag: String) {
@@ -20,14 +24,14 @@ fn start(world: &mut World, count: u64, flag: String) {
     world.state::<Crawls>().workers = workers;
 }
 
-fn order(world: &World, urls: &[String]) {
-    let answer = world.api().post("/indexes", &json!({ "urls": urls, "owner": OWNER }));
+fn order(world: &World, owner: &str, urls: &[String]) {
+    let answer = world.api().post("/indexes", &json!({ "urls": urls, "owner": owner }));
     assert_eq!(answer.status, 201, "{}", answer.text);
 }
 
 #[when(regex = r#"^an index orders "(.*)"$"#)]
 fn order_paths(world: &mut World, paths: String) {
-    order(world, &paths.split(' ').map(|path| world.site().url(path)).collect::<Vec<_>>());
+    order(world, OWNER, &paths.split(' ').map(|path| world.site().url(path)).collect::<Vec<_>>());
 }
 
 #[when(regex = r"^(\d+) indexes order every page of the sites$")]
@@ -35,7 +39,17 @@ fn order_everything(world: &mut World, count: usize) {
     let Crawls { sites, pages_per_site, .. } = &*world.state::<Crawls>();
     let pages = sites.iter().flat_map(|site| (0..*pages_per_site).map(|page| site.url(&format!("/{page}"))));
     let urls: Vec<String> = pages.collect();
-    (0..count).for_each(|_| order(world, &urls));
+    (0..count).for_each(|_| order(world, OWNER, &urls));
+}
+
+/// The system takes their connections, and nothing ever reads them.
+#[when(regex = r"^another buyer has the worker waiting on (\d+) hosts that never answer$")]
+fn order_from_silent_hosts(world: &mut World, count: usize) {
+    let hosts: Vec<_> = (0..count).map(|_| TcpListener::bind("127.0.0.1:0").expect("a free port")).collect();
+    let url = |host: &TcpListener| format!("http://{}/", host.local_addr().expect("a bound port"));
+    order(world, OTHER_OWNER, &hosts.iter().map(url).collect::<Vec<_>>());
+    wait_until("the worker to start on them", || world.wuzzy().db().count("url_leases") > 0);
+    world.state::<Crawls>().silent_hosts = hosts;
 }
 
 #[when(regex = r"^(\S+) becomes owed without an announcement$")]
@@ -61,9 +75,13 @@ fn outage(world: &mut World) {
 
 #[then(regex = r#"^the orders end as "(.*)"$"#)]
 fn orders_end(world: &mut World, expected: String) {
-    let query = "SELECT string_agg(p.url || ' ' || CASE state WHEN 'failed' THEN reason ELSE state END
+    let query = &format!(
+        "SELECT string_agg(p.url || ' ' || CASE state WHEN 'failed' THEN reason ELSE state END
                                    || coalesce(' at ' || nullif(d.url, p.url), ''), ', ' ORDER BY p.url)
-                 FROM paid_urls p LEFT JOIN documents d ON d.id = document_id";
+                 FROM paid_urls p LEFT JOIN documents d ON d.id = document_id
+                 WHERE starts_with(p.url, '{}')",
+        world.site().url("/")
+    );
     let began = Instant::now();
     let can_change = !world.state::<Crawls>().workers.is_empty();
     wait_until("the orders", || {
