@@ -184,6 +184,16 @@ Feature: Crawling a site
     Then it fails with one line that says "nothing to crawl" and "seeds.json"
     And the crawl made 0 requests for pages
 
+  Scenario: A proxy, which would get round the address guard, is not used
+    Given a site to crawl:
+      | / | page |
+    And the setting ALL_PROXY is "{site}"
+    And the setting NO_PROXY is ""
+    And the setting no_proxy is ""
+    When I crawl `{site}`
+    Then the crawl counts created 1
+    And the site has had 3 requests in all
+
   Scenario: The crawler will not pass for a browser
     Given the setting WUZZY_USER_AGENT is "WuzzyBot/1.0 Chrome/120"
     When I crawl `{site}`

@@ -65,6 +65,17 @@ Feature: Crawling many hosts politely
     And I crawl `{site}`
     Then the crawl counts created 1
 
+  Scenario: The robots.txt of a slow host is read again within a day
+    Given a site to crawl:
+      | / | page |
+    And its robots.txt has the rule "Crawl-delay: 600"
+    When I crawl `{site}`
+    And its robots.txt has the rule "Disallow: /"
+    And 82800 seconds have passed for every host
+    And I crawl `{site}`
+    Then it fails with one line that says "nothing was stored" and "forbidden by robots.txt"
+    And the crawl asked for ""
+
   Scenario: A 429 pauses the host for as long as it asks
     Given a site to crawl:
       | / | 429 after 1, page |

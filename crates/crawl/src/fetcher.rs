@@ -1,7 +1,7 @@
 //! Fetches a URL the polite way: robots.txt first, and every redirect checked like a new request.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ureq::unversioned::resolver::{DefaultResolver, Resolver};
 use url::Url;
@@ -74,7 +74,7 @@ impl Fetcher {
         dns: impl Resolver,
     ) -> Self {
         let client = Client::new(config, Guard::new(dns, config.allow_private, typed), pacer);
-        Self { client, robots: RobotsCache::new(config.retry_delay) }
+        Self { client, robots: RobotsCache::new(config.retry_delay, typed.len()) }
     }
 
     /// Fetches and canonicalizes one page, following redirects to any host.
@@ -115,7 +115,7 @@ impl Fetcher {
     }
 
     pub(crate) fn robots(&self, url: &Url) -> Result<Arc<Robots>, Miss> {
-        self.robots.rules_for(&self.client, url)
+        self.robots.rules_for(&self.client, url, Instant::now())
     }
 
     /// Follows redirects up to the first other response, whose body is left unread.

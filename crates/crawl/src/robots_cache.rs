@@ -13,7 +13,8 @@ use crate::{Host, MAX_WAIT, Miss, Validators};
 
 /// RFC 9309 allows a day. An hour lets a site's owner stop a long crawl.
 const LIFETIME: Duration = Duration::from_secs(60 * 60);
-const MAX_ORIGINS: usize = 1024;
+/// Origins remembered beside those of the seeds.
+const OTHER_ORIGINS: usize = 1024;
 
 struct Reading {
     expires_at: Instant,
@@ -23,32 +24,34 @@ struct Reading {
 pub(crate) struct RobotsCache {
     /// How long a failure stands, so that a thousand URLs do not each ask a broken site again.
     failure_lifetime: Duration,
+    max_origins: usize,
     /// The inner lock is held while fetching: one origin's callers wait for one request, others for none.
     origins: Mutex<HashMap<Origin, Arc<Mutex<Option<Reading>>>>>,
 }
 
 impl RobotsCache {
-    pub fn new(failure_lifetime: Duration) -> Self {
-        Self { failure_lifetime, origins: Mutex::default() }
+    /// A crawl visits its seeds' hosts side by side, so there is room for each, over http and https.
+    pub fn new(failure_lifetime: Duration, seeds: usize) -> Self {
+        Self { failure_lifetime, max_origins: 2 * seeds + OTHER_ORIGINS, origins: Mutex::default() }
     }
 
-    /// The rules for the URL's scheme, host and port.
-    pub fn rules_for(&self, client: &Client, url: &Url) -> Result<Arc<Robots>, Miss> {
+    /// The rules for the URL's scheme, host and port, as of `now`.
+    pub fn rules_for(&self, client: &Client, url: &Url, now: Instant) -> Result<Arc<Robots>, Miss> {
         let slot = {
             let mut origins = self.origins.lock().unwrap_or_else(PoisonError::into_inner);
-            if origins.len() > MAX_ORIGINS {
+            if origins.len() > self.max_origins {
                 origins.retain(|_, slot| Arc::strong_count(slot) > 1);
             }
             Arc::clone(origins.entry(url.origin()).or_default())
         };
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(reading) = slot.as_ref().filter(|reading| Instant::now() < reading.expires_at) {
+        if let Some(reading) = slot.as_ref().filter(|reading| now < reading.expires_at) {
             return reading.result.clone();
         }
         let result = load(client, url).map(Arc::new);
         let lifetime = match &result {
             Ok(_) => LIFETIME,
-            Err(Miss::Deferred(_) | Miss::Interrupted(_)) => Duration::ZERO,
+            Err(Miss::Deferred(_) | Miss::Interrupted(_)) => return result,
             Err(_) => self.failure_lifetime,
         };
         *slot = Some(Reading { expires_at: Instant::now() + lifetime, result: result.clone() });
@@ -100,4 +103,53 @@ fn read(client: &Client, response: Response) -> Result<Vec<u8>, Miss> {
     }
     // Stopping closes sockets, which can look like the end of the file.
     client.check_running().map(|()| file)
+}
+
+#[cfg(test)]
+mod tests {
+    use ureq::unversioned::resolver::DefaultResolver;
+    use wuzzy_testkit::{Reply, Site};
+
+    use super::*;
+    use crate::guard::Guard;
+    use crate::{CrawlConfig, LocalPacer};
+
+    fn client() -> Client {
+        let config = CrawlConfig { host_interval: Duration::ZERO, ..CrawlConfig::default() };
+        let guard = Guard::new(DefaultResolver::default(), true, &[]);
+        Client::new(&config, guard, Arc::new(LocalPacer::new(&config)))
+    }
+
+    #[test]
+    fn a_file_is_trusted_for_an_hour_and_never_after() {
+        let (site, client, cache) = (Site::start(), client(), RobotsCache::new(Duration::ZERO, 0));
+        let page = site.url("/a").parse().unwrap();
+        let allows = |at| cache.rules_for(&client, &page, at).map(|robots| robots.allows(&page));
+        let before = Instant::now();
+        assert_eq!(allows(before), Ok(true));
+
+        site.serve("/robots.txt", Reply::ok("text/plain", "User-agent: *\nDisallow: /a"));
+        assert_eq!(allows(before + LIFETIME - Duration::from_secs(1)), Ok(true));
+        assert_eq!(site.hits("/robots.txt"), 1);
+        assert_eq!(allows(Instant::now() + LIFETIME), Ok(false));
+
+        site.serve("/robots.txt", Reply::status(500));
+        assert!(matches!(allows(Instant::now() + LIFETIME), Err(Miss::RobotsUnavailable(_))));
+    }
+
+    #[test]
+    fn a_crawl_of_many_seeds_forgets_none_of_their_files() {
+        let (site, client) = (Site::start(), client());
+        let page = site.url("/a").parse().unwrap();
+        let others = || (0..2000).map(|n| Url::parse(&format!("http://{n}.test/")).unwrap().origin());
+        let reads_with = |seeds| {
+            let (cache, before) = (RobotsCache::new(Duration::ZERO, seeds), site.hits("/robots.txt"));
+            for _ in 0..2 {
+                cache.rules_for(&client, &page, Instant::now()).unwrap();
+                cache.origins.lock().unwrap().extend(others().map(|origin| (origin, Arc::default())));
+            }
+            site.hits("/robots.txt") - before
+        };
+        assert_eq!([2001, 0].map(reads_with), [1, 2]);
+    }
 }

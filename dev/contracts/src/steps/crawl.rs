@@ -15,10 +15,11 @@ struct Crawls {
     /// Beside the scenario's own site.
     sites: Vec<Site>,
     pages_per_site: usize,
-    silent_hosts: Vec<TcpListener>,
     /// How many requests the scenario's site had seen when the last crawl began.
     seen_before: usize,
     workers: Vec<Running>,
+    /// Dropped after the workers, which must not reach whoever gets these ports next.
+    silent_hosts: Vec<TcpListener>,
 }
 
 /// Fills in `{site}` and its `{host}`, the further `{sites}`, and the `{first}` of those.
@@ -83,6 +84,7 @@ fn saved_file(world: &mut World, name: String, text: String) {
 fn time_passes(world: &mut World, seconds: u32) {
     world.wuzzy().db().execute(&format!(
         "UPDATE host_clocks SET answered_at = answered_at - interval '{seconds} s';
+         UPDATE kept_robots SET fetched_at = fetched_at - interval '{seconds} s';
          UPDATE paid_urls SET due_at = due_at - interval '{seconds} s'"
     ));
 }
