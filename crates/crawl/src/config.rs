@@ -86,6 +86,11 @@ impl CrawlConfig {
     pub fn backoff(&self, failures: u32) -> Duration {
         self.retry_delay.saturating_mul(3u32.saturating_pow(failures.saturating_sub(1)))
     }
+
+    /// The waits that a passing fault is given to clear: 80 seconds in all, by default.
+    pub fn patience(&self) -> [Duration; 4] {
+        [1, 2, 3, 4].map(|failures| self.backoff(failures))
+    }
 }
 
 fn user_agent(chosen: Option<&str>, contact: Option<&str>, default: &str) -> Result<String, SettingError> {
@@ -151,7 +156,7 @@ mod tests {
 
     #[test]
     fn backoff_triples() {
-        let waits = [1, 2, 3, 4].map(|failures| CrawlConfig::default().backoff(failures).as_secs());
+        let waits = CrawlConfig::default().patience().map(|wait| wait.as_secs());
         assert_eq!(waits, [2, 6, 18, 54]);
     }
 }

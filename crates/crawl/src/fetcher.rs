@@ -42,6 +42,11 @@ pub struct Visit<T = Download> {
 }
 
 impl<T> Visit<T> {
+    /// A visit that ended before any request.
+    pub fn unasked(url: Url, miss: Miss) -> Self {
+        Self { asked: url.clone(), landed: url, moved: false, status: None, result: Err(miss) }
+    }
+
     /// Takes the result a step further, as in `visit.and_then(Download::into_page)`.
     pub fn and_then<U>(self, step: impl FnOnce(T) -> Result<U, Miss>) -> Visit<U> {
         let Self { asked, landed, moved, status, result } = self;

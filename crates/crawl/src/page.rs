@@ -25,7 +25,6 @@ const MAX_NOTICE_BYTES: usize = 400;
 pub struct Download {
     /// Where it came from, after redirects.
     pub url: Url,
-    pub status: u16,
     pub fetched_at: DateTime<Utc>,
     pub format: Format,
     pub content_type: String,
@@ -74,7 +73,7 @@ impl Download {
         let validators = Validators::of(&response);
         let body = read_whole(response, MAX_PAGE_MIB)?;
         let fetched_at = Utc::now();
-        Ok(Self { url: url.clone(), status, fetched_at, format, content_type, body, validators, directives })
+        Ok(Self { url: url.clone(), fetched_at, format, content_type, body, validators, directives })
     }
 
     /// The canonicalizer's input, for a verifier that must use a named procedure.

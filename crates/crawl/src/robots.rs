@@ -19,7 +19,7 @@ pub(crate) struct Robots {
     pub sitemaps: Vec<String>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 struct Rule {
     allow: bool,
     /// Normalised, so that `*` and a final `$` are its only special characters.

@@ -8,18 +8,19 @@ use std::{
 
 use tokio::{sync::Semaphore, task::JoinSet, time::Instant};
 use url::Url;
-use wuzzy_crawl::{Hop, Host, MAX_WAIT, Miss, Page, SitemapWalk, Visit, is_sitemap_url};
+use wuzzy_crawl::{Host, MAX_WAIT, Miss, Page, SitemapWalk, Visit, is_sitemap_url};
 use wuzzy_store::{StoreError, frontier};
 
 use super::{
     ReasonKind,
     discover::{HostState, Run},
+    job::Job,
     links::{add_sitemap, found},
     outage::Outage,
-    queue::{Job, Queue},
+    queue::Queue,
     record::was_requested,
     session::ask,
-    settle::{Done, TWIN, settle},
+    settle::{Done, settle},
     stock,
 };
 
@@ -232,7 +233,7 @@ impl HostCrawl {
         self.jobs.spawn(async move {
             let lane = lanes.acquire_owned().await;
             let (shared, asked, halted) = (Arc::clone(&run), job.clone(), lane.is_err());
-            let visit = run.session.request(move || visit(&shared, &asked, halted)).await;
+            let visit = run.session.request(move || asked.visit(&shared, halted)).await;
             let shared = Arc::clone(&run);
             (job, run.session.parsers.parse(visit, lane, move |link| shared.is_news(link)).await)
         });
@@ -298,36 +299,4 @@ impl HostCrawl {
         }
         stock::take(&self.run, &self.host, self.is_going()).await
     }
-}
-
-/// Makes the job's request, if it needs one.
-fn visit(run: &Run, job: &Job, halted: bool) -> Visit {
-    let unasked = |miss| Visit {
-        asked: job.url.clone(),
-        landed: job.url.clone(),
-        moved: false,
-        status: None,
-        result: Err(miss),
-    };
-    if halted {
-        return unasked(Miss::Interrupted("the host is left for the next run".to_owned()));
-    } else if job.is_twin && job.is_markdown {
-        return unasked(Miss::Unwanted(TWIN));
-    } else if run.downloaded.contains(job.url.as_str()) {
-        return unasked(Miss::Known);
-    }
-    let check = |target: &Url| {
-        if run.host_of(target).is_none() || !(job.is_seed || run.plan.paths.wants(target)) {
-            Hop::OutOfScope
-        } else if !job.is_stored && run.downloaded.contains(target.as_str()) {
-            Hop::Known
-        } else {
-            Hop::Follow
-        }
-    };
-    let visit = run.fetcher.visit(&job.url, &job.validators, &check);
-    if matches!(visit.result, Ok(_) | Err(Miss::NotModified)) {
-        run.downloaded.insert(visit.landed.as_str());
-    }
-    visit
 }

@@ -4,6 +4,7 @@
 
 mod discover;
 mod host_crawl;
+mod job;
 mod links;
 mod outage;
 mod pacer;

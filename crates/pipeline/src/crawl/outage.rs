@@ -9,7 +9,6 @@ use url::Url;
 use wuzzy_crawl::{CrawlConfig, Miss, Visit};
 
 const DISTINCT_URLS: usize = 5;
-const BACKOFF_STEPS: u32 = 4;
 
 /// A host's unbroken run of refusals and silences.
 #[derive(Default)]
@@ -27,7 +26,7 @@ impl Outage {
                 if self.urls.len() < DISTINCT_URLS {
                     self.urls.insert(visit.asked.clone());
                 }
-                let patience: Duration = (1..=BACKOFF_STEPS).map(|step| config.backoff(step)).sum();
+                let patience: Duration = config.patience().iter().sum();
                 self.since.get_or_insert_with(Instant::now).elapsed() >= patience
                     && self.urls.len() == DISTINCT_URLS
             }

@@ -16,7 +16,6 @@ use super::session::{Session, ask};
 
 /// How long a host with no spacing goes between looks for a pause that another process has set.
 const UNSPACED_FOR: Duration = Duration::from_millis(100);
-const BACKOFF_STEPS: u32 = 4;
 
 /// Called from the fetcher's blocking threads.
 pub(super) struct SharedPacer {
@@ -88,9 +87,7 @@ impl Pacer for SharedPacer {
                     .block_on(async { ask!(self.session, |conn| host_clocks::end_turn(conn, name).await) });
             }
             Answer::Busy(Some(asked)) => vec![asked],
-            Answer::Busy(None) => {
-                (1..=BACKOFF_STEPS).map(|n| self.session.config.backoff(n).min(MAX_WAIT)).collect()
-            }
+            Answer::Busy(None) => self.session.config.patience().map(|wait| wait.min(MAX_WAIT)).into(),
         };
         unspaced.as_mut().map(|hosts| hosts.remove(host));
         self.block_on(async { ask!(self.session, |conn| host_clocks::pause(conn, name, &pauses).await) })

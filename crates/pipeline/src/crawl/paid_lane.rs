@@ -94,7 +94,7 @@ impl Lane {
         let (session, refresh) = (&self.crawl.session, claim.refresh);
         let start = claim.next_hop.as_deref().map_or(Ok(asked.clone()), stored_url)?;
         if !refresh && is_stored(session, &start).await? {
-            return Ok(Visit { asked, landed: start, moved: false, status: None, result: Err(Miss::Known) });
+            return Ok(Visit { asked, ..Visit::unasked(start, Miss::Known) });
         }
         let (fetcher, shared, runtime) = (Arc::clone(&self.fetcher), Arc::clone(session), Handle::current());
         let check = move |target: &Url| match !refresh

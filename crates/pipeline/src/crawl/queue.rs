@@ -11,23 +11,10 @@ use wuzzy_store::{StoreError, frontier};
 
 use super::{
     discover::Run,
+    job::Job,
     links::LEFT_OUT,
     session::{ask, stored_url},
 };
-
-/// A leased URL.
-#[derive(Debug, Clone)]
-pub(super) struct Job {
-    pub url: Url,
-    pub depth: i32,
-    pub is_seed: bool,
-    pub is_stored: bool,
-    /// Its twin is stored, and discovery keeps one of a pair.
-    pub is_twin: bool,
-    pub is_markdown: bool,
-    pub validators: Validators,
-    pub failures: u32,
-}
 
 /// Reads ahead in the queue and leases the URLs that this run wants. The others stay queued for a run that does.
 pub(super) struct Queue {

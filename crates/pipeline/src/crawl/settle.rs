@@ -12,13 +12,11 @@ use wuzzy_store::{
 
 use super::{
     discover::Run,
+    job::{Job, TWIN},
     links::{LEFT_OUT, Links, found},
-    queue::Job,
     record::{self, Recorded},
     session::{ask, stored_url},
 };
-
-pub(super) const TWIN: &str = "the same page is stored in its other form, HTML or markdown";
 
 /// A job and what came of it.
 pub(super) struct Done {

@@ -1,54 +1,9 @@
-//! Which of the URLs that a crawl comes across it wants.
-
-use std::fmt;
+//! Which paths the operator asked for.
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use url::{Position, Url};
 
 use crate::robots::normalise_path;
-use crate::{Limits, MAX_URL_BYTES};
-
-const MAX_SEGMENT_REPEATS: usize = 3;
-
-/// The limit that kept a URL out of a crawl.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Trap {
-    Depth,
-    Length,
-    RepeatedSegments,
-    QueryVariants,
-    UrlsPerHost,
-}
-
-impl fmt::Display for Trap {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Depth => write!(f, "link depth limit (CRAWL_MAX_DEPTH)"),
-            Self::Length => write!(f, "URL length limit ({MAX_URL_BYTES} bytes)"),
-            Self::RepeatedSegments => {
-                write!(f, "repeated path segment limit ({MAX_SEGMENT_REPEATS} of one name)")
-            }
-            Self::QueryVariants => {
-                write!(f, "limit on query variants of one path (CRAWL_MAX_QUERY_VARIANTS)")
-            }
-            Self::UrlsPerHost => write!(f, "limit on URLs of one host (CRAWL_MAX_URLS_PER_HOST)"),
-        }
-    }
-}
-
-impl Limits {
-    /// The limit, if any, that a link found at this depth breaks by itself. Counting query variants and
-    /// a host's URLs is left to whoever keeps them.
-    pub fn trap(&self, link: &Url, depth: u32) -> Option<Trap> {
-        let mut segments: Vec<&str> = link.path().split('/').skip(1).collect();
-        segments.sort_unstable();
-        if segments.chunk_by(|a, b| a == b).any(|repeats| repeats.len() > MAX_SEGMENT_REPEATS) {
-            Some(Trap::RepeatedSegments)
-        } else {
-            (depth > self.depth).then_some(Trap::Depth)
-        }
-    }
-}
 
 /// A pattern that cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -118,24 +73,9 @@ fn encode_literals(glob: &str) -> String {
     glob.split_inclusive(is_syntax).map(encode).collect()
 }
 
-/// Whether the URL is named like a markdown file.
-pub fn is_markdown_url(url: &Url) -> bool {
-    url.path().ends_with(".md") || url.path().ends_with(".markdown")
-}
-
-/// What a page and its markdown twin have in common: `/x`, `/x/`, `/x.html`, `/x/index.html`, `/x.md` and
-/// `/x.html.md` all give the same text.
-pub fn twin_stem(url: &Url) -> String {
-    let path = [".md", ".markdown", ".html", ".htm", "/index", "/"]
-        .iter()
-        .fold(url.path(), |path, suffix| path.strip_suffix(suffix).unwrap_or(path));
-    format!("{}{path}?{}", url.authority(), url.query().unwrap_or_default())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::CrawlConfig;
 
     fn url(path: &str) -> Url {
         format!("http://a.test{path}").parse().unwrap()
@@ -170,22 +110,5 @@ mod tests {
         for pattern in ["^/docs", "/docs/.*", "/a$", "/{a,b", "/[a"] {
             assert!(filter(pattern, "").unwrap_err().to_string().contains(pattern), "{pattern}");
         }
-    }
-
-    #[test]
-    fn traps_are_named() {
-        let limits = CrawlConfig::default().limits;
-        assert_eq!(limits.trap(&url("/a/b/a/b/a/b/"), limits.depth), None);
-        assert_eq!(limits.trap(&url("/a/b/a/b/a/b/a"), 1), Some(Trap::RepeatedSegments));
-        assert_eq!(limits.trap(&url("/x////"), 1), Some(Trap::RepeatedSegments));
-        assert_eq!(limits.trap(&url("/a"), limits.depth + 1), Some(Trap::Depth));
-    }
-
-    #[test]
-    fn twins_share_a_stem() {
-        for path in ["/x/", "/x.html", "/x/index.html", "/x.md", "/x.html.md", "/x/index.md"] {
-            assert_eq!(twin_stem(&url(path)), twin_stem(&url("/x")), "{path}");
-        }
-        assert_ne!(twin_stem(&url("/x.md?v=2")), twin_stem(&url("/x")));
     }
 }
