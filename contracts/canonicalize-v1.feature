@@ -47,6 +47,14 @@ Feature: Canonicalization, version 1
       | charset-header.html |
       | charset-bom.md      |
 
+  Scenario: Text that had to be garbled is pointed out
+    When I canonicalize the vector undeclared.html
+    Then a note says "not UTF-8"
+
+  Scenario: A packed page is unpacked, whatever the case of its name
+    When I canonicalize the vector article.html from the packed file "ARTICLE.HTML.GZ"
+    Then the markdown, title and hashes are the vector's
+
   Scenario: A pipe gets exactly the bytes that are hashed
     Given the file "notes.md" holds a line with a control character
     When I run `wuzzy-cli canonicalize notes.md`

@@ -72,7 +72,17 @@ pub fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> 
         Some("-") => read_capped(io::stdin()).context("cannot read standard input")?,
         _ => read_file(&path)?,
     };
-    let answer = answer(&Request { path, url, format, content_type, protocol, protocol_version }, &body)?;
+    let request = Request { path, url, format, content_type, protocol, protocol_version };
+    let answer = answer(&request, &body)?;
+    if request.protocol.is_none()
+        && answer.protocol == Procedure::V1.protocol()
+        && str::from_utf8(&body).is_err()
+    {
+        context.bars.note(
+            "The page is not UTF-8 and names no other charset, so some of its text is garbled. \
+             If it is compressed, unpack it; if its Content-Type had a charset, give --content-type.",
+        );
+    }
     match &answer.markdown {
         // A pipe gets the exact bytes, so that their SHA-256 is the contentHash.
         Some(markdown) if !context.output.json && !io::stdout().is_terminal() => {
@@ -166,7 +176,9 @@ fn format_by_name(path: &Path) -> Format {
 
 fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
     let read = |file| match path.extension() {
-        Some(extension) if extension == "gz" => read_capped(flate2::read::MultiGzDecoder::new(file)),
+        Some(extension) if extension.eq_ignore_ascii_case("gz") => {
+            read_capped(flate2::read::MultiGzDecoder::new(file))
+        }
         _ => read_capped(file),
     };
     File::open(path).and_then(read).with_context(|| format!("cannot read {}", path.display()))

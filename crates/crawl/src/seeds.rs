@@ -61,7 +61,8 @@ fn has_scheme(text: &str) -> bool {
 /// Parses `{"seeds": [{"url": …}]}`, a JSON list of URLs, or one URL a line with `#` comments.
 /// Repeats are merged and the order is kept.
 pub fn parse_seed_list(file: &[u8]) -> Result<Vec<Url>, SeedsError> {
-    let text = str::from_utf8(file).map_err(|_| SeedsError::Encoding)?;
+    // A byte order mark overrules UTF-8, so what Windows saves as UTF-16 is read too.
+    let (text, _, false) = encoding_rs::UTF_8.decode(file) else { return Err(SeedsError::Encoding) };
     let text = text.trim_start_matches('\u{feff}');
     let mut urls = if text.lines().any(opens_json) { from_json(text) } else { from_lines(text) }?;
     let mut seen = HashSet::new();
@@ -166,6 +167,12 @@ mod tests {
     }
 
     #[test]
+    fn a_list_may_be_saved_as_utf16() {
+        let file: Vec<u8> = "\u{feff}a.test/é\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(parse_seed_list(&file).unwrap()[0].as_str(), "https://a.test/%C3%A9");
+    }
+
+    #[test]
     fn a_list_may_start_with_an_ipv6_address() {
         assert_eq!(parse_seed_list(b"[::1]:8000\n").unwrap()[0].as_str(), "http://[::1]:8000/");
     }
@@ -173,7 +180,7 @@ mod tests {
     #[test]
     fn a_bad_list_names_the_place_and_the_cause() {
         for (file, message) in [
-            (&b"\xff\xfea\0.\0"[..], "save it as UTF-8"),
+            (&b"a.test/caf\xe9"[..], "save it as UTF-8"),
             (b"a.test\r\n\r\nftp://b.test", r#"line 3: "ftp://b.test" is not an http"#),
             (br#"{"seeds": [{"url": "a.test"},]}"#, "trailing comma at line 1"),
             (br#"{"seeds": [{"url": "a.test"}, {"link": "b.test"}]}"#, "entry 2 has no"),

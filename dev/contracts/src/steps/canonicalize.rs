@@ -1,6 +1,6 @@
 //! Steps of `canonicalize-v1.feature`.
 
-use std::{fs, io::Write, path::PathBuf};
+use std::{fs, io::Write, path::PathBuf, process::Command};
 
 use cucumber::{given, then, when};
 use serde_json::{Map, Value, json};
@@ -54,9 +54,14 @@ fn prints_exact_bytes(world: &mut World) {
     assert_eq!(world.run.stdout, format!("{CONTROL_LINE}\n"));
 }
 
-#[when(regex = r"^I canonicalize the vector (\S+)$")]
-fn canonicalize(world: &mut World, name: String) {
-    let (vector, path) = (&vectors()[&name], fixture("input", &name));
+#[when(regex = r#"^I canonicalize the vector (\S+)(?: from the packed file "(.+)")?$"#)]
+fn canonicalize(world: &mut World, name: String, packed: String) {
+    let (vector, mut path) = (&vectors()[&name], fixture("input", &name));
+    if !packed.is_empty() {
+        let gzip = Command::new("gzip").arg("--stdout").arg(&path).output().expect("gzip runs");
+        path = world.wuzzy().folder().join(packed);
+        fs::write(&path, gzip.stdout).unwrap();
+    }
     let mut arguments =
         vec!["canonicalize", "--json", path.to_str().unwrap(), "--url", vector["url"].as_str().unwrap()];
     arguments
@@ -70,6 +75,11 @@ fn is_hashed(world: &mut World) {
     let answer = world.run.json();
     assert!(answer["contentHash"].is_string(), "{answer}");
     assert_matches(&answer, &world.state::<Current>().0);
+}
+
+#[then(regex = r#"^a note says "(.+)"$"#)]
+fn note_says(world: &mut World, text: String) {
+    assert!(world.run.stderr.contains(&text), "{:?}", world.run);
 }
 
 #[then("it has the vector's raw hash and no content hash")]
