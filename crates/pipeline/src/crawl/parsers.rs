@@ -9,12 +9,14 @@ use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
 use url::Url;
 use wuzzy_crawl::{Download, MAX_PAGE_BYTES, Miss, Page, Visit};
 
-/// A page takes many times its size while it is parsed. So the pages under way add up to no more than the
-/// largest that is allowed, and are no more than there are cores.
+/// Smaller pages, which are nearly all, wait for nothing but a core.
+const LARGE_BYTES: usize = 1 << 20;
+
+/// A page takes many times its size while it is parsed. So the large pages under way add up to no more
+/// than the largest that is allowed.
 pub(super) struct Parsers {
-    bytes: Semaphore,
-    /// What even a small page counts for.
-    share_of_a_core: usize,
+    large_bytes: Semaphore,
+    cores: Semaphore,
 }
 
 impl Default for Parsers {
@@ -25,12 +27,15 @@ impl Default for Parsers {
 
 impl Parsers {
     fn new(cores: usize) -> Self {
-        Self { bytes: Semaphore::new(MAX_PAGE_BYTES), share_of_a_core: MAX_PAGE_BYTES / cores }
+        Self { large_bytes: Semaphore::new(MAX_PAGE_BYTES), cores: Semaphore::new(cores) }
     }
 
-    async fn room_for(&self, bytes: usize) -> SemaphorePermit<'_> {
-        let share = bytes.clamp(self.share_of_a_core, MAX_PAGE_BYTES);
-        self.bytes.acquire_many(share as u32).await.expect("the semaphore is never closed")
+    async fn room_for(&self, bytes: usize) -> [Option<SemaphorePermit<'_>>; 2] {
+        let memory = match bytes {
+            ..=LARGE_BYTES => None,
+            _ => self.large_bytes.acquire_many(bytes.min(MAX_PAGE_BYTES) as u32).await.ok(),
+        };
+        [memory, self.cores.acquire().await.ok()]
     }
 
     /// Canonicalizes what a visit downloaded, and keeps the links that `is_news` accepts. `lane` is dropped
@@ -71,5 +76,14 @@ mod tests {
         let at_once =
             |bytes| (0..20).map_while(|_| parsers.room_for(bytes).now_or_never()).collect::<Vec<_>>().len();
         assert_eq!([0, 100_000, MAX_PAGE_BYTES / 3, MAX_PAGE_BYTES].map(at_once), [8, 8, 3, 1]);
+    }
+
+    #[test]
+    fn a_small_page_does_not_queue_behind_large_ones() {
+        let parsers = Parsers::new(2);
+        let _parsing = parsers.room_for(MAX_PAGE_BYTES).now_or_never().unwrap();
+        let mut waiting = Box::pin(parsers.room_for(MAX_PAGE_BYTES));
+        assert!((&mut waiting).now_or_never().is_none());
+        assert!(parsers.room_for(LARGE_BYTES).now_or_never().is_some());
     }
 }
