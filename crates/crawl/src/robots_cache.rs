@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use url::{Origin, Url};
+use url::Url;
 
 use crate::body::{MIB, decoded, read_at_most};
 use crate::http::{Client, MAX_REDIRECTS, Response, redirect_target};
@@ -13,53 +13,62 @@ use crate::{Host, MAX_WAIT, Miss, Validators};
 
 /// RFC 9309 allows a day. An hour lets a site's owner stop a long crawl.
 const LIFETIME: Duration = Duration::from_secs(60 * 60);
-/// Origins remembered beside those of the seeds.
-const OTHER_ORIGINS: usize = 1024;
+/// Hosts remembered beside those of the seeds.
+const OTHER_HOSTS: usize = 1024;
 
 struct Reading {
     expires_at: Instant,
     result: Result<Arc<Robots>, Miss>,
 }
 
+/// Of a host's http and its https robots.txt.
+type Readings = [Option<Reading>; 2];
+
 pub(crate) struct RobotsCache {
     /// How long a failure stands, so that a thousand URLs do not each ask a broken site again.
     failure_lifetime: Duration,
-    max_origins: usize,
-    /// The inner lock is held while fetching: one origin's callers wait for one request, others for none.
-    origins: Mutex<HashMap<Origin, Arc<Mutex<Option<Reading>>>>>,
+    max_hosts: usize,
+    /// The inner lock is held while fetching: one host's callers wait for one request, others for none.
+    hosts: Mutex<HashMap<Host, Arc<Mutex<Readings>>>>,
 }
 
 impl RobotsCache {
-    /// A crawl visits its seeds' hosts side by side, so there is room for each, over http and https.
+    /// A crawl visits its seeds' hosts side by side, so there is room for each.
     pub fn new(failure_lifetime: Duration, seeds: usize) -> Self {
-        Self { failure_lifetime, max_origins: 2 * seeds + OTHER_ORIGINS, origins: Mutex::default() }
+        Self { failure_lifetime, max_hosts: seeds + OTHER_HOSTS, hosts: Mutex::default() }
     }
 
     /// The rules for the URL's scheme, host and port, as of `now`.
     pub fn rules_for(&self, client: &Client, url: &Url, now: Instant) -> Result<Arc<Robots>, Miss> {
-        let slot = {
-            let mut origins = self.origins.lock().unwrap_or_else(PoisonError::into_inner);
-            if origins.len() > self.max_origins {
-                origins.retain(|_, slot| Arc::strong_count(slot) > 1);
-            }
-            Arc::clone(origins.entry(url.origin()).or_default())
-        };
-        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(reading) = slot.as_ref().filter(|reading| now < reading.expires_at) {
+        let (slot, scheme) = (self.slot(Host::of(url)), usize::from(url.scheme() == "https"));
+        let mut readings = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let current = |scheme: usize| readings[scheme].as_ref().filter(|reading| now < reading.expires_at);
+        if let Some(reading) = current(scheme) {
             return reading.result.clone();
         }
-        let result = load(client, url).map(Arc::new);
+        // Both schemes share one clock, so neither file may shorten the other's delay.
+        let other = current(1 - scheme).and_then(|reading| reading.result.as_ref().ok());
+        let result =
+            load(client, url, other.map_or(Duration::ZERO, |robots| robots.crawl_delay)).map(Arc::new);
         let lifetime = match &result {
             Ok(_) => LIFETIME,
             Err(Miss::Deferred(_) | Miss::Interrupted(_)) => return result,
             Err(_) => self.failure_lifetime,
         };
-        *slot = Some(Reading { expires_at: Instant::now() + lifetime, result: result.clone() });
+        readings[scheme] = Some(Reading { expires_at: Instant::now() + lifetime, result: result.clone() });
         result
+    }
+
+    fn slot(&self, host: Host) -> Arc<Mutex<Readings>> {
+        let mut hosts = self.hosts.lock().unwrap_or_else(PoisonError::into_inner);
+        if hosts.len() > self.max_hosts {
+            hosts.retain(|_, slot| Arc::strong_count(slot) > 1);
+        }
+        Arc::clone(hosts.entry(host).or_default())
     }
 }
 
-fn load(client: &Client, page: &Url) -> Result<Robots, Miss> {
+fn load(client: &Client, page: &Url, least_delay: Duration) -> Result<Robots, Miss> {
     let mut address = page.clone();
     address.set_path("/robots.txt");
     address.set_query(None);
@@ -68,7 +77,7 @@ fn load(client: &Client, page: &Url) -> Result<Robots, Miss> {
     }
     let file = fetch(client, address.clone())?;
     let robots = Robots::parse(&file);
-    client.pacer.set_crawl_delay(&Host::of(page), robots.crawl_delay)?;
+    client.pacer.set_crawl_delay(&Host::of(page), robots.crawl_delay.max(least_delay))?;
     if robots.crawl_delay > MAX_WAIT {
         client.pacer.keep_robots(&address, &file)?;
     }
@@ -112,7 +121,7 @@ mod tests {
 
     use super::*;
     use crate::guard::Guard;
-    use crate::{CrawlConfig, LocalPacer};
+    use crate::{CrawlConfig, LocalPacer, Turn};
 
     fn client() -> Client {
         let config = CrawlConfig { host_interval: Duration::ZERO, ..CrawlConfig::default() };
@@ -138,15 +147,26 @@ mod tests {
     }
 
     #[test]
+    fn each_scheme_has_its_own_rules_and_the_longer_delay_holds_for_both() {
+        let (site, client, cache) = (Site::start(), client(), RobotsCache::new(Duration::ZERO, 0));
+        let (page, now) = (site.url("/a").parse().unwrap(), Instant::now());
+        let https = Robots::parse(b"User-agent: *\nDisallow: /\nCrawl-delay: 3600");
+        cache.slot(Host::of(&page)).lock().unwrap()[1] =
+            Some(Reading { expires_at: now + LIFETIME, result: Ok(Arc::new(https)) });
+        assert!(cache.rules_for(&client, &page, now).unwrap().allows(&page));
+        assert!(matches!(client.pacer.take_turn(&Host::of(&page)), Ok(Turn::After(wait)) if wait > MAX_WAIT));
+    }
+
+    #[test]
     fn a_crawl_of_many_seeds_forgets_none_of_their_files() {
         let (site, client) = (Site::start(), client());
         let page = site.url("/a").parse().unwrap();
-        let others = || (0..2000).map(|n| Url::parse(&format!("http://{n}.test/")).unwrap().origin());
+        let others = || (0..2000).map(|n| Host::of(&format!("http://{n}.test/").parse().unwrap()));
         let reads_with = |seeds| {
             let (cache, before) = (RobotsCache::new(Duration::ZERO, seeds), site.hits("/robots.txt"));
             for _ in 0..2 {
                 cache.rules_for(&client, &page, Instant::now()).unwrap();
-                cache.origins.lock().unwrap().extend(others().map(|origin| (origin, Arc::default())));
+                others().for_each(|host| drop(cache.slot(host)));
             }
             site.hits("/robots.txt") - before
         };
