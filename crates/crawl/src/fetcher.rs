@@ -1,7 +1,7 @@
 //! Fetches a URL the polite way: robots.txt first, and every redirect checked like a new request.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ureq::unversioned::resolver::{DefaultResolver, Resolver};
 use url::Url;
@@ -42,6 +42,11 @@ pub struct Visit<T = Download> {
 }
 
 impl<T> Visit<T> {
+    /// A visit that ended before any request.
+    pub fn unasked(url: Url, miss: Miss) -> Self {
+        Self { asked: url.clone(), landed: url, moved: false, status: None, result: Err(miss) }
+    }
+
     /// Takes the result a step further, as in `visit.and_then(Download::into_page)`.
     pub fn and_then<U>(self, step: impl FnOnce(T) -> Result<U, Miss>) -> Visit<U> {
         let Self { asked, landed, moved, status, result } = self;
@@ -74,7 +79,7 @@ impl Fetcher {
         dns: impl Resolver,
     ) -> Self {
         let client = Client::new(config, Guard::new(dns, config.allow_private, typed), pacer);
-        Self { client, robots: RobotsCache::new(config.retry_delay) }
+        Self { client, robots: RobotsCache::new(config.retry_delay, typed.len()) }
     }
 
     /// Fetches and canonicalizes one page, following redirects to any host.
@@ -115,7 +120,7 @@ impl Fetcher {
     }
 
     pub(crate) fn robots(&self, url: &Url) -> Result<Arc<Robots>, Miss> {
-        self.robots.rules_for(&self.client, url)
+        self.robots.rules_for(&self.client, url, Instant::now())
     }
 
     /// Follows redirects up to the first other response, whose body is left unread.

@@ -8,13 +8,15 @@ use url::Url;
 use wuzzy_canonicalize::{Content, Format, Outcome, Outline, canonicalize_with_outline};
 use wuzzy_net::quote;
 
-use crate::body::read_whole;
+use crate::body::{MIB, read_whole};
 use crate::directives::Directives;
 use crate::http::{Response, header_text};
 use crate::urls::resolve;
 use crate::{Miss, UrlError, Validators};
 
 const MAX_PAGE_MIB: u64 = 10;
+/// The largest body of a [`Download`].
+pub const MAX_PAGE_BYTES: usize = (MAX_PAGE_MIB * MIB) as usize;
 /// Longer than any "please enable JavaScript" notice.
 const MAX_NOTICE_BYTES: usize = 400;
 
@@ -23,7 +25,6 @@ const MAX_NOTICE_BYTES: usize = 400;
 pub struct Download {
     /// Where it came from, after redirects.
     pub url: Url,
-    pub status: u16,
     pub fetched_at: DateTime<Utc>,
     pub format: Format,
     pub content_type: String,
@@ -72,7 +73,7 @@ impl Download {
         let validators = Validators::of(&response);
         let body = read_whole(response, MAX_PAGE_MIB)?;
         let fetched_at = Utc::now();
-        Ok(Self { url: url.clone(), status, fetched_at, format, content_type, body, validators, directives })
+        Ok(Self { url: url.clone(), fetched_at, format, content_type, body, validators, directives })
     }
 
     /// The canonicalizer's input, for a verifier that must use a named procedure.

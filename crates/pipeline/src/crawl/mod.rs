@@ -4,17 +4,20 @@
 
 mod discover;
 mod host_crawl;
+mod job;
 mod links;
 mod outage;
 mod pacer;
 mod paid;
 mod paid_lane;
+mod parsers;
 mod queue;
 mod record;
 mod report;
 mod seen;
 mod session;
 mod settle;
+mod shares;
 mod stock;
 
 pub use discover::{Plan, discover};

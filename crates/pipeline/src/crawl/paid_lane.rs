@@ -27,13 +27,22 @@ pub(super) struct Lane {
     pub crawl: Arc<PaidCrawl>,
     pub fetcher: Arc<Fetcher>,
     pub host: String,
+    /// Whose share it counts against. It fetches the host's URLs for every buyer.
+    pub buyer: String,
+}
+
+impl Drop for Lane {
+    fn drop(&mut self) {
+        self.crawl.shares().give_back(&self.host, &self.buyer);
+    }
 }
 
 impl Lane {
-    /// Ends when nothing on the host is due.
-    pub async fn run(&self) -> Result<(), StoreError> {
+    /// Ends when nothing on the host is due, or other buyers need the lane.
+    pub async fn run(self) -> Result<(), StoreError> {
         let (session, index_number) = (&self.crawl.session, self.crawl.index_number);
         while !session.stop.is_cancelled()
+            && !self.crawl.shares().is_exceeded_by(&self.buyer)
             && let Some(claim) =
                 ask!(session, |conn| paid_urls::claim(conn, session.holder, &self.host, index_number).await)?
         {
@@ -85,7 +94,7 @@ impl Lane {
         let (session, refresh) = (&self.crawl.session, claim.refresh);
         let start = claim.next_hop.as_deref().map_or(Ok(asked.clone()), stored_url)?;
         if !refresh && is_stored(session, &start).await? {
-            return Ok(Visit { asked, landed: start, moved: false, status: None, result: Err(Miss::Known) });
+            return Ok(Visit { asked, ..Visit::unasked(start, Miss::Known) });
         }
         let (fetcher, shared, runtime) = (Arc::clone(&self.fetcher), Arc::clone(session), Handle::current());
         let check = move |target: &Url| match !refresh
@@ -96,7 +105,7 @@ impl Lane {
         };
         let visit = session.request(move || fetcher.visit(&start, &Validators::default(), &check)).await;
         let moved = visit.moved && claim.next_hop.is_none();
-        Ok(session.parse(Visit { asked, moved, ..visit }, (), |_| false).await)
+        Ok(session.parsers.parse(Visit { asked, moved, ..visit }, (), |_| false).await)
     }
 
     /// Also returns how many URLs were reported failed because the host is down.
