@@ -2,12 +2,19 @@
 
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, BufWriter, Write},
+    io::{self, BufRead, BufReader, BufWriter, Read, Write},
     path::Path,
-    process::{Command, Output, Stdio},
+    process::{Child, Command, Output, Stdio},
 };
 
+use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
+
 use crate::{Db, StoreError, sql};
+
+/// Compressing is most of a backup's work. zlib-rs at this level makes a file as small as `pg_dump`'s own
+/// level 3 does, in under half the time; its level 1 makes one 40% larger.
+const LEVEL: Compression = Compression::new(2);
+const PIPE_BYTES: usize = 64 << 10;
 
 /// Writes all of the store to a new file at `path`, as of one moment, while other processes go on.
 /// `programs` is the folder of the Postgres programs.
@@ -21,9 +28,12 @@ pub fn write(db: &Db, programs: &Path, path: &Path) -> Result<(), StoreError> {
     // Readable by its owner alone, and renamed only once whole.
     let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path)).map_err(fault)?;
     let mut dump = tool(db, programs, "pg_dump");
-    dump.args(["--no-owner", "--no-privileges", "--no-comments", "--compress=gzip:3"]);
-    dump.args(["--exclude-schema", crate::manual::SCHEMA]).stdout(draft.reopen().map_err(fault)?);
-    finished("pg_dump", dump.output())?;
+    dump.args(["--no-owner", "--no-privileges", "--no-comments", "--exclude-schema", crate::manual::SCHEMA]);
+    let mut dump = start("pg_dump", dump.stdout(Stdio::piped()))?;
+    let packed = pack(dump.stdout.take().expect("stdout is piped"), draft.as_file());
+    let ended = finished("pg_dump", dump.wait_with_output());
+    // If the file could not be written, that is also why pg_dump stopped.
+    packed.map_err(fault).and(ended)?;
     draft.as_file().sync_all().map_err(fault)?;
     draft.persist_noclobber(path).map(drop).map_err(|error| fault(error.error))
 }
@@ -41,12 +51,12 @@ pub async fn restore(db: &Db, programs: &Path, path: &Path) -> Result<(), StoreE
             path.display()
         ))
     };
-    let backup = BufReader::new(flate2::read::MultiGzDecoder::new(File::open(path).map_err(unreadable)?));
+    let backup = BufReader::new(MultiGzDecoder::new(File::open(path).map_err(unreadable)?));
     let mut psql = tool(db, programs, "psql");
     psql.args(["--no-psqlrc", "--quiet", "--set", "ON_ERROR_STOP=1"])
         .stdin(Stdio::piped())
         .stdout(Stdio::null());
-    let mut psql = psql.spawn().map_err(|error| StoreError::Setup(format!("cannot start psql: {error}")))?;
+    let mut psql = start("psql", &mut psql)?;
     let sent = send_in_one_transaction(backup, BufWriter::new(psql.stdin.take().expect("stdin is piped")));
     let ended = finished("psql", psql.wait_with_output());
     match sent {
@@ -54,6 +64,12 @@ pub async fn restore(db: &Db, programs: &Path, path: &Path) -> Result<(), StoreE
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(unreadable(cause)),
         _ => ended,
     }
+}
+
+fn pack(dump: impl Read, file: &File) -> io::Result<()> {
+    let mut packed = GzEncoder::new(file, LEVEL);
+    io::copy(&mut BufReader::with_capacity(PIPE_BYTES, dump), &mut packed)?;
+    packed.try_finish()
 }
 
 /// The `COMMIT` follows only a file that was read to its checksum.
@@ -75,6 +91,10 @@ fn tool(db: &Db, programs: &Path, name: &str) -> Command {
     let mut command = Command::new(programs.join(name));
     command.env_clear().envs(db.target().libpq_environment()).arg("--no-password").stderr(Stdio::piped());
     command
+}
+
+fn start(name: &str, tool: &mut Command) -> Result<Child, StoreError> {
+    tool.spawn().map_err(|error| StoreError::Setup(format!("cannot start {name}: {error}")))
 }
 
 fn finished(name: &str, outcome: io::Result<Output>) -> Result<(), StoreError> {
