@@ -40,9 +40,14 @@ fn split_line(text: &str) -> (&str, &str) {
     text.split_at(text.find(['\r', '\n']).unwrap_or(text.len()))
 }
 
+/// Text that was copied from a web page often has no-break spaces.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() && !matches!(c, '\r' | '\n')
+}
+
 /// A quoted value may span lines, as a PEM key does.
 fn read_value(written: &str) -> Result<(&str, &str), &'static str> {
-    let unpadded = written.trim_start_matches([' ', '\t']);
+    let unpadded = written.trim_start_matches(is_blank);
     match unpadded.chars().next() {
         Some(quote @ ('"' | '\'')) => {
             let (value, after) = unpadded[1..].split_once(quote).ok_or("add the closing quote")?;
@@ -57,7 +62,8 @@ fn read_value(written: &str) -> Result<(&str, &str), &'static str> {
         Some('“' | '‘') => Err("the value has curly quotes; use straight quotes or none"),
         _ => {
             let (line, rest) = split_line(written);
-            let comment = [" #", "\t#"].iter().filter_map(|mark| line.find(mark)).min();
+            let comment =
+                line.match_indices('#').map(|(at, _)| at).find(|&at| line[..at].ends_with(is_blank));
             Ok((&line[..comment.unwrap_or(line.len())], rest))
         }
     }
@@ -79,6 +85,8 @@ mod tests {
             "# note\rA=b c\rB=2",
             "  export A = b c  # note",
             "a='b c' # note",
+            "A=b c\u{a0}# note",
+            "A\u{a0}=\u{a0}\"b c\"",
             "A=old\n\nA=\"b c\"\n",
         ] {
             assert_eq!(value_of_a(text).as_deref(), Some("b c"), "{text:?}");
