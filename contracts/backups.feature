@@ -27,6 +27,19 @@ Feature: Backups, moves and upgrades
     Then it fails with one line that says "cannot read" and "a whole file"
     And the outside Postgres has no table
 
+  Scenario: Commands do their work and keep their exit codes when nobody reads their output
+    When nobody reads the output of `wuzzy-cli crawl {site}/no-such-page`
+    Then it exits 1
+    Given the moons of Jupiter are indexed
+    And I note what a search for "volcanoes" gives
+    When nobody reads the output of `wuzzy-cli backup moons.sql.gz`
+    Then it exits 0
+    When nobody reads the output of `wuzzy-cli backup moons.sql.gz`
+    Then it exits 1
+    Given an outside Postgres
+    When I run `wuzzy-cli restore moons.sql.gz`
+    Then that search gives the same
+
   Scenario Outline: A store of release <release> migrates, and has its pages, receipts and purchases
     Given the backup of release <release> is restored
     When I send POST /search with `{"query": "erupting mountains", "mode": "hybrid"}`

@@ -5,6 +5,8 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::tell;
+
 /// How often progress is written out when stderr is not a terminal.
 const LOG_EVERY: Duration = Duration::from_secs(5);
 
@@ -29,11 +31,11 @@ impl Bars {
         stage.bar.set_position(done);
         if stage.bar.is_hidden() && stage.logged_at.is_none_or(|at| at.elapsed() >= LOG_EVERY) {
             stage.logged_at = Some(Instant::now());
-            match (done, total) {
-                (0, 0) => eprintln!("{label}"),
-                (_, 0) => eprintln!("{label}: {done}"),
-                _ => eprintln!("{label}: {done}/{total}"),
-            }
+            tell(&match (done, total) {
+                (0, 0) => label.to_owned(),
+                (_, 0) => format!("{label}: {done}"),
+                _ => format!("{label}: {done}/{total}"),
+            });
         }
     }
 
@@ -44,7 +46,7 @@ impl Bars {
 
     /// Prints a line above the bar.
     pub fn note(&self, line: &str) {
-        let print = || eprintln!("{}", crate::plain(line));
+        let print = || tell(line);
         match &*self.0.lock().unwrap_or_else(PoisonError::into_inner) {
             Some(stage) => stage.bar.suspend(print),
             None => print(),

@@ -3,7 +3,11 @@
 mod bars;
 mod output;
 
-use std::{borrow::Cow, io::IsTerminal, process::ExitCode};
+use std::{
+    borrow::Cow,
+    io::{IsTerminal, Write},
+    process::ExitCode,
+};
 
 pub use bars::Bars;
 pub use output::Output;
@@ -49,9 +53,14 @@ pub fn finish(outcome: anyhow::Result<ExitCode>, on_error: u8) -> ExitCode {
         if io_kind == Some(std::io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        eprintln!("error: {}", describe(&error));
+        tell(&format!("error: {}", describe(&error)));
         ExitCode::from(on_error)
     })
+}
+
+/// Prints a [`plain`] line on stderr. Unlike `eprintln!`, it does not panic if nobody reads.
+fn tell(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", plain(line));
 }
 
 /// Sends logs to stderr: those that `RUST_LOG`, or else `default_filter`, lets through.

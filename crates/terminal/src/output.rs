@@ -11,12 +11,15 @@ pub struct Output {
 
 impl Output {
     /// Prints `value` under `--json`, and otherwise `text`, made [`plain`](crate::plain).
+    /// A reader that has gone, as with `| head`, is no error, so the command keeps its exit code.
     pub fn report(self, value: &impl Serialize, text: impl FnOnce() -> String) -> io::Result<()> {
-        let mut stdout = io::stdout().lock();
-        if self.json {
-            writeln!(stdout, "{}", escaped(&serde_json::to_string(value)?))
-        } else {
-            writeln!(stdout, "{}", crate::plain(text().trim_end()))
+        let result = match self.json {
+            true => escaped(&serde_json::to_string(value)?),
+            false => crate::plain(text().trim_end()).into_owned(),
+        };
+        match writeln!(io::stdout(), "{result}") {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Steps that any feature may use: settings, commands, requests and what came of them.
 
+use std::process::Command;
+
 use cucumber::{given, then, when};
 use serde_json::Value;
 
@@ -11,10 +13,21 @@ fn setting(world: &mut World, name: String, value: String) {
     world.set(&name, value);
 }
 
+fn command(world: &World, program: &str, arguments: &str) -> Command {
+    let mut command = world.wuzzy().command(program);
+    command.args(shlex::split(&world.fill(arguments)).expect("quotes are balanced"));
+    command
+}
+
 #[when(regex = r"^I run `(wuzzy-[a-z]+) ?(.*)`$")]
 fn run(world: &mut World, program: String, arguments: String) {
-    let arguments = shlex::split(&world.fill(&arguments)).expect("quotes are balanced");
-    world.run = wuzzy_testkit::run(world.wuzzy().command(&program).args(arguments));
+    world.run = wuzzy_testkit::run(&mut command(world, &program, &arguments));
+}
+
+#[when(regex = r"^nobody reads the output of `(wuzzy-[a-z]+) ?(.*)`$")]
+fn run_unread(world: &mut World, program: String, arguments: String) {
+    let unread = || std::io::pipe().expect("a pipe").1;
+    world.run = wuzzy_testkit::run(command(world, &program, &arguments).stdout(unread()).stderr(unread()));
 }
 
 #[then(regex = r"^it exits (\d+)$")]
@@ -58,4 +71,53 @@ fn field_is(world: &mut World, field: String, expected: String) {
 fn error_says(world: &mut World, text: String) {
     let body = world.answer.json();
     assert!(body["error"].as_str().is_some_and(|error| error.contains(&world.fill(&text))), "{body}");
+}
+
+#[when(regex = r#"^a caller with (\S+) "([^"]*)" sends ([A-Z]+) (/\S*)(?: with `(.*)`)?$"#)]
+fn send_with_header(
+    world: &mut World,
+    name: String,
+    value: String,
+    method: String,
+    path: String,
+    body: String,
+) {
+    let body = Some(body.as_str()).filter(|body| !body.is_empty());
+    world.answer = world.api().send(&method, &path, &[(&name, &value)], body);
+}
+
+#[then(regex = r#"^it came (?:with (\S+) "(.*)"|without (\S+))$"#)]
+fn came_with(world: &mut World, name: String, value: String, absent: String) {
+    let (name, expected) = if absent.is_empty() { (name, Some(value.as_str())) } else { (absent, None) };
+    assert_eq!(world.answer.header(&name), expected, "{:?}", world.answer);
+}
+
+#[then(regex = r"^the answer holds `(.*)`$")]
+fn answer_holds(world: &mut World, expected: String) {
+    let found = world.answer.json();
+    assert!(holds(&found, &serde_json::from_str(&expected).unwrap()), "{found}");
+}
+
+/// Whether `found` has every field of `expected`. Lists must be of the same length.
+fn holds(found: &Value, expected: &Value) -> bool {
+    match (found, expected) {
+        (_, Value::Object(fields)) => {
+            fields.iter().all(|(name, field)| found.get(name).is_some_and(|found| holds(found, field)))
+        }
+        (Value::Array(found), Value::Array(items)) => {
+            found.len() == items.len() && found.iter().zip(items).all(|(found, item)| holds(found, item))
+        }
+        _ => found == expected,
+    }
+}
+
+#[then(regex = r"^([A-Z]+) (/\S+) answers exactly as an unknown route does$")]
+fn looks_unknown(world: &mut World, method: String, path: String) {
+    let [found, unknown] = [path.as_str(), "/nothing-here"].map(|path| {
+        let mut answer = world.api().send(&method, path, &[], (method == "POST").then_some("not JSON"));
+        answer.headers.remove("date");
+        answer.headers.remove("x-request-id");
+        (answer.status, answer.headers, answer.text)
+    });
+    assert_eq!((found.0, found), (404, unknown));
 }
