@@ -1,10 +1,8 @@
-//! Times each admin route over HTTP, on a store of generated rows.
-
-use std::time::Instant;
+//! Times the admin routes that read the fetch log, the ledger or every index, on a generated history.
 
 use wuzzy_testkit::Wuzzy;
 
-use crate::measure::{percentile, rounded, table};
+use crate::measure::{milliseconds, percentile, rounded, table};
 
 const ROUNDS: usize = 20;
 const ROUTES: &[&str] = &[
@@ -13,12 +11,6 @@ const ROUTES: &[&str] = &[
     "series?range=month",
     "series?range=year",
     "indexes?limit=50",
-    "documents",
-    "documents?limit=200&offset=100",
-    "documents?q=PAGE+77",
-    "documents?filter=unattested&index=global",
-    "documents?host=host7.example",
-    "documents/77",
     "activity",
     "activity?filter=failed",
     "payments",
@@ -72,9 +64,7 @@ pub fn run() -> anyhow::Result<()> {
         let mut times = vec![Vec::new(); ROUTES.len()];
         for _ in 0..ROUNDS {
             for (route, times) in ROUTES.iter().zip(&mut times) {
-                let began = Instant::now();
-                api.get(&format!("/admin/{route}")).expect(200);
-                times.push(began.elapsed().as_secs_f64() * 1000.0);
+                times.push(milliseconds(|| api.get(&format!("/admin/{route}")).expect(200)));
             }
         }
         for (row, times) in rows.iter_mut().zip(times) {

@@ -27,7 +27,7 @@ enum Benchmark {
     Ao(ao::Arguments),
     /// Paid calls through wuzzy-agent beside the official TypeScript libraries
     Buyer,
-    /// Each admin route, at 1,000 and at 100,000 chunks
+    /// The admin routes on a long history of fetches and payments
     Admin,
     /// The canonicalizer beside the JavaScript reference and ready-made crates
     Canonicalize(canonicalize::Arguments),
@@ -35,7 +35,7 @@ enum Benchmark {
     Crawl(crawl::Arguments),
     /// Search: speed beside other engines, recall, growth, embedding and ranking quality
     Search(search::Arguments),
-    /// The payment gate beside the official x402 middleware, and the index routes
+    /// The payment gate beside the official x402 middleware, and ordering fetches
     Payments,
 }
 

@@ -21,6 +21,13 @@ pub fn cost(pid: u32, work: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Resu
     Ok(Cost { wall: began.elapsed(), cpu: cpu_time(pid)?.saturating_sub(cpu) })
 }
 
+/// The wall time of `work`.
+pub fn milliseconds<T>(work: impl FnOnce() -> T) -> f64 {
+    let began = Instant::now();
+    work();
+    began.elapsed().as_secs_f64() * 1e3
+}
+
 /// The CPU time so far of a process's live threads.
 pub fn cpu_time(pid: u32) -> anyhow::Result<Duration> {
     // The kernel brings a running thread's count up to date when it yields.
@@ -47,10 +54,24 @@ pub fn cpu_time_of_all(pids: &[u32]) -> Duration {
 
 /// The CPU time of this process, threads that have ended included, to a hundredth of a second.
 pub fn own_cpu_time() -> anyhow::Result<Duration> {
-    let stat = fs::read_to_string("/proc/self/stat")?;
-    let after_name = stat.rsplit(") ").next().unwrap_or_default();
-    let ticks = after_name.split(' ').skip(11).take(2).map(str::parse::<u64>).sum::<Result<u64, _>>()?;
-    Ok(Duration::from_millis(ticks * 10))
+    ticks("self", OWN)
+}
+
+/// Places in `/proc/PID/stat`, counted from the field after the name. Each time is user, then system.
+pub const PARENT: usize = 1;
+pub const OWN: usize = 11;
+pub const REAPED: usize = 13;
+
+/// The fields of `/proc/PID/stat` that follow the name.
+pub fn stat(pid: &str) -> anyhow::Result<Vec<String>> {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat"))?;
+    Ok(stat.rsplit(") ").next().unwrap_or_default().split(' ').map(str::to_owned).collect())
+}
+
+/// The CPU time at `place` there.
+pub fn ticks(pid: &str, place: usize) -> anyhow::Result<Duration> {
+    let fields = stat(pid)?;
+    Ok(Duration::from_millis((fields[place].parse::<u64>()? + fields[place + 1].parse::<u64>()?) * 10))
 }
 
 /// The sample that `percent` of them do not exceed.

@@ -1,12 +1,10 @@
 //! What an operator and a buyer wait for, from the start of a command or request to its end.
 
-use std::time::Instant;
-
 use serde_json::json;
 use wuzzy_testkit::Chain;
 
 use super::{store, url};
-use crate::measure::{percentile, rounded, table};
+use crate::measure::{milliseconds, percentile, rounded, table};
 
 const REQUESTS: usize = 51;
 
@@ -41,10 +39,4 @@ fn time_one_store(chain: &Chain, pages: usize) -> [(&'static str, f64); 5] {
         ("`POST /contents`, 1 URL, median", contents(1)),
         ("`POST /contents`, 50 URLs, median", contents(50)),
     ]
-}
-
-fn milliseconds<T>(work: impl FnOnce() -> T) -> f64 {
-    let began = Instant::now();
-    work();
-    began.elapsed().as_secs_f64() * 1e3
 }

@@ -11,7 +11,7 @@ use anyhow::Context;
 use serde_json::Value;
 use wuzzy_testkit::{Run, Running, Wuzzy};
 
-use crate::measure::peak_memory;
+use crate::measure::{OWN, PARENT, REAPED, peak_memory, stat, ticks};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Spent {
@@ -66,19 +66,4 @@ fn database_cpu(wuzzy: &Wuzzy) -> anyhow::Result<Duration> {
         }
     }
     Ok(total)
-}
-
-/// Places in `/proc/PID/stat`, counted from the field after the name. Each time is user, then system.
-const PARENT: usize = 1;
-const OWN: usize = 11;
-const REAPED: usize = 13;
-
-fn stat(pid: &str) -> anyhow::Result<Vec<String>> {
-    let stat = fs::read_to_string(format!("/proc/{pid}/stat"))?;
-    Ok(stat.rsplit(") ").next().unwrap_or_default().split(' ').map(str::to_owned).collect())
-}
-
-fn ticks(pid: &str, place: usize) -> anyhow::Result<Duration> {
-    let fields = stat(pid)?;
-    Ok(Duration::from_millis((fields[place].parse::<u64>()? + fields[place + 1].parse::<u64>()?) * 10))
 }

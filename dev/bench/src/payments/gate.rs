@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 use wuzzy_testkit::{Buyer, Call, Reply, Running, Seen, Server, Site, Wuzzy, tools};
 use wuzzy_x402::{Header, Key, Version};
 
-use super::median;
-use crate::measure::cost;
+use crate::measure::{cost, percentile};
 
 const ROUNDS: usize = 7;
 const REQUESTS: usize = 320;
@@ -50,7 +49,8 @@ pub fn run() -> anyhow::Result<()> {
             }
         }
         for ((request, name, ..), (rates, cpu)) in contenders.iter().zip(samples) {
-            println!("| {request} | {name} | {clients} | {:.0} | {:.2} ms |", median(rates), median(cpu));
+            let (rate, cpu) = (percentile(&rates, 50), percentile(&cpu, 50));
+            println!("| {request} | {name} | {clients} | {rate:.0} | {cpu:.2} ms |");
         }
     }
     Ok(())

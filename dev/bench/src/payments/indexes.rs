@@ -1,11 +1,9 @@
-//! The index routes on a store of 100,000 pages, with the meter off. Nothing is fetched.
-
-use std::time::Instant;
+//! Ordering fetches on a store of 100,000 pages, with the meter off. Nothing is fetched.
 
 use serde_json::{Value, json};
-use wuzzy_testkit::{Answer, Wuzzy};
+use wuzzy_testkit::Wuzzy;
 
-use super::median;
+use crate::measure::{milliseconds, percentile};
 
 const ROUNDS: usize = 7;
 const OWNER: &str = "0x1111111111111111111111111111111111111111";
@@ -26,7 +24,7 @@ pub fn run() {
     wuzzy.db().execute("VACUUM ANALYZE");
 
     println!("\n| Request | 10 URLs | 1,000 URLs |\n| --- | --- | --- |");
-    let steps = ["Commission new URLs", "Commission stored pages", "Status", "Refresh", "Delete"];
+    let steps = ["Commission new URLs", "Refresh"];
     let times = [10, 1000].map(|size| {
         let mut samples = steps.map(|_| Vec::new());
         for round in 0..ROUNDS {
@@ -36,30 +34,17 @@ pub fn run() {
                     .collect()
             };
             let commission = |folder| api.post("/indexes", &json!({"owner": OWNER, "urls": urls(folder)}));
-            timed(&mut samples[0], || commission("new").expect(201));
-            let created = timed(&mut samples[1], || commission("stored").expect(201)).json();
+            samples[0].push(milliseconds(|| commission("new").expect(201)));
+            let created = commission("stored").expect(201).json();
             assert_eq!(created["joined"], size);
             let path = created["statusUrl"].as_str().expect("a path");
-            timed(&mut samples[2], || api.get(path).expect(200));
             let refresh = json!({"urls": urls("stored"), "refresh": true});
-            timed(&mut samples[3], || api.post(&format!("{path}/urls"), &refresh).expect(200));
-            timed(&mut samples[4], || api.send("DELETE", path, &[], None).expect(200));
+            samples[1].push(milliseconds(|| api.post(&format!("{path}/urls"), &refresh).expect(200)));
+            api.send("DELETE", path, &[], None).expect(200);
         }
-        samples.map(median)
+        samples.map(|samples| percentile(&samples, 50))
     });
     for (place, step) in steps.iter().enumerate() {
         println!("| {step} | {:.1} ms | {:.1} ms |", times[0][place], times[1][place]);
     }
-
-    let mut samples = Vec::new();
-    for _ in 0..ROUNDS {
-        timed(&mut samples, || api.get("/indexes/global").expect(200));
-    }
-    println!("\nThe status of an index of 100,000 pages takes {:.0} ms.", median(samples));
-}
-
-fn timed(milliseconds: &mut Vec<f64>, request: impl FnOnce() -> Answer) -> Answer {
-    let (began, answer) = (Instant::now(), request());
-    milliseconds.push(began.elapsed().as_secs_f64() * 1e3);
-    answer
 }

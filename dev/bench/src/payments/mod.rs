@@ -8,8 +8,3 @@ pub fn run() -> anyhow::Result<()> {
     indexes::run();
     Ok(())
 }
-
-fn median(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
-}
