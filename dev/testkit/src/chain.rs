@@ -22,7 +22,6 @@ pub struct Chain {
     pub chain_id: u64,
     pub usdc: String,
     pub eas: String,
-    pub schema_registry: String,
     /// An ERC-1271 wallet that `walletOwner` signs for.
     pub smart_wallet: String,
     accounts: HashMap<String, Account>,
