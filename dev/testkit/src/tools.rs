@@ -56,6 +56,15 @@ pub fn node(peer: &str) -> Command {
     node
 }
 
+/// Node, working in `project`, which is given the packages of `peer` as a user's own project would have them.
+pub fn node_in(project: &Path, peer: &str) -> Command {
+    let mut node = node(peer);
+    let modules = repository("dev/peers").join(peer).join("node_modules");
+    std::os::unix::fs::symlink(modules, project.join("node_modules")).expect("a link");
+    node.current_dir(project);
+    node
+}
+
 /// A Python environment that has these pip `requirements`. Returns the folder of its programs.
 pub fn python(name: &str, requirements: &[&str]) -> PathBuf {
     let base = conda("Python", &["python 3.12.*"]);

@@ -1,18 +1,13 @@
 //! Attests real pages in every mode while killing the attester, then checks each receipt with stock JavaScript
 //! libraries and with our own checker, and forges each field of it.
 
-use std::{
-    collections::BTreeSet,
-    fs,
-    path::{Path, PathBuf},
-    time::Instant,
-};
+use std::{collections::BTreeSet, fs, path::PathBuf, time::Instant};
 
 use anyhow::{Context, ensure};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 use wuzzy_eas::Schema;
-use wuzzy_testkit::{Account, Chain, FaultyNode, Site, Wuzzy, forgeries_of, repository, tools};
+use wuzzy_testkit::{Account, Chain, FaultyNode, SavedPage, Site, Wuzzy, forgeries_of, repository, tools};
 
 /// Where an attester is killed, and whether the node gets that last call.
 const MOMENTS: [(&str, bool); 6] = [
@@ -96,11 +91,10 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
 
 /// Stores exactly the wanted number of pages, and returns their URLs.
 fn crawl(wuzzy: &Wuzzy, site: &Site, arguments: &Arguments) -> anyhow::Result<Vec<String>> {
-    let mut files = BTreeSet::new();
-    html_files(&arguments.site, &mut files)
+    let files = SavedPage::all_in(&arguments.site, &site.url("/"))
         .with_context(|| format!("reading {}", arguments.site.display()))?;
-    let path = |file: &PathBuf| Some(format!("/{}", file.strip_prefix(&arguments.site).ok()?.to_str()?));
-    let mut seeds = files.iter().filter_map(path).map(|path| site.url(&path));
+    let is_html = |file: &SavedPage| file.path.extension().is_some_and(|extension| extension == "html");
+    let mut seeds = files.into_iter().filter(is_html).map(|file| file.url);
     // Thin pages are not stored, so others make up for them.
     while let short @ 1.. = arguments.pages.saturating_sub(wuzzy.db().count("documents") as usize) {
         let seeds = Vec::from_iter(seeds.by_ref().take(short));
@@ -110,18 +104,6 @@ fn crawl(wuzzy: &Wuzzy, site: &Site, arguments: &Arguments) -> anyhow::Result<Ve
         );
     }
     Ok(wuzzy.db().execute("SELECT url FROM documents ORDER BY id").lines().map(str::to_owned).collect())
-}
-
-fn html_files(folder: &Path, files: &mut BTreeSet<PathBuf>) -> std::io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if entry.file_type()?.is_dir() {
-            html_files(&entry.path(), files)?;
-        } else if entry.path().extension().is_some_and(|extension| extension == "html") {
-            files.insert(entry.path());
-        }
-    }
-    Ok(())
 }
 
 /// Runs the command again after each `kill -9`, and at last to its end. Returns the number of kills.
@@ -200,14 +182,11 @@ fn check_receipts(chain: &Chain, wallet: &Account, results: &[Value]) -> anyhow:
 fn example_accepts(chain: &Chain, trusted: &Account, results: &[Value]) -> anyhow::Result<Vec<bool>> {
     let manual = fs::read_to_string(repository("docs/verifying.md"))?;
     let program = manual.split("```js\n").nth(1).and_then(|rest| rest.split("```").next());
-    let (mut node, folder) = (tools::node("chain"), tempfile::tempdir()?);
-    std::os::unix::fs::symlink(
-        repository("dev/peers/chain/node_modules"),
-        folder.path().join("node_modules"),
-    )?;
+    let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("check.mjs"), program.context("docs/verifying.md has no JavaScript")?)?;
     fs::write(folder.path().join("results.json"), json!({"results": results}).to_string())?;
-    node.current_dir(&folder).args(["check.mjs", "results.json", &chain.rpc_url, &trusted.address]);
+    let mut node = tools::node_in(folder.path(), "chain");
+    node.args(["check.mjs", "results.json", &chain.rpc_url, &trusted.address]);
     let run = wuzzy_testkit::run(&mut node);
     let verdicts = Vec::from_iter(run.stdout.lines().map(|line| line.starts_with("ok ")));
     let exits_as_it_should = (run.code == Some(0)) != verdicts.contains(&false);

@@ -43,22 +43,13 @@ pub fn quickstarts() -> anyhow::Result<()> {
         urls.push(site.page(&path, "Note", &format!("This is note {number}.")).url(&path));
     }
 
-    // As in a buyer's own project, the packages lie beside the script.
-    let (mut node, project) = (tools::node("buyer"), tempfile::tempdir()?);
-    std::os::unix::fs::symlink(
-        repository("dev/peers/buyer/node_modules"),
-        project.path().join("node_modules"),
-    )?;
+    let project = tempfile::tempdir()?;
     fs::copy(repository("docs/examples/quickstart.ts"), project.path().join("quickstart.ts"))?;
     fs::write(project.path().join("package.json"), r#"{"type": "module"}"#)?;
     let strictly = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "--types", "node"];
-    let mut compiler = tools::node("buyer");
-    run(compiler
-        .current_dir(&project)
-        .arg("node_modules/typescript/bin/tsc")
-        .args(strictly)
-        .arg("quickstart.ts"))
-    .succeeds();
+    let mut compiler = tools::node_in(project.path(), "buyer");
+    run(compiler.arg("node_modules/typescript/bin/tsc").args(strictly).arg("quickstart.ts")).succeeds();
+    let mut node = tools::node("buyer");
     node.current_dir(&project).arg("quickstart.ts");
     let mut python = tools::command(&tools::python("x402", &["x402[evm,requests]==2.25.0"]), "python");
     python.arg(repository("docs/examples/quickstart.py"));
