@@ -3,7 +3,10 @@
 use std::process::Command;
 
 use anyhow::{Context, ensure};
+use serde_json::Value;
 use wuzzy_testkit::{program, repository};
+
+pub const PROGRAMS: [&str; 3] = ["wuzzy-cli", "wuzzy-api", "wuzzy-agent"];
 
 /// Runs a program with our own stdout and stderr, and fails if it does.
 pub fn check(command: &mut Command) -> anyhow::Result<()> {
@@ -18,8 +21,8 @@ pub fn path() -> std::ffi::OsString {
     std::env::var_os("CARGO").unwrap_or("cargo".into())
 }
 
-/// Runs cargo at the root of the repository.
-pub fn run(arguments: &[&str]) -> anyhow::Result<()> {
+/// Cargo, at the root of the repository.
+pub fn command() -> Command {
     let mut cargo = Command::new(path());
     // `cargo run` describes xtask in these, and build scripts that watch them would all run again.
     for (name, _) in std::env::vars_os() {
@@ -30,23 +33,25 @@ pub fn run(arguments: &[&str]) -> anyhow::Result<()> {
             cargo.env_remove(name);
         }
     }
-    check(cargo.args(arguments).current_dir(repository("")))
+    cargo.current_dir(repository(""));
+    cargo
+}
+
+/// Runs [`command`], and fails if it does.
+pub fn run(arguments: &[&str]) -> anyhow::Result<()> {
+    check(command().args(arguments))
+}
+
+/// What `cargo metadata` says of the workspace's own crates.
+pub fn metadata() -> Value {
+    wuzzy_testkit::run(command().args(["metadata", "--no-deps", "--format-version=1"])).succeeds().json()
 }
 
 /// Builds the programs that `wuzzy_testkit::program` finds. The whole workspace is selected so that
 /// dependencies get the features that `cargo test --workspace` gave them, and are not built twice.
 pub fn build_programs() -> anyhow::Result<()> {
-    run(&[
-        "build",
-        "--quiet",
-        "--workspace",
-        "--bin",
-        "wuzzy-cli",
-        "--bin",
-        "wuzzy-api",
-        "--bin",
-        "wuzzy-agent",
-    ])
+    let programs = PROGRAMS.iter().flat_map(|name| ["--bin", name]);
+    check(command().args(["build", "--quiet", "--workspace"]).args(programs))
 }
 
 /// Builds for release, and runs the benchmark program.

@@ -24,7 +24,7 @@ enum Task {
     Lint,
     /// Write docs/settings.md from .env.example
     Settings,
-    /// Run the suites that need a browser, nginx, Python or the wasm toolchain
+    /// Run the suites that need a browser, nginx, Python, the wasm toolchain or `cargo install`
     E2e {
         /// Only the suites with this in their name
         #[arg(default_value = "")]

@@ -39,6 +39,8 @@ pub use wuzzy::{Server, Wuzzy, program};
 
 /// How long a test waits for anything. It is generous because it only matters when a test fails.
 pub const PATIENCE: Duration = Duration::from_secs(180);
+/// A user who is not root. Postgres refuses to run as root.
+const NOBODY: u32 = 65534;
 
 ctor::declarative::ctor! {
     /// Lets any test program serve as the built-in database's supervisor.
@@ -55,6 +57,11 @@ pub fn repository(path: impl AsRef<Path>) -> PathBuf {
         .nth(2)
         .expect("the crate is two folders deep")
         .join(path)
+}
+
+/// Whether the tests run as root.
+pub fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
 }
 
 /// Polls until `check` gives a value, and panics, naming `what`, if it never does.

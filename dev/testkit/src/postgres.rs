@@ -5,10 +5,8 @@ use std::{
 
 use tempfile::TempDir;
 
-use crate::{Running, TestDb, free_port, run, wait_until};
+use crate::{NOBODY, Running, TestDb, free_port, is_root, run, wait_until};
 
-/// Postgres refuses to run as root.
-const NOBODY: u32 = 65534;
 const PASSWORD: &str = "open@sesame";
 
 /// A Postgres as an operator would have one: on a TCP port, with a password, and with TLS under a
@@ -80,7 +78,7 @@ impl OutsidePostgres {
 
     fn empty() -> Self {
         let folder = TempDir::new().expect("a temporary folder");
-        if rustix::process::geteuid().is_root() {
+        if is_root() {
             std::os::unix::fs::chown(folder.path(), Some(NOBODY), Some(NOBODY))
                 .expect("root owns the folder");
         }
@@ -90,7 +88,7 @@ impl OutsidePostgres {
     fn program(&self, name: &str) -> Command {
         let mut command = Command::new(TestDb::programs().join(name));
         command.env_clear().current_dir(self.folder.path()).stdin(Stdio::null());
-        if rustix::process::geteuid().is_root() {
+        if is_root() {
             command.uid(NOBODY).gid(NOBODY);
         }
         command

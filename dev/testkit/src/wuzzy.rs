@@ -1,5 +1,6 @@
 use std::{
     collections::BTreeMap,
+    os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -7,7 +8,7 @@ use std::{
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Answer, Chain, Run, Running, TestDb, repository, request, run, tools};
+use crate::{Answer, Chain, NOBODY, Run, Running, TestDb, repository, request, run, tools};
 
 /// What the programs may see of the real environment: how to find programs and reach package hosts.
 const INHERITED: [&str; 7] =
@@ -27,6 +28,8 @@ pub fn program(name: &str) -> PathBuf {
 #[derive(Debug)]
 pub struct Wuzzy {
     settings: BTreeMap<String, String>,
+    programs: Option<PathBuf>,
+    user: Option<u32>,
     db: Option<TestDb>,
     folder: TempDir,
 }
@@ -46,7 +49,7 @@ impl Wuzzy {
     pub fn as_installed() -> Self {
         let folder = TempDir::new().expect("a temporary folder");
         let home = folder.path().join("home");
-        let mut wuzzy = Self { settings: BTreeMap::new(), db: None, folder };
+        let mut wuzzy = Self { settings: BTreeMap::new(), programs: None, user: None, db: None, folder };
         wuzzy.set("WUZZY_HOME", home.to_string_lossy()).set("WUZZY_CACHE", tools::cache().to_string_lossy());
         wuzzy.set("PORT", "0").set("X402_FACILITATOR_URL", NOWHERE);
         wuzzy
@@ -67,6 +70,20 @@ impl Wuzzy {
         self.set("ATTESTER_PRIVATE_KEY", &chain.account("attester").key)
     }
 
+    /// Runs the programs in `bin` in place of the workspace's.
+    pub fn use_programs_in(&mut self, bin: &Path) -> &mut Self {
+        self.programs = Some(bin.to_owned());
+        self
+    }
+
+    /// Runs programs as the user `nobody`, at home in the working folder and with the default folders. Needs root.
+    pub fn hand_to_nobody(&mut self) -> &mut Self {
+        run(Command::new("chown").args(["-Rh", &format!("{NOBODY}:{NOBODY}")]).arg(self.folder())).succeeds();
+        self.user = Some(NOBODY);
+        let home = self.folder().display().to_string();
+        self.set("HOME", home).set("WUZZY_HOME", "").set("WUZZY_CACHE", "")
+    }
+
     /// Its database.
     pub fn db(&self) -> &TestDb {
         self.db.as_ref().expect("this installation has a built-in database, not a TestDb")
@@ -77,11 +94,15 @@ impl Wuzzy {
         self.folder.path()
     }
 
-    /// One of the workspace's programs, with these settings and no others.
+    /// One of its programs, with these settings and no others.
     pub fn command(&self, name: &str) -> Command {
         let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         let settings = self.settings.iter().filter(|(_, value)| !value.is_empty());
-        let mut command = Command::new(program(name));
+        let mut command =
+            Command::new(self.programs.as_ref().map_or_else(|| program(name), |bin| bin.join(name)));
+        if let Some(user) = self.user {
+            command.uid(user).gid(user);
+        }
         command.env_clear().envs(inherited).envs(settings).current_dir(self.folder());
         command
     }

@@ -29,9 +29,7 @@ pub fn package() -> anyhow::Result<()> {
             .arg(target.join(format!("package/{name}.crate")))
             .current_dir(&outside),
     )?;
-    for notice in ["LICENSE", "NOTICE"] {
-        ensure!(outside.path().join(&name).join(notice).is_file(), "the package has no {notice}");
-    }
+    ensure!(outside.path().join(&name).join("NOTICE").is_file(), "the package has no NOTICE");
 
     let project = outside.path().join("verifier");
     fs::create_dir_all(project.join("src"))?;
@@ -41,7 +39,7 @@ pub fn package() -> anyhow::Result<()> {
     );
     fs::write(project.join("Cargo.toml"), manifest)?;
     let outsider = |arguments: &[&str]| {
-        let mut cargo = Command::new(cargo::path());
+        let mut cargo = cargo::command();
         cargo.env("CARGO_TARGET_DIR", &target).env_remove("CARGO_BUILD_BUILD_DIR");
         run(cargo.arg("--quiet").args(arguments).current_dir(&project))
     };

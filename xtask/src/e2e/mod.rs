@@ -1,10 +1,11 @@
-//! Suites that need more than Rust and a C compiler. Each installs what it needs, and fails by
-//! returning an error or by panicking.
+//! Suites that need more than Rust and a C compiler, or a build of their own. Each installs what it
+//! needs, and fails by returning an error or by panicking.
 
 mod ao;
 pub mod attesting;
 mod buyer;
 mod canonicalize;
+mod install;
 pub mod payments;
 mod site;
 pub mod soak;
@@ -31,6 +32,7 @@ const SUITES: &[Suite] = &[
     ("soak", soak::short),
     ("site-files", site::deployment_files),
     ("site-nginx", site::through_nginx),
+    ("install", install::suite),
 ];
 
 pub fn run(name: &str) -> anyhow::Result<()> {
