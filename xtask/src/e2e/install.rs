@@ -3,21 +3,17 @@
 //! Both start from the working tree, committed to a new repository as `git add --all` would take it. So
 //! uncommitted changes are tested, and ignored files are not.
 
+mod installer;
 mod job;
 mod packages;
 
-use std::{
-    ffi::OsStr,
-    fs,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::{ffi::OsStr, fs, path::Path, process::Command};
 
-use anyhow::Context;
+use installer::Installer;
 use tempfile::TempDir;
 use wuzzy_testkit::{repository, run};
 
-use crate::cargo::{self, PROGRAMS, check};
+use crate::cargo::{PROGRAMS, check};
 
 pub fn suite() -> anyhow::Result<()> {
     let (sources, installed) = (TempDir::new()?, TempDir::new()?);
@@ -26,23 +22,11 @@ pub fn suite() -> anyhow::Result<()> {
     commit_working_tree(&tree)?;
     packages::unpack(&tree, &unpacked)?;
 
-    let build_folder = cargo::metadata()["build_directory"].as_str().map(PathBuf::from);
-    let build_folder = build_folder.context("cargo names no build folder")?;
-    let install = |root: &Path, source: &[&OsStr]| {
-        let mut cargo = cargo::command();
-        // Dependencies are shared with the workspace's builds, and the finished programs go elsewhere.
-        cargo
-            .env("CARGO_BUILD_BUILD_DIR", &build_folder)
-            .env("CARGO_TARGET_DIR", sources.path().join("target"));
-        // Any wrapper gives our own crates other file names, so that these copies replace none of the workspace's.
-        cargo.env("RUSTC_WORKSPACE_WRAPPER", "env").env("CARGO_INCREMENTAL", "0");
-        cargo.args(["install", "--locked", "--debug", "--root"]).arg(root).args(source);
-        run(cargo.current_dir(&sources)).succeeds();
-    };
-    let url = format!("file://{}", tree.display());
+    let (installer, url) = (Installer::new()?, format!("file://{}", tree.display()));
     for program in PROGRAMS {
-        install(&from_git, &["--git", &url, program].map(OsStr::new));
-        install(&from_packages, &["--path".as_ref(), unpacked.join(packages::folder_of(program)).as_ref()]);
+        installer.install(&from_git, &["--git", &url, program].map(OsStr::new))?;
+        let package = unpacked.join(packages::folder_of(program));
+        installer.install(&from_packages, &["--path".as_ref(), package.as_ref()])?;
     }
 
     sources.close()?;

@@ -47,8 +47,7 @@ pub fn unpack(tree: &Path, folder: &Path) -> anyhow::Result<()> {
     for (name, source) in &crates {
         let unpacked = folder_of(name);
         let archive = target.path().join(format!("package/{unpacked}.crate"));
-        // With the archive's fixed dates, cargo would take an earlier run's build for this one's.
-        check(Command::new("tar").arg("-xmf").arg(archive).current_dir(folder))?;
+        check(Command::new("tar").arg("-xf").arg(archive).current_dir(folder))?;
         ensure!(
             folder.join(&unpacked).join("LICENSE").is_file(),
             "{name} has no LICENSE; link it to the root's"
