@@ -4,6 +4,8 @@
 mod bytes;
 #[cfg(feature = "html")]
 mod charset;
+#[cfg(feature = "html")]
+mod directives;
 mod error;
 mod format;
 mod hash;
@@ -19,6 +21,8 @@ mod outline;
 mod page;
 mod procedure;
 
+#[cfg(feature = "html")]
+pub use directives::{BOT_NAME, Directives, names_our_bot};
 pub use error::Error;
 pub use format::{Format, UnknownFormat};
 pub use hash::{Hash, InvalidHash, content_hash, raw_hash};

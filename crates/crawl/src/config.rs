@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
+use wuzzy_canonicalize::{BOT_NAME, names_our_bot};
 use wuzzy_settings::{SettingError, Vars};
 
-/// The name that robots.txt groups and robots directives address.
-pub(crate) const BOT_NAME: &str = "WuzzyBot";
 const BROWSER_WORDS: [&str; 7] = ["mozilla", "chrome", "safari", "gecko", "webkit", "edge/", "opera/"];
 const DAY: u32 = 24 * 60 * 60;
 
@@ -103,7 +102,7 @@ fn user_agent(chosen: Option<&str>, contact: Option<&str>, default: &str) -> Res
     if !agent.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
         return refuse("is sent in an HTTP header; write it in plain ASCII, on one line".to_owned());
     }
-    if !names_us(&agent) {
+    if !names_our_bot(&agent) {
         return refuse(format!(
             "must start with {BOT_NAME}, the name that robots.txt addresses, as in {default}"
         ));
@@ -115,13 +114,6 @@ fn user_agent(chosen: Option<&str>, contact: Option<&str>, default: &str) -> Res
         Some(word) => refuse(format!("would pass for a browser; remove {word:?}")),
         None => Ok(agent),
     }
-}
-
-/// Whether a user agent, or a name in robots.txt, starts with our product token: `wuzzybot/1.0` does,
-/// `WuzzyBot-News` does not.
-pub(crate) fn names_us(agent: &str) -> bool {
-    let token = agent.split(|c: char| !c.is_ascii_alphabetic() && c != '-' && c != '_').next();
-    token.is_some_and(|token| token.eq_ignore_ascii_case(BOT_NAME))
 }
 
 #[cfg(test)]

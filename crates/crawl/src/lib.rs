@@ -16,7 +16,6 @@
 mod address;
 mod body;
 mod config;
-mod directives;
 mod fetcher;
 mod guard;
 mod http;

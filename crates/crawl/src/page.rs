@@ -5,11 +5,10 @@ use std::collections::HashSet;
 use chrono::{DateTime, Utc};
 use ureq::http::header;
 use url::Url;
-use wuzzy_canonicalize::{Content, Format, Outcome, Outline, canonicalize_with_outline};
+use wuzzy_canonicalize::{Content, Directives, Format, Outcome, Outline, canonicalize_with_outline};
 use wuzzy_net::quote;
 
 use crate::body::{MIB, read_whole};
-use crate::directives::Directives;
 use crate::http::{Response, header_text};
 use crate::urls::resolve;
 use crate::{Miss, UrlError, Validators};
@@ -58,7 +57,10 @@ pub struct Page {
 impl Download {
     /// Judges the response by its headers first, so the body of anything but a page is never read.
     pub(crate) fn read(url: &Url, response: Response, conditional: bool) -> Result<Self, Miss> {
-        let (status, directives) = (response.status().as_u16(), Directives::of(&response));
+        let (status, mut directives) = (response.status().as_u16(), Directives::default());
+        for value in response.headers().get_all("x-robots-tag") {
+            directives.add(&String::from_utf8_lossy(value.as_bytes()));
+        }
         match status {
             200 | 203 => {}
             304 if conditional && directives.noindex => return Err(Miss::NoIndex),
@@ -90,8 +92,7 @@ impl Download {
     pub fn into_page(self) -> Result<Page, Miss> {
         let (canonical, outline) = canonicalize_with_outline(&self.as_page())
             .map_err(|error| Miss::Unreadable(error.to_string()))?;
-        let mut directives = self.directives;
-        outline.robots.iter().for_each(|tag| directives.add_meta(&tag.name, &tag.content));
+        let directives = self.directives.with_tags_of(&outline);
         let mut page = Page {
             script_shell: self.format == Format::Html
                 && is_script_shell(&self.body, canonical.content.as_ref()),

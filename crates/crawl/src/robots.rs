@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use url::{Position, Url};
 
-use crate::config::names_us;
+use wuzzy_canonicalize::names_our_bot;
 
 /// Half the time that a robots.txt may be relied on, which leaves a turn for a page.
 const MAX_CRAWL_DELAY: Duration = Duration::from_secs(12 * 60 * 60);
@@ -38,7 +38,7 @@ impl Robots {
                         (for_us, for_everyone) = (false, false);
                     }
                     let agent = String::from_utf8_lossy(value);
-                    for_us |= names_us(&agent);
+                    for_us |= names_our_bot(&agent);
                     for_everyone |= agent.split_whitespace().next() == Some("*");
                     named |= for_us;
                 }

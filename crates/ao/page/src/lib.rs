@@ -10,7 +10,9 @@ mod tests;
 use serde::{Deserialize, Serialize};
 use wuzzy_ao_process::{Handled, Message, Outgoing, Refusal, clip, refuse};
 use wuzzy_arweave::Id;
-use wuzzy_canonicalize::{Format, Hash, Outline, Procedure, canonicalize_with_outline, content_hash};
+use wuzzy_canonicalize::{
+    Directives, Format, Hash, Outline, Procedure, canonicalize_with_outline, content_hash,
+};
 
 /// The most that a page may take, as served and as markdown.
 pub const MAX_PAGE_BYTES: usize = 4 << 20;
@@ -58,7 +60,7 @@ impl Page {
             refuse!("Not a page: its content type is {content_type}, and only HTML and markdown are indexed");
         };
         let (page, outline) = Self::canonicalize(body, url, format, Some(content_type))?;
-        if forbids_indexing(&outline) {
+        if Directives::default().with_tags_of(&outline).noindex {
             refuse!("The page asks not to be indexed");
         }
         Ok(page)
@@ -176,13 +178,4 @@ fn check_hash(message: &Message, tag: &str, actual: &str) -> Handled {
 
 fn label(text: Option<&str>, bytes: usize) -> Option<String> {
     Some(clip(text?.trim(), bytes).trim_end().to_owned()).filter(|label| !label.is_empty())
-}
-
-fn forbids_indexing(outline: &Outline) -> bool {
-    let ours = outline.robots.iter().filter(|tag| matches!(tag.name.trim(), "robots" | "wuzzybot"));
-    ours.flat_map(|tag| tag.content.split([',', ';'])).any(|rule| {
-        let says = |wanted| rule.split([' ', '\t', '\n', ':']).any(|word| word.eq_ignore_ascii_case(wanted));
-        // After a colon it is a value, as in `max-image-preview: none`.
-        says("noindex") || (says("none") && !rule.contains(':'))
-    })
 }

@@ -1,33 +1,32 @@
-//! `noindex` and `nofollow`, from `<meta name="robots">` and `X-Robots-Tag`.
+//! `noindex` and `nofollow`, from `<meta name="robots">` and `X-Robots-Tag`. They affect no hash.
 
-use crate::config::names_us;
-use crate::http::Response;
+use crate::Outline;
+
+/// The name by which robots.txt and directives address Wuzzy's crawlers.
+pub const BOT_NAME: &str = "WuzzyBot";
 
 /// Directives that take a value. Any other word before a colon names a crawler.
 const WITH_VALUE: [&str; 4] = ["max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"];
 
+/// What a page asks of Wuzzy's crawlers.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Directives {
+pub struct Directives {
+    /// Not to index it.
     pub noindex: bool,
+    /// Not to follow its links.
     pub nofollow: bool,
 }
 
 impl Directives {
-    pub fn of(response: &Response) -> Self {
-        let mut directives = Self::default();
-        for value in response.headers().get_all("x-robots-tag") {
-            directives.add(&String::from_utf8_lossy(value.as_bytes()));
-        }
-        directives
+    /// These, and those of the page's `<meta>` tags.
+    #[must_use]
+    pub fn with_tags_of(mut self, outline: &Outline) -> Self {
+        outline.robots.iter().filter(|tag| is_for_us(tag.name.trim())).for_each(|tag| self.add(&tag.content));
+        self
     }
 
-    pub fn add_meta(&mut self, name: &str, content: &str) {
-        if is_for_us(name.trim()) {
-            self.add(content);
-        }
-    }
-
-    fn add(&mut self, list: &str) {
+    /// Adds those of one `X-Robots-Tag` header.
+    pub fn add(&mut self, list: &str) {
         let mut for_us = true;
         for mut item in list.to_ascii_lowercase().split([',', ';']) {
             if let Some((before, after)) = item.split_once(':') {
@@ -48,8 +47,15 @@ impl Directives {
     }
 }
 
+/// Whether a user agent, or a name in robots.txt, starts with [`BOT_NAME`]: `wuzzybot/1.0` does,
+/// `WuzzyBot-News` does not.
+pub fn names_our_bot(agent: &str) -> bool {
+    let token = agent.split(|c: char| !c.is_ascii_alphabetic() && c != '-' && c != '_').next();
+    token.is_some_and(|token| token.eq_ignore_ascii_case(BOT_NAME))
+}
+
 fn is_for_us(name: &str) -> bool {
-    name == "*" || name.eq_ignore_ascii_case("robots") || names_us(name)
+    name == "*" || name.eq_ignore_ascii_case("robots") || names_our_bot(name)
 }
 
 #[cfg(test)]
