@@ -1,10 +1,7 @@
 //! Checks that crates depend only downward, as ARCHITECTURE.md says.
 
-use std::process::Command;
-
 use anyhow::{Context, ensure};
 use serde_json::Value;
-use wuzzy_testkit::run;
 
 /// Lowest first. A crate may use those of its own layer and of the layers before it.
 const LAYERS: &[&[&str]] = &[
@@ -21,9 +18,7 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 pub fn check() -> anyhow::Result<()> {
-    let metadata =
-        run(Command::new(crate::cargo::path()).args(["metadata", "--no-deps", "--format-version=1"]));
-    let metadata = metadata.succeeds().json();
+    let metadata = crate::cargo::metadata();
     let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
     let is_shipped = |package: &Value| package["publish"].is_null();
     for package in list(&metadata["packages"]).into_iter().filter(is_shipped) {

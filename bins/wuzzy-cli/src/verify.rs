@@ -1,4 +1,4 @@
-use std::{io::ErrorKind, process::ExitCode};
+use std::process::ExitCode;
 
 use url::Url;
 use wuzzy_canonicalize::Hash;
@@ -29,11 +29,8 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
         Status::Unindexed => ("UNINDEXED", 2),
         Status::Unchecked => ("UNCHECKED", COULD_NOT_CHECK),
     };
-    match context.report(&verification, || describe(word, &verification)) {
-        // Other commands exit 0 when their reader has gone, which here would mean a match.
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::from(code)),
-    }
+    context.report(&verification, || describe(word, &verification))?;
+    Ok(ExitCode::from(code))
 }
 
 fn describe(word: &str, Verification { url, checks, .. }: &Verification) -> String {

@@ -1,4 +1,4 @@
-use std::{io::ErrorKind, path::PathBuf, process::ExitCode};
+use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Context as _;
 use serde_json::json;
@@ -32,14 +32,10 @@ impl Verify {
             Some(Outcome::Unchecked) | None => COULD_NOT_CHECK,
             Some(_) => 1,
         };
-        let printed = context.report(&json!({"holds": code == 0, "results": findings}), || {
+        context.report(&json!({"holds": code == 0, "results": findings}), || {
             let lines: Vec<_> = findings.iter().map(words::finding).collect();
             format!("{}\n\n{}", lines.join("\n"), words::verdict(&findings))
-        });
-        match printed {
-            // A reader that has gone, as with `| head`, must not turn a failed check into a success.
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(code.into()),
-        }
+        })?;
+        Ok(code.into())
     }
 }
