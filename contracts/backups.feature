@@ -53,6 +53,12 @@ Feature: Backups, moves and upgrades
     And it prints ""snapshots":4,"
     And it prints ""attested":4,"
     And the ledger holds 30000 millionths of a dollar
+    When I send POST /search with `{"query": "moon", "phrases": ["volcanoes"]}`
+    Then the answer's total is `1`
+    When I run `wuzzy-cli embed`
+    Then it prints "Indexed 3 documents"
+    When I send POST /search with `{"query": "moon", "phrases": ["volcanoes"]}`
+    Then the answer's total is `1`
 
     Examples:
       | release |

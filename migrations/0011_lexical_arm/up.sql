@@ -99,8 +99,9 @@ CREATE FUNCTION marked_chunks(segment_ids bigint[], scores vector[], marks varbi
 RETURNS TABLE (document_id bigint, ordinal integer, rough float8) LANGUAGE sql STABLE AS $$
     SELECT documents[page], slot - first_slots[page], vector_norm(subvector(scores[s], slot, 1))
     FROM (SELECT s FROM generate_subscripts(marks, 1) s WHERE bit_count(marks[s]) > 0 OFFSET 0) marked,
-         -- The slices make Postgres fetch each array once, rather than for every subscript.
-         LATERAL (SELECT first_slots[:], documents[:] FROM segments WHERE id = segment_ids[s] OFFSET 0) segment,
+         -- Appending nothing makes Postgres fetch each array once, rather than for every subscript.
+         LATERAL (SELECT first_slots || '{}' AS first_slots, documents || '{}' AS documents
+                  FROM segments WHERE id = segment_ids[s] OFFSET 0) segment,
          -- A mark's slot is the sum of the runs of zeros before it, and of their ones.
          LATERAL (SELECT slot, width_bucket(slot, first_slots) AS page
                   FROM (SELECT (sum(octet_length(zeros) + 1) OVER (ROWS UNBOUNDED PRECEDING))::integer AS slot
@@ -129,6 +130,7 @@ DECLARE
     slack float8; -- and at least `most / slack` times it
     depth integer := wanted + wanted / 16 + 1; -- pages to look at; a few may be copies
     to_mark integer := 3 * depth;              -- chunks to look at; a page often has several good ones
+    scope bigint[];
     eligible varbit[];
     marked record;
     pages integer;
@@ -207,11 +209,12 @@ BEGIN
         INTO hits, best_left_out, pages;
 
         -- 6. Done if nothing that was left out could beat the last hit. Otherwise look deeper: only at the pages
-        -- that the filter lets through, if it has turned most away.
+        -- that the filter lets through, if it has turned most away or this is the second retry.
         EXIT WHEN best_left_out = 0 OR (hits[wanted]).score > best_left_out;
-        IF pages < depth / 4 AND eligible IS NULL AND NOT filter IS NULL THEN
-            eligible := slots_of(pages_in_scope(filter, in_index), live.segment_ids);
-            to_mark := 2 * to_mark;
+        IF eligible IS NULL AND NOT filter IS NULL AND (pages < depth / 2 OR to_mark > 3 * depth) THEN
+            scope := pages_in_scope(filter, in_index);
+            eligible := slots_of(scope, live.segment_ids);
+            to_mark := CASE WHEN cardinality(scope) < 2 * depth THEN query.postings ELSE 2 * to_mark END;
             CONTINUE;
         END IF;
         IF pages >= depth THEN depth := 2 * depth; END IF;

@@ -33,38 +33,36 @@ BEGIN
 END $$;
 
 -- The `wanted` nearest pages by HNSW, or null if reaching them looks like taking over `budget` steps.
---
--- The walk's last finds are its least reliable, so only pages from about its first half count towards the window.
 CREATE FUNCTION walk_hnsw(filter page_filter, in_index integer, wanted integer, query halfvec, budget bigint)
 RETURNS page_hit[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    -- A named cursor fetches no row ahead, which could cost another round of the graph search.
-    walk CURSOR FOR SELECT document_id, digest, -(embedding <#> query) AS similarity FROM chunk_vectors
-                    ORDER BY embedding <#> query;
-    round CONSTANT integer := 100;
+    -- The graph is searched a round at a time. A named cursor fetches no row ahead, which could start another.
+    round CONSTANT integer := 200;
+    walk NO SCROLL CURSOR FOR SELECT document_id, digest, -(embedding <#> query) AS similarity FROM chunk_vectors
+                              ORDER BY embedding <#> query;
     steps integer := 0;
-    reliable integer;
     ids bigint[];
     digests bigint[];
     similarities float8[];
-    pages integer;
+    early bigint[];
     pages_needed float8 := wanted; -- more, once some have turned out to be out of scope
     hits page_hit[];
-    reliable_hits integer;
+    early_hits integer;
 BEGIN
     PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', round::text, true),
             set_config('hnsw.max_scan_tuples', '10000000', true), set_config('hnsw.scan_mem_multiplier', '8', true);
     FOR chunk IN walk LOOP
         steps := steps + 1;
         ids[steps] := chunk.document_id; digests[steps] := chunk.digest; similarities[steps] := chunk.similarity;
-        reliable := (steps - 150) / 1.5;
-        CONTINUE WHEN steps % round > 0 OR reliable < pages_needed;
-        pages := (SELECT count(DISTINCT id) FROM unnest(ids[:reliable]) id);
-        IF pages >= pages_needed THEN
+        CONTINUE WHEN steps % round > 0;
+        -- A walk passes over near chunks and comes upon them later, so its early steps alone must fill the window.
+        early := ARRAY(SELECT DISTINCT unnest(ids[:(steps - 250) / 1.25]));
+        IF cardinality(early) >= pages_needed THEN
             hits := best_pages(filter, in_index, wanted, ids, digests, similarities);
-            reliable_hits := (SELECT count(*) FROM unnest(hits) WHERE document_id = ANY (ids[:(reliable + steps) / 2]));
-            IF reliable_hits >= 0.98 * wanted AND cardinality(hits) = wanted THEN RETURN hits; END IF;
-            pages_needed := pages * greatest(1.15, 1.3 * wanted / (cardinality(hits) + 1));
+            -- It is the best pages that are returned, and a few of those were late.
+            early_hits := (SELECT count(*) FROM unnest(hits) WHERE document_id = ANY (early));
+            IF cardinality(hits) = wanted AND early_hits >= 0.85 * wanted THEN RETURN hits; END IF;
+            pages_needed := cardinality(early) * wanted / (early_hits + 1.0);
         END IF;
         EXIT WHEN steps > budget OR pages_needed > budget / 3 + wanted;
     END LOOP;
@@ -83,7 +81,8 @@ DECLARE
     scope bigint[];
     hits page_hit[];
 BEGIN
-    IF chunks > exact_limit AND NOT filter IS NULL THEN
+    -- The other filters seldom leave few pages, and listing many takes as long as a walk.
+    IF chunks > exact_limit AND num_nonnulls(filter.include_hosts, filter.url_prefix, filter.phrases) > 0 THEN
         scope := pages_in_scope(filter, in_index);
         chunks := (SELECT sum(chunk_count) FROM chunked_pages WHERE document_id = ANY (scope));
     END IF;

@@ -20,8 +20,9 @@ use crate::blocking::blocking;
 const PAUSE: Duration = Duration::from_millis(100);
 /// How many looks a page that is being written gets, before it is left to the next run.
 const LOOKS_AT_LOCKED_PAGES: usize = 50;
-/// Merging waits while batches are larger than this, since a backlog would only make it merge again.
+/// Merging waits while batches are larger than these, since a backlog would only make it merge again.
 const BACKLOG_CHUNKS: usize = 1000;
+const BACKLOG_PAGES: usize = 200;
 /// Each claimed page takes one of the server's lock slots.
 const MOST_CLAIMS: usize = 128;
 
@@ -154,7 +155,8 @@ impl EmbedStage {
             let batch = indexing::index_batch(conn, self.config.bm25).await?;
             report.documents += batch.documents;
             report.chunks += batch.chunks;
-            let is_untidy = batch.chunks > BACKLOG_CHUNKS || indexing::tidy(conn, self.config.bm25).await?;
+            let is_backlog = batch.chunks > BACKLOG_CHUNKS || batch.documents > BACKLOG_PAGES;
+            let is_untidy = is_backlog || indexing::tidy(conn, self.config.bm25).await?;
             if batch.documents == 0 && !is_untidy {
                 if indexing::count_stale(conn).await? == 0 || looks.next().is_none() {
                     return Ok(report);

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use rand::rngs::StdRng;
 use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
+use serde_json::json;
 use wuzzy_retrieval::arms::{self, Scope};
-use wuzzy_retrieval::{Bm25, Filters, SearchConfig, SearchRequest};
+use wuzzy_retrieval::{Bm25, Filters, SearchConfig};
 
-use crate::store::{GLOBAL, PageTest, Store};
+use crate::store::{GLOBAL, Store, url};
 
 const USUAL: Bm25 = Bm25 { k1: 1.2, b: 0.75 };
 
@@ -16,6 +17,25 @@ fn words(random: &mut StdRng, most: usize) -> Vec<String> {
     (0..random.random_range(1..=most))
         .map(|_| format!("w{}", (random.random::<f64>().powi(3) * 60.0) as u32))
         .collect()
+}
+
+/// Picks pages by their number and their chunks.
+type PageTest = fn(usize, &[Vec<String>]) -> bool;
+
+/// No filter, or one that a third of the pages pass, or one that few do.
+fn some_filter(random: &mut StdRng) -> (Filters, PageTest) {
+    let (request, passes): (_, PageTest) = match random.random_range(0..8) {
+        0 => (json!({ "includeHosts": ["host1.test"] }), |page, _| page % 3 == 1),
+        1 => (json!({ "excludeHosts": ["host1.test"] }), |page, _| page % 3 != 1),
+        2 => (json!({ "urlPrefix": "https://host2.test/2" }), |page, _| {
+            url(page).as_str().starts_with("https://host2.test/2")
+        }),
+        3 => (json!({ "phrases": ["W0  w1 w", "w2"] }), |_, chunks| {
+            ["w0 w1 w", "w2"].iter().all(|phrase| chunks.iter().any(|chunk| chunk.join(" ").contains(phrase)))
+        }),
+        _ => (json!({}), |_, _| true),
+    };
+    (Filters::of(&serde_json::from_value(request).unwrap()).unwrap(), passes)
 }
 
 /// What the store should hold. A page is a list of chunks, and a chunk a list of words.
@@ -81,7 +101,7 @@ impl Expected {
             };
             weighted.iter().map(term_score).sum::<f64>()
         };
-        let mut ranked: Vec<_> = (pages.iter().filter(|(page, _)| passes(**page)))
+        let mut ranked: Vec<_> = (pages.iter().filter(|(page, chunks)| passes(**page, chunks)))
             .map(|(page, chunks)| (self.ids[page], chunks.iter().map(score).fold(0.0, f64::max), chunks))
             .filter(|(_, score, _)| *score > 0.0)
             .collect();
@@ -95,15 +115,10 @@ impl Expected {
     }
 
     async fn check(&self, store: &Store, random: &mut StdRng, bm25: Bm25) {
-        let on_one_host =
-            SearchRequest { include_hosts: Some(vec!["host1.test".into()]), ..SearchRequest::default() };
         for &index_number in self.members.keys() {
             let query = words(random, 6);
             let candidates = [1, 3, 10, 200][random.random_range(0..4)];
-            let (filters, passes): (_, PageTest) = match random.random_bool(0.3) {
-                true => (Filters::of(&on_one_host).unwrap(), |page| page % 3 == 1),
-                false => (Filters::default(), |_| true),
-            };
+            let (filters, passes) = some_filter(random);
             let config = SearchConfig { candidates, bm25, ..SearchConfig::default() };
             let scope = Scope { index_number, filters: &filters };
             let needed = random.random_range(1..=candidates);
@@ -158,6 +173,26 @@ async fn scores_stay_exact_through_random_histories() {
             let other =
                 [Bm25 { k1: 2.0, b: 0.3 }, Bm25 { k1: 0.0, b: 0.0 }, Bm25 { k1: 0.9, b: 1.0 }][round % 3];
             expected.check(&store, &mut random, other).await;
+        }
+    }
+}
+
+/// Only an index this large makes a search set a cutoff, lower it, and mask the pages that a filter turns away.
+#[tokio::test]
+async fn scores_stay_exact_where_most_matches_are_never_looked_at() {
+    let (store, mut random) = (Store::new().await, StdRng::seed_from_u64(3));
+    let mut expected = Expected { members: [(GLOBAL, BTreeSet::new())].into(), ..Expected::default() };
+    for pages in [0..900, 900..1000, 1000..1020] {
+        for page in pages {
+            let chunks = (0..random.random_range(1..12)).map(|_| words(&mut random, 12)).collect();
+            expected.put(&store, GLOBAL, page, chunks).await;
+        }
+        for _ in 0..20 {
+            expected.change_a_page(&store, &mut random, 12).await;
+        }
+        store.index(USUAL).await;
+        for _ in 0..50 {
+            expected.check(&store, &mut random, USUAL).await;
         }
     }
 }

@@ -9,9 +9,6 @@ use wuzzy_testkit::TestDb;
 
 pub const GLOBAL: i32 = 1;
 
-/// Picks pages by number.
-pub type PageTest = fn(usize) -> bool;
-
 pub struct Store {
     db: Db,
     pub test_db: TestDb,

@@ -7,7 +7,10 @@ use wuzzy_retrieval::arms::{self, Scope};
 use wuzzy_retrieval::{Filters, SearchConfig, SearchRequest, vectors};
 use wuzzy_store::AsyncConnection;
 
-use crate::store::{GLOBAL, PageTest, Store};
+use crate::store::{GLOBAL, Store};
+
+/// Picks pages by number.
+type PageTest = fn(usize) -> bool;
 
 const WIDTH: usize = 12;
 const PAGES: usize = 600;
@@ -50,7 +53,12 @@ async fn the_window_is_filled_with_the_nearest_pages_in_every_scope() {
 
     let on_one_host =
         SearchRequest { include_hosts: Some(vec!["host1.test".into()]), ..SearchRequest::default() };
-    let scopes: [(_, _, PageTest); 3] = [
+    let off_one_host =
+        SearchRequest { exclude_hosts: Some(vec!["host1.test".into()]), ..SearchRequest::default() };
+    let with_a_phrase = SearchRequest { phrases: Some(vec!["5 2 text".into()]), ..SearchRequest::default() };
+    let scopes: [(_, _, PageTest); 5] = [
+        (GLOBAL, Filters::of(&off_one_host).unwrap(), |page| page % 10 != 9 && page % 3 != 1),
+        (GLOBAL, Filters::of(&with_a_phrase).unwrap(), |page| page % 10 == 5),
         (GLOBAL, Filters::default(), |page| page % 10 != 9),
         (GLOBAL, Filters::of(&on_one_host).unwrap(), |page| page % 10 != 9 && page % 3 == 1),
         (small, Filters::default(), |page| page % 10 == 9),

@@ -201,7 +201,6 @@ fn no_table(world: &mut World) {
 fn restore_release(world: &mut World, release: String) {
     let backup = wuzzy_testkit::repository(format!("fixtures/stores/{release}.sql.gz"));
     world.wuzzy().cli(&["restore", &backup.to_string_lossy()]).succeeds();
-    world.wuzzy().cli(&["embed"]).succeeds();
 }
 
 #[then(regex = r"^the ledger holds (\d+) millionths of a dollar$")]
