@@ -102,7 +102,9 @@ pub async fn present(conn: &mut Conn, payment: &Payment, request: &Request) -> R
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11, random() * 1e9)
          ON CONFLICT (payer, nonce, chain_id, asset) DO UPDATE
          SET misuses = least(p.misuses + (p.binding <> $8 AND coalesce(p.header_hash = $9, true))::int, 1000)
-         RETURNING id, attempt, xmax = 0 AS is_new, binding = $8 AS is_same, misuses, state, reason, {NO_FLUSH}"))
+         RETURNING id, attempt, xmax = 0 AS is_new, binding = $8 AS is_same, state, reason, {NO_FLUSH},
+                   -- A row without the hash cannot tell a stranger's guesses, so they close only a sent answer.
+                   CASE WHEN header_hash IS NULL AND answered_at IS NULL THEN 0 ELSE misuses END AS misuses"))
     .bind(authorization.from.to_string())
     .bind(authorization.nonce.as_bytes())
     .bind(chain_id(payment.network))
@@ -209,6 +211,10 @@ pub async fn mark_expired(conn: &mut Conn, id: i64) -> Result<(), StoreError> {
 pub async fn store_answer(conn: &mut Conn, id: i64, answer: &Answer) -> Result<(), StoreError> {
     let store = sql("UPDATE payments SET answer_status = $2, answer = $3 WHERE id = $1");
     store.bind(id).bind(answer.status as i16).bind(&answer.json).execute(conn).await.map(drop)
+}
+
+pub async fn is_settled(conn: &mut Conn, id: i64) -> Result<bool, StoreError> {
+    sql("SELECT EXISTS (SELECT FROM payments WHERE id = $1 AND state = 'settled')").bind(id).value(conn).await
 }
 
 /// The answer of a settled payment and its transaction, while the answer is kept.

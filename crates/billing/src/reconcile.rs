@@ -45,12 +45,13 @@ impl Meter {
     /// official clients do not come back after a 503.
     pub(crate) async fn await_fate(&self, sent: &Sent) -> Option<Fate> {
         let deadline = Instant::now() + self.config.timeout;
-        loop {
-            match self.fate(sent).await {
-                Some(Fate::Shallow) if Instant::now() < deadline => tokio::time::sleep(RECONCILE_EVERY).await,
-                fate => return fate,
-            }
+        let mut fate = self.fate(sent).await;
+        while fate == Some(Fate::Shallow) && Instant::now() < deadline {
+            tokio::time::sleep(RECONCILE_EVERY).await;
+            // One question that the node fails does not end the wait.
+            fate = self.fate(sent).await.or(fate);
         }
+        fate
     }
 
     /// What the chain says, or `None` if the node could not be asked.

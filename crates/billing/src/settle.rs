@@ -150,9 +150,15 @@ impl Meter {
     }
 
     pub(crate) async fn collect(&self, id: i64, payment: &Payment) -> Result<Delivery, BillingError> {
-        let kept = ledger::collect(&mut *self.db.conn().await?, id).await?;
-        let (answer, transaction) = kept.ok_or_else(BillingError::spent)?;
-        Ok(Delivery { answer, receipt: Receipt::header(payment, transaction) })
+        let conn = &mut *self.db.conn().await?;
+        match ledger::collect(conn, id).await? {
+            Some((answer, transaction)) => {
+                Ok(Delivery { answer, receipt: Receipt::header(payment, transaction) })
+            }
+            None if ledger::is_settled(conn, id).await? => Err(BillingError::spent()),
+            // Postgres has crashed, and lost a settlement that had not reached the disk.
+            None => Err(BillingError::InDoubt),
+        }
     }
 }
 

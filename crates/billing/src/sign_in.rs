@@ -89,7 +89,9 @@ impl Meter {
         match self.sign_in(header.ok_or_else(contested)?, request, COLLECT).await {
             Ok(wallet) if wallet == payment.authorization.from => Ok(()),
             Ok(_) => Err(contested()),
-            Err(BillingError::Rejected(reason)) => Err(BillingError::Contested(reason)),
+            Err(BillingError::Rejected(reason)) => {
+                Err(BillingError::Contested(format!("{reason}: {CONTESTED}")))
+            }
             Err(BillingError::Unverifiable) => Err(BillingError::InDoubt),
             Err(error) => Err(error),
         }
