@@ -18,6 +18,17 @@ Feature: Backups, moves and upgrades
     When I run `wuzzy-cli restore moons.sql.gz`
     Then that search gives the same
 
+  Scenario: A backup before an upgrade leaves the store as the earlier release had it
+    Given a new installation with default settings
+    When I run `wuzzy-cli backup nothing.sql.gz`
+    Then it fails with one line that says "no store" and "WUZZY_HOME"
+    When I run `wuzzy-cli migrate`
+    And I run `wuzzy-cli migrate revert`
+    And I run `wuzzy-cli backup earlier.sql.gz`
+    Then it exits 0
+    When I run `wuzzy-cli migrate show`
+    Then it prints "pending"
+
   Scenario: A backup that is cut short restores nothing
     Given the moons of Jupiter are indexed
     When I run `wuzzy-cli backup moons.sql.gz`

@@ -1,8 +1,9 @@
 use std::{path::PathBuf, process::ExitCode};
 
+use anyhow::ensure;
 use serde_json::json;
 use wuzzy_settings::Folders;
-use wuzzy_store::{DatabaseConfig, Db, backup, postgres_programs};
+use wuzzy_store::{DatabaseConfig, Db, backup, migrations, postgres_programs};
 
 use crate::Context;
 
@@ -13,7 +14,9 @@ pub struct Arguments {
 }
 
 pub async fn write(context: &Context, Arguments { file }: Arguments) -> anyhow::Result<ExitCode> {
-    let (db, programs) = (context.db().await?, programs(context)?);
+    let (db, programs) = open(context)?;
+    let is_store = migrations::show(&db).await?.iter().any(|migration| migration.applied);
+    ensure!(is_store, "this database holds no store to back up; check WUZZY_HOME or DATABASE_URL");
     context.bars.update("Writing the backup", 0, 0);
     backup::write(&db, &programs, &std::path::absolute(&file)?)?;
     let bytes = file.metadata()?.len();
@@ -24,15 +27,17 @@ pub async fn write(context: &Context, Arguments { file }: Arguments) -> anyhow::
 }
 
 pub async fn restore(context: &Context, Arguments { file }: Arguments) -> anyhow::Result<ExitCode> {
-    let db = Db::open_unchecked(&DatabaseConfig::from_vars(&context.vars)?, &context.bars.progress())?;
-    let programs = programs(context)?;
+    let (db, programs) = open(context)?;
     context.bars.update("Restoring", 0, 0);
     backup::restore(&db, &programs, &file).await?;
-    wuzzy_store::migrations::ensure_current(&db, true).await?;
+    migrations::ensure_current(&db, true).await?;
     context.report(&json!({ "file": file }), || format!("Restored {}.", file.display()))?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn programs(context: &Context) -> anyhow::Result<PathBuf> {
-    Ok(postgres_programs(&Folders::from_vars(&context.vars)?.cache, &context.bars.progress())?)
+/// The database and the Postgres programs. It is not migrated, since a backup is the way back from an upgrade.
+fn open(context: &Context) -> anyhow::Result<(Db, PathBuf)> {
+    let progress = context.bars.progress();
+    let db = Db::open_unchecked(&DatabaseConfig::from_vars(&context.vars)?, &progress)?;
+    Ok((db, postgres_programs(&Folders::from_vars(&context.vars)?.cache, &progress)?))
 }

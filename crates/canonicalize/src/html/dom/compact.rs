@@ -19,7 +19,7 @@ impl Renumbering {
 
 impl Dom {
     /// Keeps only the document and the trees that hold `kept`, unmeasured and under new ids. It spends
-    /// nothing of the budget, so it cannot change which pages are refused.
+    /// nothing of the budget, so it cannot make a page be refused.
     pub fn compact(&mut self, kept: impl IntoIterator<Item = NodeId>) -> Renumbering {
         let (mut ids, mut order) = (Renumbering(vec![None; self.nodes.len()]), Vec::new());
         for node in [NodeId::DOCUMENT].into_iter().chain(kept) {
