@@ -182,7 +182,7 @@ async fn sell(gate: &Gate, buyer: Buyer, order: &Order) -> Result<Sale, ApiError
             &indexes::place(&mut conn, &gate.service.config.indexes, order).await?,
         )));
     };
-    indexes::hold(&mut conn, bill.holder(), order).await?;
+    indexes::hold(&mut conn, bill.lease(), order).await?;
     Ok(Sale::Due(bill, Goods::Order))
 }
 

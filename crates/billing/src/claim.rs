@@ -5,10 +5,10 @@ use std::time::Duration;
 use ring::digest::{Context, SHA256};
 use tokio::task::JoinHandle;
 use url::Url;
-use wuzzy_store::Db;
+use wuzzy_store::{Db, payment_lease::Lease};
 use wuzzy_x402::{Payment, Terms, Wallet};
 
-use crate::ledger::{self, Lease};
+use crate::ledger;
 
 const RENEW_EVERY: Duration = Duration::from_secs(1);
 
@@ -119,14 +119,9 @@ impl VerifiedPayment {
         self.payment.authorization.from
     }
 
-    /// The ledger row, by which an order is found again when the payment settles.
-    pub fn id(&self) -> i64 {
-        self.lease.id
-    }
-
-    /// This process's turn at that row. A write for the payment must check that it is still the current one.
-    pub fn attempt(&self) -> i32 {
-        self.lease.attempt
+    /// Its ledger row, by which an order is found again when the payment settles.
+    pub fn lease(&self) -> Lease {
+        self.lease
     }
 }
 

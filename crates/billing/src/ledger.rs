@@ -4,7 +4,7 @@
 
 use chrono::{DateTime, TimeDelta, Utc};
 use ethers_core::types::H256;
-use wuzzy_store::{Conn, StoreError, row, sql};
+use wuzzy_store::{Conn, StoreError, payment_lease::Lease, row, sql};
 use wuzzy_x402::{Network, Payment, Wallet};
 
 use crate::{Answer, Request, claim::header_hash};
@@ -20,13 +20,6 @@ const LONGEST_MEMORY: TimeDelta = TimeDelta::days(1);
 
 /// Wrong requests that a payment's header may come with before it needs its payer's sign-in too.
 const MOST_MISUSES: i32 = 3;
-
-/// A row and the turn at it that this process holds.
-#[derive(Debug, Clone, Copy)]
-pub struct Lease {
-    pub id: i64,
-    pub attempt: i32,
-}
 
 row! {
     /// Where a payment stands, as one presentation finds it.

@@ -126,7 +126,7 @@ impl Meter {
                 Err(BillingError::Rejected(format!("the payment is not valid: {reason}")))
             }
             Err(error) => {
-                tracing::warn!(payment = asked.id(), "a payment could not be verified: {error}");
+                tracing::warn!(payment = asked.lease.id, "a payment could not be verified: {error}");
                 Err(BillingError::Unverifiable)
             }
         }

@@ -26,6 +26,7 @@ pub mod indexes;
 pub mod manual;
 pub mod migrations;
 pub mod paid_urls;
+pub mod payment_lease;
 pub mod provenance;
 pub mod url_leases;
 pub mod work;

@@ -3,7 +3,7 @@
 use actix_web::http::StatusCode;
 use serde::Serialize;
 use wuzzy_billing::{Answer, Goods, Meter, VerifiedPayment};
-use wuzzy_store::indexes::orders::Holder;
+use wuzzy_store::payment_lease::Lease;
 use wuzzy_x402::{Terms, Wallet};
 
 /// A caller whose payment is verified and not yet settled, or any caller when the meter is off.
@@ -46,8 +46,8 @@ impl Buyer {
 
 impl Bill {
     /// What to store an order under.
-    pub fn holder(&self) -> Holder {
-        Holder { payment_id: self.payment.id(), attempt: self.payment.attempt() }
+    pub fn lease(&self) -> Lease {
+        self.payment.lease()
     }
 }
 

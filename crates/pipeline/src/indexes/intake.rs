@@ -7,8 +7,9 @@ use wuzzy_store::{
     indexes::{
         Index,
         manage::{self, NewIndex},
-        orders::{self, Holder, Order, Target},
+        orders::{self, Order, Target},
     },
+    payment_lease::Lease,
     work,
 };
 
@@ -29,10 +30,10 @@ pub struct Admitted {
 }
 
 /// Keeps an order for a payment that is about to be settled, with its place under the cap.
-pub async fn hold(conn: &mut Conn, holder: Holder, order: &Order) -> Result<(), IndexError> {
+pub async fn hold(conn: &mut Conn, lease: Lease, order: &Order) -> Result<(), IndexError> {
     conn.transaction(async |conn| {
         check_room(conn, order).await?;
-        Ok(orders::hold(conn, holder, order).await?)
+        Ok(orders::hold(conn, lease, order).await?)
     })
     .await
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{join, manage::NewIndex};
-use crate::{Conn, StoreError, sql};
+use crate::{Conn, StoreError, payment_lease::Lease, sql};
 
 /// URLs for an index.
 #[derive(Debug, Clone)]
@@ -24,15 +24,8 @@ pub enum Target {
     Existing(i32),
 }
 
-/// The attempt at a payment that an order belongs to.
-#[derive(Debug, Clone, Copy)]
-pub struct Holder {
-    pub payment_id: i64,
-    pub attempt: i32,
-}
-
 /// Keeps an order until its payment is decided. A later attempt replaces it, and an earlier one writes nothing.
-pub async fn hold(conn: &mut Conn, holder: Holder, order: &Order) -> Result<(), StoreError> {
+pub async fn hold(conn: &mut Conn, lease: Lease, order: &Order) -> Result<(), StoreError> {
     let (number, new) = match &order.target {
         Target::New(new) => (None, Some(json!(new))),
         Target::Existing(number) => (Some(*number), None),
@@ -40,12 +33,12 @@ pub async fn hold(conn: &mut Conn, holder: Holder, order: &Order) -> Result<(), 
     sql("INSERT INTO index_orders (payment_id, index_number, new_index, urls, refresh)
          SELECT id, $2, $3, $4, $5 FROM payments WHERE id = $1 AND attempt = $6
          ON CONFLICT (payment_id) DO UPDATE SET index_number = $2, new_index = $3")
-    .bind(holder.payment_id)
+    .bind(lease.id)
     .bind(number)
     .bind(new)
     .bind(&order.urls)
     .bind(order.refresh)
-    .bind(holder.attempt)
+    .bind(lease.attempt)
     .execute(conn)
     .await
     .map(drop)
