@@ -1,4 +1,5 @@
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use wuzzy_evm::Wallet;
 use wuzzy_settings::{SettingError, Vars};
 
 use crate::connect::Target;
@@ -50,7 +51,7 @@ impl DatabaseConfig {
             replica: replica.transpose()?,
             pool_size: vars.number("DATABASE_POOL_SIZE", 16, 2..=1000)?,
             global_slug: global_slug(vars)?,
-            operator_wallet: operator_wallet(vars)?,
+            operator_wallet: vars.parse::<Wallet>("WUZZY_OPERATOR_WALLET")?.map(|wallet| wallet.to_string()),
         })
     }
 
@@ -83,11 +84,4 @@ fn global_slug(vars: &Vars) -> Result<Option<String>, SettingError> {
     } else {
         Err(SettingError::new(NAME, "use up to 40 letters, digits and -"))
     }
-}
-
-fn operator_wallet(vars: &Vars) -> Result<Option<String>, SettingError> {
-    const NAME: &str = "WUZZY_OPERATOR_WALLET";
-    let wallet = vars.text(NAME).map(wuzzy_eas::parse_address).transpose();
-    let wallet = wallet.map_err(|problem| SettingError::new(NAME, problem.to_string()))?;
-    Ok(wallet.map(|address| format!("{address:#x}")))
 }
