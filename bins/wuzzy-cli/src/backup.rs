@@ -3,7 +3,7 @@ use std::{path::PathBuf, process::ExitCode};
 use anyhow::ensure;
 use serde_json::json;
 use wuzzy_settings::Folders;
-use wuzzy_store::{DatabaseConfig, Db, backup, migrations, postgres_programs};
+use wuzzy_store::{backup, migrations, postgres_programs};
 
 use crate::Context;
 
@@ -14,7 +14,8 @@ pub struct Arguments {
 }
 
 pub async fn write(context: &Context, Arguments { file }: Arguments) -> anyhow::Result<ExitCode> {
-    let (db, programs) = open(context)?;
+    // Not migrated, since a backup is the way back from an upgrade.
+    let (db, programs) = (context.db_as_it_is()?, programs(context)?);
     let is_store = migrations::show(&db).await?.iter().any(|migration| migration.applied);
     ensure!(is_store, "this database holds no store to back up; check WUZZY_HOME or DATABASE_URL");
     context.bars.update("Writing the backup", 0, 0);
@@ -27,7 +28,7 @@ pub async fn write(context: &Context, Arguments { file }: Arguments) -> anyhow::
 }
 
 pub async fn restore(context: &Context, Arguments { file }: Arguments) -> anyhow::Result<ExitCode> {
-    let (db, programs) = open(context)?;
+    let (db, programs) = (context.db_as_it_is()?, programs(context)?);
     context.bars.update("Restoring", 0, 0);
     backup::restore(&db, &programs, &file).await?;
     migrations::ensure_current(&db, true).await?;
@@ -35,9 +36,6 @@ pub async fn restore(context: &Context, Arguments { file }: Arguments) -> anyhow
     Ok(ExitCode::SUCCESS)
 }
 
-/// The database and the Postgres programs. It is not migrated, since a backup is the way back from an upgrade.
-fn open(context: &Context) -> anyhow::Result<(Db, PathBuf)> {
-    let progress = context.bars.progress();
-    let db = Db::open_unchecked(&DatabaseConfig::from_vars(&context.vars)?, &progress)?;
-    Ok((db, postgres_programs(&Folders::from_vars(&context.vars)?.cache, &progress)?))
+fn programs(context: &Context) -> anyhow::Result<PathBuf> {
+    Ok(postgres_programs(&Folders::from_vars(&context.vars)?.cache, &context.bars.progress())?)
 }

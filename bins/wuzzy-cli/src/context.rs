@@ -22,6 +22,11 @@ impl Context {
         Ok(Db::open(&DatabaseConfig::from_vars(&self.vars)?, &self.bars.progress()).await?)
     }
 
+    /// Opens the database whatever its schema, and migrates nothing.
+    pub fn db_as_it_is(&self) -> anyhow::Result<Db> {
+        Ok(Db::open_unchecked(&DatabaseConfig::from_vars(&self.vars)?, &self.bars.progress())?)
+    }
+
     /// Prints the command's result: `value` under `--json`, and otherwise `text`.
     pub fn report(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> std::io::Result<()> {
         self.bars.clear();

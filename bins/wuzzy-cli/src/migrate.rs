@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use serde_json::json;
-use wuzzy_store::{DatabaseConfig, Db, migrations};
+use wuzzy_store::migrations;
 
 use crate::Context;
 
@@ -22,7 +22,7 @@ enum Action {
 }
 
 pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let db = Db::open_unchecked(&DatabaseConfig::from_vars(&context.vars)?, &context.bars.progress())?;
+    let db = context.db_as_it_is()?;
     match arguments.action {
         Action::Run => {
             let applied = migrations::run(&db).await?;
