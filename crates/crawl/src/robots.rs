@@ -4,7 +4,6 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use url::{Position, Url};
-
 use wuzzy_canonicalize::names_our_bot;
 
 /// Half the time that a robots.txt may be relied on, which leaves a turn for a page.

@@ -4,7 +4,7 @@ use pgvector::SparseVector;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wuzzy_store::{Conn, StoreError, row, sql};
 
-use super::statistics::{Damping, Statistics};
+use super::statistics::Statistics;
 use crate::Bm25;
 
 /// The most chunks in a segment, which is the most dimensions that pgvector allows.
@@ -38,11 +38,11 @@ pub(super) async fn add_pages(
                               AND m.document_id = other.document_id OFFSET 0) OFFSET 0)");
     let copies = FxHashSet::from_iter(copies.bind(index).bind(documents).values::<i64>(conn).await?);
     let statistics = Statistics::with(&chunks, conn, index, bm25).await?;
-    let (damping, index_chunks) = (statistics.damping, statistics.chunks);
-    for segment in
-        wuzzy_store::blocking::blocking(move || build_segments(&chunks, &copies, &statistics)).await
-    {
-        segment.insert(conn, index, damping, index_chunks).await?;
+    let (segments, statistics) =
+        wuzzy_store::blocking::blocking(move || (build_segments(&chunks, &copies, &statistics), statistics))
+            .await;
+    for segment in segments {
+        segment.insert(conn, index, &statistics).await?;
     }
     Ok(())
 }
@@ -176,13 +176,7 @@ impl Segment {
         segment
     }
 
-    async fn insert(
-        &self,
-        conn: &mut Conn,
-        index: i32,
-        damping: Damping,
-        index_chunks: i64,
-    ) -> Result<(), StoreError> {
+    async fn insert(&self, conn: &mut Conn, index: i32, statistics: &Statistics) -> Result<(), StoreError> {
         sql("WITH segment AS (
                  INSERT INTO segments (index_number, slots, live_chunks, live_length, base, slope, index_chunks,
                                        first_slots, documents)
@@ -192,9 +186,9 @@ impl Segment {
         .bind(index)
         .bind(self.slots)
         .bind(self.length)
-        .bind(damping.base)
-        .bind(damping.slope)
-        .bind(index_chunks)
+        .bind(statistics.damping.base)
+        .bind(statistics.damping.slope)
+        .bind(statistics.chunks)
         .bind(&self.first_slots)
         .bind(&self.documents)
         .bind(&self.terms)
