@@ -3,23 +3,12 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
-    sync::mpsc,
-    time::Duration,
+    process::Command,
 };
 
-use rattler::{
-    install::{Installer, Reporter, Transaction},
-    package_cache::PackageCache,
-};
-use rattler_conda_types::{Channel, ChannelConfig, MatchSpec, PrefixRecord, RepoDataRecord, Subdir};
-use rattler_repodata_gateway::Gateway;
-use rattler_solve::{SolverImpl, SolverTask, resolvo::Solver};
-use rattler_virtual_packages::{VirtualPackageOverrides, VirtualPackages};
 use wuzzy_net::Progress;
 
-use crate::{fingerprint, lock_file};
-
-type AnyError = Box<dyn std::error::Error + Send + Sync>;
+use crate::{fingerprint, lock_file, micromamba};
 
 /// Why programs could not be installed.
 #[derive(Debug, thiserror::Error)]
@@ -36,7 +25,7 @@ pub enum InstallError {
 
 /// Makes sure that the packages `specs` are installed, and returns their prefix. Blocks.
 ///
-/// Processes take turns, and an interrupted installation starts over.
+/// One process installs at a time, and an interrupted installation starts over.
 pub fn install(
     cache: &Path,
     name: &str,
@@ -51,8 +40,8 @@ pub fn install(
     }
     let disk = |cause| InstallError::Cache { cache: cache.to_owned(), cause };
     fs::create_dir_all(cache.join("programs")).map_err(disk)?;
-    let turn = lock_file(&prefix.with_added_extension("lock")).map_err(disk)?;
-    turn.lock().map_err(disk)?;
+    let lock = lock_file(&prefix.with_added_extension("lock")).map_err(disk)?;
+    lock.lock().map_err(disk)?;
     if done.exists() {
         return Ok(prefix);
     }
@@ -60,91 +49,24 @@ pub fn install(
         fs::remove_dir_all(&prefix).map_err(disk)?;
     }
 
-    progress(&format!("Looking up {name}"), 0, 0);
-    let (sender, steps) = mpsc::channel();
-    // A thread with its own runtime, so that callers may be blocking or inside another runtime.
-    let outcome = std::thread::scope(|scope| {
-        let work = scope.spawn(|| {
-            let runtime = tokio::runtime::Runtime::new()?;
-            runtime.block_on(solve_and_link(&cache.join("packages"), &prefix, specs, Steps(sender)))
-        });
-        let (label, mut linked, mut total) = (format!("Installing {name}"), 0, 0);
-        for step in steps {
-            match step {
-                Step::Planned(packages) => total = packages,
-                Step::Linked => linked += 1,
-            }
-            progress(&label, linked, total);
-        }
-        work.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    });
-    outcome.map_err(|error| InstallError::Packages { name: name.to_owned(), cause: root_cause(&*error) })?;
+    let failed = |cause| InstallError::Packages { name: name.to_owned(), cause };
+    let micromamba = micromamba::program(cache, progress).map_err(failed)?;
+    progress(&format!("Installing {name}"), 0, 0);
+    create_environment(&micromamba, &cache.join("packages"), &prefix, specs).map_err(failed)?;
     fs::write(&done, specs.join("\n")).map_err(disk)?;
     Ok(prefix)
 }
 
-async fn solve_and_link(
-    downloads: &Path,
-    prefix: &Path,
-    specs: &[&str],
-    steps: Steps,
-) -> Result<(), AnyError> {
-    wuzzy_net::crypto();
-    let client = reqwest::Client::builder().no_gzip().no_deflate().connect_timeout(Duration::from_secs(30));
-    let client = client.read_timeout(Duration::from_secs(300)).build()?;
-    let specs = specs.iter().map(|spec| spec.parse()).collect::<Result<Vec<MatchSpec>, _>>()?;
-    let platform = Subdir::current().ok_or("this platform has no packages")?;
-    let channel = Channel::from_name("conda-forge", &ChannelConfig::default_with_root_dir(downloads.into()));
-    let packages = PackageCache::new(downloads.join("unpacked"));
-
-    let gateway = Gateway::builder().with_client(client.clone()).with_cache_dir(downloads.join("index"));
-    let gateway = gateway.with_package_cache(packages.clone()).finish();
-    let available =
-        gateway.query([channel], [platform, Subdir::NoArch], specs.clone()).recursive(true).await?;
-    let machine = VirtualPackages::detect(&VirtualPackageOverrides::default(), None)?;
-    let virtual_packages = machine.into_generic_virtual_packages().collect();
-    let chosen = Solver.solve(SolverTask { specs, virtual_packages, ..SolverTask::from_iter(&available) })?;
-
-    let installer = Installer::new().with_download_client(client).with_package_cache(packages);
-    installer.with_execute_link_scripts(false).with_reporter(steps).install(prefix, chosen.records).await?;
-    Ok(())
-}
-
-fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
-}
-
-enum Step {
-    Planned(u64),
-    Linked,
-}
-
-/// Passes the two events that make a progress bar back to the calling thread.
-struct Steps(mpsc::Sender<Step>);
-
-#[rustfmt::skip]
-impl Reporter for Steps {
-    fn on_transaction_start(&self, transaction: &Transaction<PrefixRecord, RepoDataRecord>) {
-        let _ = self.0.send(Step::Planned(transaction.operations.len() as u64));
+/// The user's own conda settings are ignored, and their list of environments is left as it is.
+fn create_environment(micromamba: &Path, root: &Path, prefix: &Path, specs: &[&str]) -> Result<(), String> {
+    let mut create = Command::new(micromamba);
+    create.args(["create", "--yes", "--quiet", "--no-rc", "--override-channels", "--channel", "conda-forge"]);
+    create.arg("--root-prefix").arg(root).arg("--prefix").arg(prefix).args(specs);
+    create.env("HOME", root).env("XDG_CACHE_HOME", root).env("CONDA_PKGS_DIRS", root.join("pkgs"));
+    let output = create.output().map_err(|error| format!("micromamba: {error}"))?;
+    if output.status.success() {
+        return Ok(());
     }
-    fn on_transaction_operation_complete(&self, _: usize) {
-        let _ = self.0.send(Step::Linked);
-    }
-    fn on_transaction_operation_start(&self, _: usize) {}
-    fn on_populate_cache_start(&self, _: usize, _: &RepoDataRecord) -> usize { 0 }
-    fn on_validate_start(&self, _: usize) -> usize { 0 }
-    fn on_validate_complete(&self, _: usize) {}
-    fn on_download_start(&self, _: usize) -> usize { 0 }
-    fn on_download_progress(&self, _: usize, _: u64, _: Option<u64>) {}
-    fn on_download_completed(&self, _: usize) {}
-    fn on_populate_cache_complete(&self, _: usize) {}
-    fn on_unlink_start(&self, _: usize, _: &PrefixRecord) -> usize { 0 }
-    fn on_unlink_complete(&self, _: usize) {}
-    fn on_link_start(&self, _: usize, _: &RepoDataRecord) -> usize { 0 }
-    fn on_link_complete(&self, _: usize) {}
-    fn on_transaction_complete(&self) {}
-    fn on_post_link_start(&self, _: &str, _: &str) -> usize { 0 }
-    fn on_post_link_complete(&self, _: usize, _: bool) {}
-    fn on_pre_unlink_start(&self, _: &str, _: &str) -> usize { 0 }
-    fn on_pre_unlink_complete(&self, _: usize, _: bool) {}
+    let said = String::from_utf8_lossy(&output.stderr);
+    Err(wuzzy_net::quote(&said.split_whitespace().collect::<Vec<_>>().join(" ")))
 }

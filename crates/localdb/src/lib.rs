@@ -7,6 +7,7 @@
 
 pub mod conda;
 mod files;
+mod micromamba;
 mod programs;
 mod supervisor;
 

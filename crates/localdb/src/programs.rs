@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// The major version is part of the data format.
-const PACKAGES: &[&str] = &["postgresql 18.*", "pgvector >=0.8"];
+const PACKAGES: &[&str] = &["postgresql 18.6", "pgvector 0.8.1"];
 /// Postgres refuses to run as root, so root runs it as `nobody`.
 const NOBODY: u32 = if cfg!(target_os = "macos") { u32::MAX - 1 } else { 65534 };
 const SYSTEM_CACHE: &str = "/var/cache/wuzzy";

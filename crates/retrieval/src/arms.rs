@@ -1,6 +1,6 @@
 //! The two rankings. Each is one call of a SQL function, from `migrations/*_arm`.
 
-use pgvector::HalfVector;
+use wuzzy_store::HalfVector;
 use wuzzy_store::{Conn, Db, FromRow, Row, StoreError, row, sql};
 use wuzzy_text::Query;
 
@@ -121,7 +121,7 @@ pub async fn vector(
     let statement = (scope.filters.bind(statement))
         .bind(scope.index_number)
         .bind(config.candidates as i32 + 1)
-        .bind(HalfVector::from_f32_slice(query))
+        .bind(HalfVector::new(query))
         .bind(config.exact_scan_chunks);
     Ok(Ranking::of(statement.all(conn).await?, config.candidates))
 }

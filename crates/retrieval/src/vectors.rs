@@ -1,7 +1,7 @@
 //! The chunks' vectors: which are owed, saving them, and which model they come from.
 
-use pgvector::HalfVector;
 use wuzzy_embed::Model;
+use wuzzy_store::HalfVector;
 use wuzzy_store::{Conn, SimpleAsyncConnection, StoreError, row, sql};
 
 use crate::indexing::model_input;
@@ -164,7 +164,7 @@ pub async fn save(
          ON CONFLICT DO NOTHING")
     .bind(vectors.iter().map(|(chunk, _)| chunk.document_id).collect::<Vec<_>>())
     .bind(vectors.iter().map(|(chunk, _)| chunk.digest).collect::<Vec<_>>())
-    .bind(vectors.iter().map(|(_, vector)| HalfVector::from_f32_slice(vector)).collect::<Vec<_>>())
+    .bind(vectors.iter().map(|(_, vector)| HalfVector::new(vector)).collect::<Vec<_>>())
     .execute(conn)
     .await?;
     sql(format!(

@@ -29,6 +29,7 @@ pub mod paid_urls;
 pub mod payment_lease;
 pub mod provenance;
 pub mod url_leases;
+pub mod vector_types;
 pub mod work;
 
 pub use config::DatabaseConfig;
@@ -36,6 +37,7 @@ pub use diesel_async::{AsyncConnection, SimpleAsyncConnection};
 pub use error::StoreError;
 pub use pool::{Db, PooledConn};
 pub use statement::{FromRow, Row, Sql, SqlValue, sql};
+pub use vector_types::{HalfVector, SparseVector};
 #[cfg(feature = "built-in-db")]
 pub use wuzzy_localdb::{postgres_programs, supervise_if_asked};
 

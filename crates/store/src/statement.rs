@@ -134,10 +134,8 @@ sql_values! {
     chrono::Duration => sql_types::Interval,
     uuid::Uuid => sql_types::Uuid,
     serde_json::Value => sql_types::Jsonb,
-    pgvector::Vector => pgvector::sql_types::Vector,
-    pgvector::HalfVector => pgvector::sql_types::HalfVector,
-    pgvector::SparseVector => pgvector::sql_types::SparseVector,
-    pgvector::Bit => pgvector::sql_types::Bit,
+    crate::HalfVector => crate::vector_types::Halfvec,
+    crate::SparseVector => crate::vector_types::Sparsevec,
 }
 
 impl<T: SqlValue + ?Sized> SqlValue for &T {

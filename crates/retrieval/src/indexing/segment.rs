@@ -1,7 +1,7 @@
 //! Writes segments, and takes pages out of them.
 
-use pgvector::SparseVector;
 use rustc_hash::{FxHashMap, FxHashSet};
+use wuzzy_store::SparseVector;
 use wuzzy_store::{Conn, StoreError, row, sql};
 
 use super::statistics::Statistics;
@@ -168,7 +168,7 @@ impl Segment {
             segment.terms.push(term);
             segment.least_pages.push(pages);
             segment.frequencies.push(impacts.len() as i32);
-            segment.impacts.push(SparseVector::from_map(
+            segment.impacts.push(SparseVector::new(
                 impacts.iter().map(|(place, impact)| (place, impact)),
                 segment.slots,
             ));
