@@ -1,9 +1,10 @@
 use std::process::ExitCode;
 
 use anyhow::Context as _;
-use wuzzy_retrieval::{Mode, SearchRequest, SearchResponse, SearchResult, Searcher};
+use wuzzy_api_types::{SearchRequest, SearchResponse, SearchResult};
+use wuzzy_retrieval::{Searcher, ValidSearch};
 use wuzzy_store::{indexes, manual};
-use wuzzy_terminal::{Filters, one_line};
+use wuzzy_terminal::one_line;
 
 use crate::Context;
 
@@ -12,40 +13,18 @@ pub struct Arguments {
     /// Keywords, a question, or pasted text
     #[arg(required = true)]
     query: Vec<String>,
-    /// hybrid, vector or lexical [default: SEARCH_MODE, or hybrid]
-    #[arg(long)]
-    mode: Option<Mode>,
-    /// How many results to show, up to 50 [default: 10]
-    #[arg(long, value_name = "N")]
-    top_k: Option<u32>,
-    /// How many results to skip
-    #[arg(long, value_name = "N")]
-    offset: Option<u32>,
-    /// The id or slug of the index [default: the global one]
-    #[arg(long, value_name = "REF")]
-    index: Option<String>,
     #[command(flatten)]
-    filters: Filters,
+    request: SearchRequest,
 }
 
 pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let request = SearchRequest {
-        query: arguments.query.join(" "),
-        top_k: arguments.top_k.map(f64::from),
-        offset: arguments.offset.map(f64::from),
-        include_hosts: Some(arguments.filters.include_host),
-        exclude_hosts: Some(arguments.filters.exclude_host),
-        url_prefix: arguments.filters.url_prefix,
-        fetched_after: arguments.filters.fetched_after,
-        phrases: Some(arguments.filters.phrase),
-        ..SearchRequest::default()
-    };
-    let search = request.validate()?;
+    let request = SearchRequest { query: arguments.query.join(" "), ..arguments.request };
+    let search = ValidSearch::of(&request)?;
     let (mut config, embedder) = crate::embed::settings(&context.vars)?;
-    config.mode = arguments.mode.unwrap_or(config.mode);
+    config.mode = search.mode().unwrap_or(config.mode);
 
     let db = context.db().await?;
-    let index = match &arguments.index {
+    let index = match &request.index {
         None => indexes::global(&mut *db.conn().await?).await?,
         Some(reference) => indexes::find(&mut *db.conn().await?, reference).await?.with_context(|| {
             format!("no index has the id or slug {reference:?}; leave --index out for the global one")

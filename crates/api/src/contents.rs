@@ -1,8 +1,9 @@
 //! `POST /contents`: the text that a receipt's hash stands for.
 
 use actix_web::{HttpResponse, http::StatusCode, post};
+use wuzzy_api_types::{ContentsRequest, ContentsResponse};
 use wuzzy_pipeline::{
-    contents::{self, ContentsError, ContentsRequest, ContentsResponse},
+    contents::{self, ContentsError, Wanted},
     indexes,
 };
 
@@ -25,7 +26,7 @@ use crate::{
 pub(crate) async fn read_contents(gate: Gate) -> HttpResponse {
     gate.run(async |gate| {
         let request: ContentsRequest = gate.json()?;
-        let wanted = request.validate()?;
+        let wanted = Wanted::of(&request)?;
         let index = indexes::resolve(&mut *gate.service.db.conn().await?, request.index.as_deref()).await?;
         let description = Some("The text of Wuzzy pages with onchain provenance".to_owned());
         let discovery = crate::discovery::listing("/contents");

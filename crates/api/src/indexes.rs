@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use actix_web::{HttpResponse, delete, get, http::StatusCode, post, put, web};
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
-use uuid::Uuid;
-use wuzzy_billing::{Answer, Fulfil, Goods};
-use wuzzy_pipeline::indexes::{
-    self, Admitted, AllowlistRequest, AppendRequest, Catalog, CommissionRequest, IndexError, IndexesConfig,
-    Sight, StatusReport,
+use serde::Deserialize;
+use utoipa::IntoParams;
+use wuzzy_api_types::{
+    Admitted, AllowlistRequest, AppendRequest, Catalog, CommissionRequest, Deleted, StatusReport,
 };
+use wuzzy_billing::{Answer, Fulfil, Goods};
+use wuzzy_pipeline::indexes::{self, Commission, IndexError, IndexesConfig, Sight};
 use wuzzy_store::indexes::{Index, orders::Order};
 
 use crate::{
@@ -29,12 +28,6 @@ pub(crate) struct View {
     /// Ask for a 402 to answer with a sign-in, and so see what only your wallet may.
     #[serde(default)]
     sign_in: bool,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Deleted {
-    /// The id of the index that is gone.
-    deleted: Uuid,
 }
 
 /// Lists the public indexes, and after a sign-in also the caller's unlisted ones.
@@ -89,7 +82,7 @@ pub(crate) async fn index_status(
 #[post("/indexes")]
 pub(crate) async fn commission_index(gate: Gate) -> HttpResponse {
     gate.run(async |gate| {
-        let commission = gate.json::<CommissionRequest>()?.validate(&gate.service.config.indexes)?;
+        let commission = Commission::of(gate.json()?, &gate.service.config.indexes)?;
         let pages = commission.pages();
         let description = Some(format!("Commission a Wuzzy index of {pages} page(s)"));
         let discovery = crate::discovery::listing("/indexes");
@@ -114,7 +107,7 @@ pub(crate) async fn commission_index(gate: Gate) -> HttpResponse {
 pub(crate) async fn append_urls(gate: Gate, reference: web::Path<String>) -> HttpResponse {
     gate.run(async |gate| {
         let index = find(gate, &reference).await?;
-        let order = gate.json::<AppendRequest>()?.validate(&gate.service.config.indexes, &index)?;
+        let order = indexes::append_order(&gate.json()?, &gate.service.config.indexes, &index)?;
         let pages = order.urls.len();
         let description = Some(match order.refresh {
             true => format!("Refresh {pages} page(s) of a Wuzzy index"),
@@ -140,7 +133,7 @@ pub(crate) async fn append_urls(gate: Gate, reference: web::Path<String>) -> Htt
 pub(crate) async fn set_allowlist(gate: Gate, reference: web::Path<String>) -> HttpResponse {
     gate.run(async |gate| {
         let index = find(gate, &reference).await?;
-        let wallets = gate.json::<AllowlistRequest>()?.validate(&index)?;
+        let wallets = indexes::allowed_wallets(&gate.json()?, &index)?;
         indexes::check_owner(&index, gate.identify("Change who may read a Wuzzy index").await?)?;
         let index = indexes::set_allowlist(&mut *gate.service.db.conn().await?, &index, &wallets).await?;
         report(gate, &index, Sight::Everything, 0).await
@@ -162,7 +155,7 @@ pub(crate) async fn delete_index(gate: Gate, reference: web::Path<String>) -> Ht
         let index = find(gate, &reference).await?;
         indexes::check_owner(&index, gate.identify("Delete a Wuzzy index").await?)?;
         indexes::delete(&mut *gate.service.db.conn().await?, &index).await?;
-        Ok(Sale::free(&Deleted { deleted: index.id }))
+        Ok(Sale::free(&Deleted { deleted: index.id.to_string() }))
     })
     .await
 }

@@ -1,8 +1,9 @@
 //! `POST /search`.
 
 use actix_web::{HttpResponse, post};
+use wuzzy_api_types::{SearchRequest, SearchResponse};
 use wuzzy_pipeline::indexes;
-use wuzzy_retrieval::{SearchError, SearchRequest, SearchResponse};
+use wuzzy_retrieval::{SearchError, ValidSearch};
 
 use crate::{
     ApiError, ErrorBody,
@@ -23,7 +24,7 @@ use crate::{
 pub(crate) async fn search(gate: Gate) -> HttpResponse {
     gate.run(async |gate| {
         let request: SearchRequest = gate.json()?;
-        let valid = request.validate().map_err(ApiError::bad_request)?;
+        let valid = ValidSearch::of(&request).map_err(ApiError::bad_request)?;
         let index = indexes::resolve(&mut *gate.service.db.conn().await?, request.index.as_deref()).await?;
         let discovery = crate::discovery::listing("/search");
         let buyer = gate.charge(Offer { price: Price::Query, description: None, discovery }).await?;

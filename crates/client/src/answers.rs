@@ -1,11 +1,12 @@
-//! What a service answers. These types hold the fields that most buyers need; [`Answer::json`] has all.
+//! A buyer's view of the answers in `wuzzy-api-types`. It needs few of their fields, so that an answer that was
+//! paid for is not lost because a service of another version left one out. [`Answer::json`] has them all.
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 use wuzzy_eas::{H256, Provenance, Receipt};
 use wuzzy_x402::{Micros, Network};
 
-use crate::Evidence;
+use crate::{Evidence, Failure, Index, Passage, Stage};
 
 /// A successful call.
 #[derive(Debug, Clone)]
@@ -66,14 +67,6 @@ pub struct Hit {
     pub provenance: Option<Provenance>,
 }
 
-/// The part of a page that matched: bytes `start..end` of its attested markdown.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-pub struct Passage {
-    pub text: String,
-    pub start: usize,
-    pub end: usize,
-}
-
 /// A page's canonical markdown.
 #[derive(Debug, Clone, Deserialize)]
 pub struct Page {
@@ -114,31 +107,6 @@ pub struct Catalog {
     pub public_only: bool,
 }
 
-/// An index as the catalog shows it.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Index {
-    pub id: String,
-    pub slug: String,
-    pub name: String,
-    /// A wallet address, in lower case.
-    pub owner: String,
-    /// `listed` or `unlisted`.
-    pub visibility: String,
-    /// `open` or `allowlist`.
-    pub read_policy: String,
-}
-
-/// How far an index has come.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Stage {
-    Pending,
-    Crawling,
-    /// No URL is pending, and every page is searchable.
-    Ready,
-}
-
 /// An index and its progress.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -174,11 +142,4 @@ impl IndexStatus {
         let total = u64::from(self.pages) + u64::from(self.failed) + u64::from(self.pending);
         (total.saturating_sub(u64::from(self.pending) + u64::from(self.indexing)), total)
     }
-}
-
-/// A paid URL that yielded no page.
-#[derive(Debug, Clone, Deserialize)]
-pub struct Failure {
-    pub url: String,
-    pub reason: String,
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use ureq::http::Method;
 use url::Url;
+use wuzzy_api_types::{AllowlistRequest, AppendRequest, CommissionRequest, ContentsRequest, Deleted};
 use wuzzy_canonicalize::content_hash;
 use wuzzy_x402::{Key, QuoteError, Wallet};
 
@@ -49,14 +50,12 @@ impl Client {
         struct Contents {
             results: Vec<Page>,
         }
-        let mut body = match wanted {
-            Wanted::Url(url) => json!({"urls": [url], "snapshots": 1}),
-            Wanted::Snapshot(hash) => json!({"contentHashes": [hash.to_string()]}),
-        };
-        if let Some(index) = index {
-            body["index"] = index.into();
+        let mut request = ContentsRequest { index: index.map(str::to_owned), ..ContentsRequest::default() };
+        match wanted {
+            Wanted::Url(url) => (request.urls, request.snapshots) = (Some(vec![url.to_string()]), Some(1)),
+            Wanted::Snapshot(hash) => request.content_hashes = Some(vec![hash.to_string()]),
         }
-        let call = self.call(Method::POST, &["contents"], body);
+        let call = self.call(Method::POST, &["contents"], json!(request));
         let Answer { value: Contents { results }, json, paid } = self.buy(&call, |_| Consent::WithinCaps)?;
         let is_genuine = |page: &Page| {
             let hash = content_hash(&page.markdown);
@@ -74,14 +73,14 @@ impl Client {
         consent: impl FnOnce(Price) -> Consent,
     ) -> Result<Answer<IndexStatus>, Error> {
         let Commission { urls, name, unlisted, allowlist } = commission;
-        let body = json!({
-            "urls": urls,
-            "name": name.as_deref().or_else(|| urls.first()?.host_str()).unwrap_or("Untitled index"),
-            "visibility": if *unlisted { "unlisted" } else { "listed" },
-            "readPolicy": if allowlist.is_some() { "allowlist" } else { "open" },
-            "allowlist": allowlist.as_deref().unwrap_or_default(),
+        let body = json!(CommissionRequest {
+            urls: as_text(urls),
+            name: name.clone().or_else(|| Some(urls.first()?.host_str()?.to_owned())),
+            visibility: Some(if *unlisted { "unlisted" } else { "listed" }.into()),
+            read_policy: Some(if allowlist.is_some() { "allowlist" } else { "open" }.into()),
+            allowlist: allowlist.as_deref().map(as_text),
             // An unmetered service has no payer to make the owner.
-            "owner": self.wallet().unwrap_or(Wallet(Default::default())),
+            owner: Some(self.wallet().unwrap_or(Wallet(Default::default())).to_string()),
         });
         self.buy(&self.call(Method::POST, &["indexes"], body), consent)
     }
@@ -94,7 +93,7 @@ impl Client {
         refresh: bool,
         consent: impl FnOnce(Price) -> Consent,
     ) -> Result<Answer<IndexStatus>, Error> {
-        let body = json!({"urls": urls, "refresh": refresh});
+        let body = json!(AppendRequest { urls: as_text(urls), refresh: Some(refresh), owner: None });
         self.buy(&self.call(Method::POST, &["indexes", reference(index)?, "urls"], body), consent)
     }
 
@@ -154,16 +153,12 @@ impl Client {
 
     /// Replaces the wallets that may read one's own allowlist index. Free.
     pub fn allow(&self, index: &str, wallets: &[Wallet]) -> Result<Answer<IndexStatus>, Error> {
-        let body = json!({"allowlist": wallets});
+        let body = json!(AllowlistRequest { allowlist: as_text(wallets) });
         self.sign_in(&self.call(Method::PUT, &["indexes", reference(index)?, "allowlist"], body))
     }
 
     /// Deletes one's own index, and returns its id. Free.
     pub fn delete(&self, index: &str) -> Result<Answer<String>, Error> {
-        #[derive(Deserialize)]
-        struct Deleted {
-            deleted: String,
-        }
         let call = self.call(Method::DELETE, &["indexes", reference(index)?], Value::Null);
         let Answer { value: Deleted { deleted }, json, paid } = self.sign_in(&call)?;
         Ok(Answer { value: deleted, json, paid })
@@ -190,6 +185,10 @@ impl Client {
         }
         Call { method, url, body: if body.is_null() { Vec::new() } else { body.to_string().into_bytes() } }
     }
+}
+
+fn as_text(items: &[impl ToString]) -> Vec<String> {
+    items.iter().map(ToString::to_string).collect()
 }
 
 /// Refuses what is no id or slug, since `..` or a blank would name another route.

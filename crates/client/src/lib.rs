@@ -33,12 +33,13 @@ mod requests;
 mod verify;
 pub mod wallet;
 
-pub use answers::{Answer, Catalog, Failure, Hit, Index, IndexStatus, Page, Paid, Passage, Results, Stage};
+pub use answers::{Answer, Catalog, Hit, IndexStatus, Page, Paid, Results};
 pub use budget::Budget;
 pub use client::Client;
 pub use config::ClientConfig;
 pub use error::Error;
 pub use paying::{Consent, Price};
-pub use requests::{Commission, Query, Wanted};
+pub use requests::{Commission, Wanted};
 pub use verify::{Evidence, Finding, Outcome, Verifier};
+pub use wuzzy_api_types::{Failure, IndexSummary as Index, Passage, SearchRequest as Query, Status as Stage};
 pub use wuzzy_x402::{Key, Micros, Network, QuoteError, Wallet};

@@ -152,7 +152,7 @@ fn judge(
         (None, _) => {}
     }
     match (&result.passage, page) {
-        (Some(Passage { text, start, end }), Some(page)) if page.get(*start..*end) == Some(text) => {
+        (Some(Passage { text, start, end, .. }), Some(page)) if page.get(*start..*end) == Some(text) => {
             finding.note(Outcome::Holds, format!("the passage is bytes {start} to {end} of that page"));
         }
         (Some(_), Some(_)) => {

@@ -4,12 +4,11 @@ use chrono::{DateTime, SecondsFormat, SubsecRound, Utc};
 use ethers_core::types::{Address, H256};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
-use utoipa::ToSchema;
 
 use crate::{Claim, Network, checksummed};
 
 /// What was fetched and when, and where on the chain that is attested.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Provenance {
     /// With `protocolVersion`, names the procedure that made the hashes.
@@ -17,31 +16,24 @@ pub struct Provenance {
     pub protocol_version: u8,
     /// SHA-256 of the canonical markdown.
     #[serde(with = "hex")]
-    #[schema(value_type = String, pattern = "^[0-9a-f]{64}$")]
     pub content_hash: [u8; 32],
     /// SHA-256 of the response body.
     #[serde(with = "hex")]
-    #[schema(value_type = String, pattern = "^[0-9a-f]{64}$")]
     pub raw_hash: [u8; 32],
     /// When the page was fetched, in whole seconds as onchain.
     #[serde(serialize_with = "with_milliseconds")]
     pub fetched_at: DateTime<Utc>,
     /// The EAS attestation. Null until the page is attested, and after a revocation.
-    #[schema(value_type = Option<String>, required, pattern = "^0x[0-9a-f]{64}$")]
     pub attestation_uid: Option<H256>,
     /// The explorer's page for the attestation.
-    #[schema(required)]
     pub attestation_url: Option<String>,
     /// The chain that holds the attestation.
-    #[schema(required)]
     pub chain_id: Option<u64>,
     /// The wallet that attested. This is a claim: compare the chain's attester with an address that you trust.
     #[serde(serialize_with = "with_checksum")]
-    #[schema(value_type = Option<String>, required, pattern = "^0x[0-9a-fA-F]{40}$")]
     pub attester: Option<Address>,
     /// Present only when the attestation is of a Merkle root: the path to it from this page's leaf.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<Vec<String>>, nullable = false)]
     pub merkle_proof: Option<Vec<H256>>,
 }
 

@@ -2,13 +2,12 @@
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
 use url::Url;
-use utoipa::ToSchema;
+use wuzzy_api_types::{ContentsRequest, ContentsResponse, Snapshot};
 use wuzzy_canonicalize::Hash;
 use wuzzy_store::{
     Conn, StoreError,
-    contents::{self, Found, Snapshot},
+    contents::{self, Found},
     indexes::Index,
 };
 
@@ -18,35 +17,6 @@ const USUAL_SNAPSHOTS: i64 = 10;
 const MOST_SNAPSHOTS: i64 = 100;
 /// Of markdown in one answer. A single page is served whatever its size.
 const MOST_MIB: i64 = 16;
-
-/// Pages by URL, by content hash, or both: at most 50 in all.
-#[derive(Debug, Default, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct ContentsRequest {
-    /// An index's id or slug. Default: the global index.
-    pub index: Option<String>,
-    /// Each gives its page's current snapshot, then the earlier ones.
-    #[schema(max_items = 50, example = json!(["https://docs.example.com/guide"]))]
-    pub urls: Option<Vec<String>>,
-    /// Each gives the snapshots with that `contentHash`, current or earlier.
-    #[schema(max_items = 50)]
-    pub content_hashes: Option<Vec<String>>,
-    /// The most snapshots for each URL or hash, newest first. Clamped to 1..100.
-    #[schema(default = 10)]
-    pub snapshots: Option<i64>,
-}
-
-/// The snapshots, in the order asked for.
-#[derive(Debug, Serialize, ToSchema)]
-pub struct ContentsResponse {
-    /// The index's slug.
-    pub index: String,
-    pub results: Vec<Snapshot>,
-    /// The URLs and hashes that the index does not hold.
-    pub missing: Vec<String>,
-    /// Whether earlier snapshots were left out, by `snapshots` or for size.
-    pub truncated: bool,
-}
 
 /// Why there is no answer.
 #[derive(Debug, thiserror::Error)]
@@ -69,11 +39,11 @@ pub struct Wanted {
     each: i64,
 }
 
-impl ContentsRequest {
+impl Wanted {
     /// Checks all that can be checked without the store.
-    pub fn validate(&self) -> Result<Wanted, ContentsError> {
+    pub fn of(request: &ContentsRequest) -> Result<Self, ContentsError> {
         let [urls, hashes] =
-            [&self.urls, &self.content_hashes].map(|list| list.as_deref().unwrap_or_default());
+            [&request.urls, &request.content_hashes].map(|list| list.as_deref().unwrap_or_default());
         match urls.len() + hashes.len() {
             0 => {
                 return Err(ContentsError::Invalid(
@@ -91,10 +61,10 @@ impl ContentsRequest {
         let hash = |text: &String| {
             text.trim().parse().map_err(|_| invalid("contentHashes", text, "is not 64 hex digits"))
         };
-        Ok(Wanted {
+        Ok(Self {
             urls: urls.iter().map(url).collect::<Result<_, _>>()?,
             hashes: hashes.iter().map(hash).collect::<Result<_, _>>()?,
-            each: self.snapshots.unwrap_or(USUAL_SNAPSHOTS).clamp(1, MOST_SNAPSHOTS),
+            each: request.snapshots.unwrap_or(USUAL_SNAPSHOTS).clamp(1, MOST_SNAPSHOTS),
         })
     }
 }
@@ -120,7 +90,15 @@ pub async fn read(
     let items = urls.iter().map(ToString::to_string).chain(wanted.hashes.iter().map(ToString::to_string));
     let answered: HashSet<_> = found.iter().map(|one| one.item).collect();
     let missing = items.zip(1..).filter(|(_, item)| !answered.contains(item)).map(|(name, _)| name).collect();
-    let results = contents::load(conn, &in_order).await?;
+    let shown = |contents::Snapshot { url, title, markdown, snapshot, current, provenance }| Snapshot {
+        url,
+        title,
+        markdown,
+        snapshot,
+        current,
+        provenance,
+    };
+    let results = contents::load(conn, &in_order).await?.into_iter().map(shown).collect();
     Ok(ContentsResponse { index: index.slug.clone(), results, missing, truncated })
 }
 

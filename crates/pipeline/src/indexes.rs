@@ -7,9 +7,9 @@ mod request;
 mod slug;
 
 pub use access::{Sight, check_owner, check_reader, resolve};
-pub use intake::{Admitted, delete, fulfil, hold, place, set_allowlist};
-pub use report::{Catalog, Failure, IndexSummary, Status, StatusReport, UrlOutcome, catalog, report};
-pub use request::{AllowlistRequest, AppendRequest, Commission, CommissionRequest};
+pub use intake::{delete, fulfil, hold, place, set_allowlist};
+pub use report::{catalog, report};
+pub use request::{Commission, allowed_wallets, append_order};
 use wuzzy_crawl::CrawlConfig;
 use wuzzy_retrieval::SearchConfig;
 use wuzzy_settings::{SettingError, Vars};

@@ -30,11 +30,11 @@ impl Filters {
         const HOST: &str = "be a host name, such as docs.example.com; use urlPrefix for a path";
         let length = format!("have 1 to {LONGEST_PHRASE} characters of text");
         Ok(Self {
-            include_hosts: list("includeHosts", request.include_hosts.as_deref(), MOST_HOSTS, host, HOST)?,
-            exclude_hosts: list("excludeHosts", request.exclude_hosts.as_deref(), MOST_HOSTS, host, HOST)?,
+            include_hosts: list("includeHosts", &request.include_hosts, MOST_HOSTS, host, HOST)?,
+            exclude_hosts: list("excludeHosts", &request.exclude_hosts, MOST_HOSTS, host, HOST)?,
             url_prefix: given(request.url_prefix.as_deref()).map(url_prefix).transpose()?,
             fetched_after: given(request.fetched_after.as_deref()).map(instant).transpose()?,
-            phrases: list("phrases", request.phrases.as_deref(), MOST_PHRASES, phrase, &length)?,
+            phrases: list("phrases", &request.phrases, MOST_PHRASES, phrase, &length)?,
         })
     }
 
@@ -56,12 +56,14 @@ impl Filters {
 /// Reads each entry of a list. An empty list is no filter.
 fn list(
     field: &str,
-    entries: Option<&[String]>,
+    entries: &[String],
     most: usize,
     read: fn(&str) -> Option<String>,
     rule: &str,
 ) -> Result<Option<Vec<String>>, InvalidSearch> {
-    let Some(entries) = entries.filter(|entries| !entries.is_empty()) else { return Ok(None) };
+    if entries.is_empty() {
+        return Ok(None);
+    }
     if entries.len() > most {
         return Err(InvalidSearch::new(format!("{field} has over {most} entries; send fewer")));
     }

@@ -15,13 +15,12 @@ mod grams;
 pub mod indexing;
 mod keys;
 mod request;
-mod response;
 mod results;
 mod searcher;
 pub mod vectors;
 
 pub use config::{Bm25, Mode, SearchConfig};
 pub use filters::Filters;
-pub use request::{InvalidSearch, MAX_QUERY_CHARS, MAX_TOP_K, SearchRequest, ValidSearch};
-pub use response::{Passage, Ranks, SearchResponse, SearchResult};
+pub use request::{InvalidSearch, MAX_QUERY_CHARS, MAX_TOP_K, ValidSearch};
 pub use searcher::{SearchError, Searcher};
+pub use wuzzy_api_types::{Passage, Ranks, SearchRequest, SearchResponse, SearchResult};

@@ -1,7 +1,6 @@
-//! The body of a search, and the checks that it passes before anybody pays.
+//! The checks that a search passes before anybody pays.
 
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use wuzzy_api_types::SearchRequest;
 
 use crate::{Filters, Mode};
 
@@ -9,37 +8,7 @@ use crate::{Filters, Mode};
 pub const MAX_QUERY_CHARS: usize = 4000;
 /// The most results on one page.
 pub const MAX_TOP_K: usize = 50;
-const USUAL_TOP_K: f64 = 10.0;
-
-/// A search of one index. An unknown field is refused, so that a misspelt filter is never ignored.
-#[derive(Clone, Debug, Default, Deserialize, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct SearchRequest {
-    /// Keywords, a question, or pasted text of up to 4,000 characters. It has no operators.
-    #[serde(default)]
-    #[schema(required = true, max_length = 4000, example = "how do I read event logs")]
-    pub query: String,
-    /// How many results to return, clamped to 1..50.
-    #[schema(default = 10)]
-    pub top_k: Option<f64>,
-    /// How many results to skip.
-    #[schema(default = 0)]
-    pub offset: Option<f64>,
-    /// `hybrid`, `vector` or `lexical`. The default is the operator's, usually `hybrid`.
-    pub mode: Option<String>,
-    /// The id or slug of the index. The default is the global one.
-    pub index: Option<String>,
-    /// Only pages on one of these hosts. A host without a port stands for all its ports.
-    pub include_hosts: Option<Vec<String>>,
-    /// No pages on these hosts.
-    pub exclude_hosts: Option<Vec<String>>,
-    /// Only pages whose URL starts with this.
-    pub url_prefix: Option<String>,
-    /// Only results whose `provenance.fetchedAt` is later: an RFC 3339 time, or a date for midnight UTC.
-    pub fetched_after: Option<String>,
-    /// Only pages that hold every one of these strings. Case, accents, spacing and markup are ignored.
-    pub phrases: Option<Vec<String>>,
-}
+const USUAL_TOP_K: u32 = 10;
 
 /// What is wrong with a request, in words for whoever sent it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -62,28 +31,30 @@ pub struct ValidSearch {
     pub(crate) filters: Filters,
 }
 
-impl SearchRequest {
+impl ValidSearch {
     /// Checks everything but `index`, which the caller resolves.
-    pub fn validate(&self) -> Result<ValidSearch, InvalidSearch> {
-        let query = self.query.trim();
+    pub fn of(request: &SearchRequest) -> Result<Self, InvalidSearch> {
+        let query = request.query.trim();
         if query.chars().all(|letter| letter.is_whitespace() || letter.is_control()) {
             return Err(InvalidSearch::new("query must not be blank"));
         }
         if query.chars().nth(MAX_QUERY_CHARS).is_some() {
             return Err(InvalidSearch(format!("query is over {MAX_QUERY_CHARS} characters; shorten it")));
         }
-        Ok(ValidSearch {
+        Ok(Self {
             query: query.to_owned(),
-            // A cast from a float drops the fraction and saturates.
-            top_k: (self.top_k.unwrap_or(USUAL_TOP_K) as usize).clamp(1, MAX_TOP_K),
-            offset: self.offset.unwrap_or_default() as u32 as usize,
-            mode: given(self.mode.as_deref()).map(str::parse).transpose()?,
-            filters: Filters::of(self)?,
+            top_k: (request.top_k.unwrap_or(USUAL_TOP_K) as usize).clamp(1, MAX_TOP_K),
+            offset: request.offset.unwrap_or_default() as usize,
+            mode: given(request.mode.as_deref()).map(str::parse).transpose()?,
+            filters: Filters::of(request)?,
         })
     }
-}
 
-impl ValidSearch {
+    /// The mode that the request names, if any.
+    pub fn mode(&self) -> Option<Mode> {
+        self.mode
+    }
+
     /// The same search with a lower limit on its results.
     pub fn with_top_k_at_most(self, most: usize) -> Self {
         Self { top_k: self.top_k.min(most), ..self }
@@ -102,7 +73,7 @@ mod tests {
     use super::*;
 
     fn validate(body: Value) -> Result<ValidSearch, InvalidSearch> {
-        serde_json::from_value::<SearchRequest>(body).unwrap().validate()
+        ValidSearch::of(&serde_json::from_value(body).unwrap())
     }
 
     #[test]

@@ -51,11 +51,9 @@ async fn the_window_is_filled_with_the_nearest_pages_in_every_scope() {
     assert_eq!(saving.await.unwrap(), PAGES);
     store.withdraw(1).await;
 
-    let on_one_host =
-        SearchRequest { include_hosts: Some(vec!["host1.test".into()]), ..SearchRequest::default() };
-    let off_one_host =
-        SearchRequest { exclude_hosts: Some(vec!["host1.test".into()]), ..SearchRequest::default() };
-    let with_a_phrase = SearchRequest { phrases: Some(vec!["5 2 text".into()]), ..SearchRequest::default() };
+    let on_one_host = SearchRequest { include_hosts: vec!["host1.test".into()], ..SearchRequest::default() };
+    let off_one_host = SearchRequest { exclude_hosts: vec!["host1.test".into()], ..SearchRequest::default() };
+    let with_a_phrase = SearchRequest { phrases: vec!["5 2 text".into()], ..SearchRequest::default() };
     let scopes: [(_, _, PageTest); 5] = [
         (GLOBAL, Filters::of(&off_one_host).unwrap(), |page| page % 10 != 9 && page % 3 != 1),
         (GLOBAL, Filters::of(&with_a_phrase).unwrap(), |page| page % 10 == 5),

@@ -56,10 +56,9 @@ pub async fn find(
 }
 
 /// One snapshot in full.
-#[derive(Debug, Clone, serde::Serialize, utoipa::ToSchema)]
+#[derive(Debug, Clone)]
 pub struct Snapshot {
     pub url: String,
-    #[schema(required)]
     pub title: Option<String>,
     /// The canonical text. The SHA-256 of its UTF-8 bytes is `provenance.contentHash`.
     pub markdown: String,

@@ -1,7 +1,6 @@
 //! Progress bars, safe text and exit codes for Wuzzy's programs.
 
 mod bars;
-mod filters;
 mod output;
 
 use std::{
@@ -11,7 +10,6 @@ use std::{
 };
 
 pub use bars::Bars;
-pub use filters::Filters;
 pub use output::Output;
 use tracing_subscriber::EnvFilter;
 use wuzzy_settings::{SettingError, Vars};

@@ -1,5 +1,5 @@
 use wuzzy_client::{Hit, Query, Wanted};
-use wuzzy_terminal::{Filters, one_line};
+use wuzzy_terminal::one_line;
 
 use crate::{Context, input, words};
 
@@ -8,37 +8,15 @@ pub struct Search {
     /// What to look for
     #[arg(required = true)]
     query: Vec<String>,
-    /// An index's slug or id [default: the global index]
-    #[arg(long)]
-    index: Option<String>,
-    /// How many results, up to 50 [default: 10]
-    #[arg(long, value_name = "N")]
-    top_k: Option<u32>,
-    /// Results to skip
-    #[arg(long, value_name = "N")]
-    offset: Option<u32>,
-    /// hybrid, vector or lexical [default: the service's]
-    #[arg(long)]
-    mode: Option<String>,
     #[command(flatten)]
-    filters: Filters,
+    request: Query,
 }
 
 impl Search {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let answer = context.client()?.search(&Query {
-            query: self.query.join(" "),
-            index: self.index,
-            top_k: self.top_k,
-            offset: self.offset,
-            mode: self.mode,
-            include_hosts: self.filters.include_host,
-            exclude_hosts: self.filters.exclude_host,
-            url_prefix: self.filters.url_prefix,
-            fetched_after: self.filters.fetched_after,
-            phrases: self.filters.phrase,
-        })?;
-        let (found, skipped) = (&answer.value, u64::from(self.offset.unwrap_or(0)));
+        let request = Query { query: self.query.join(" "), ..self.request };
+        let answer = context.client()?.search(&request)?;
+        let (found, skipped) = (&answer.value, u64::from(request.offset.unwrap_or(0)));
         Ok(context.report(&answer, || {
             let hits: String = (skipped + 1..).zip(&found.results).map(describe).collect();
             let next = skipped + found.results.len() as u64;

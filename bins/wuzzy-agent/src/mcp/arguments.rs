@@ -1,46 +1,68 @@
 //! The tools' arguments. None is an `Option`, since some model providers refuse a schema with two types.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
+use std::borrow::Cow;
 
-pub const MOST_RESULTS: u32 = 20;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use wuzzy_api_types::SearchRequest;
+
+const USUAL_RESULTS: u32 = 5;
+const MOST_RESULTS: u32 = 20;
 /// Under the minute after which MCP clients give up on a call.
 pub const LONGEST_WAIT_SECONDS: u64 = 45;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Search {
-    /// A question, keywords, an identifier or an error message.
-    pub query: String,
-    /// A slug from list_indexes. Leave it out for the global index.
-    #[serde(default)]
-    pub index: String,
-    /// How many results. The price is the same.
-    #[serde(default = "usual_top_k", alias = "topK")]
-    #[schemars(range(min = 1, max = MOST_RESULTS))]
-    pub top_k: u32,
-    /// Results to skip.
-    #[serde(default)]
-    pub offset: u32,
-    /// Only pages on these hosts.
-    #[serde(default)]
-    pub include_hosts: Vec<String>,
-    /// No pages on these hosts.
-    #[serde(default)]
-    pub exclude_hosts: Vec<String>,
-    /// Only pages whose URL starts with this.
-    #[serde(default)]
-    pub url_prefix: String,
-    /// Only pages fetched after this RFC 3339 time.
-    #[serde(default)]
-    pub fetched_after: String,
-    /// Only pages that hold each of these texts.
-    #[serde(default)]
-    pub phrases: Vec<String>,
+/// The body of `POST /search`, with its names in snake case and fewer results.
+#[derive(Deserialize)]
+#[serde(try_from = "Map<String, Value>")]
+pub struct Search(pub SearchRequest);
+
+impl TryFrom<Map<String, Value>> for Search {
+    type Error = serde_json::Error;
+
+    fn try_from(arguments: Map<String, Value>) -> Result<Self, Self::Error> {
+        let given = arguments
+            .into_iter()
+            .filter(|(_, value)| value.as_str().is_none_or(|text| !text.trim().is_empty()));
+        let mut request: SearchRequest =
+            serde_json::from_value(given.map(|(name, value)| (camel_case(&name), value)).collect())?;
+        request.top_k = Some(request.top_k.unwrap_or(USUAL_RESULTS).clamp(1, MOST_RESULTS));
+        Ok(Self(request))
+    }
 }
 
-fn usual_top_k() -> u32 {
-    5
+impl JsonSchema for Search {
+    fn schema_name() -> Cow<'static, str> {
+        "Search".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let mut fields = SearchRequest::json_schema(generator).to_value()["properties"].take();
+        fields["top_k"] = json!({
+            "description": "How many results. The price is the same.",
+            "type": "integer", "default": USUAL_RESULTS, "minimum": 1, "maximum": MOST_RESULTS,
+        });
+        for field in
+            fields.as_object_mut().into_iter().flat_map(Map::values_mut).filter_map(Value::as_object_mut)
+        {
+            field.retain(|keyword, value| keyword != "default" || value.is_number());
+            // An `Option` is `[type, "null"]`.
+            if let Some(Value::Array(types)) = field.get("type") {
+                field["type"] = types[0].clone();
+            }
+        }
+        json_schema!({"type": "object", "properties": fields, "required": ["query"], "additionalProperties": false})
+    }
+}
+
+fn camel_case(snake_case: &str) -> String {
+    let mut words = snake_case.split('_');
+    let mut name = words.next().unwrap_or_default().to_owned();
+    for mut letters in words.map(str::chars) {
+        name.extend(letters.next().map(|initial| initial.to_ascii_uppercase()));
+        name.extend(letters);
+    }
+    name
 }
 
 #[derive(Deserialize, JsonSchema)]

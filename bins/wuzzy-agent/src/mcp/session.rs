@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use anyhow::{anyhow, bail, ensure};
 use wuzzy_client::{
-    Client, Commission, Consent, Evidence, Hit, IndexStatus, Outcome, Paid, Query, Stage, Verifier, Wanted,
+    Client, Commission, Consent, Evidence, Hit, IndexStatus, Outcome, Paid, Stage, Verifier, Wanted,
 };
 use wuzzy_crawl::{CrawlConfig, Fetcher};
 use wuzzy_settings::Vars;
 use wuzzy_terminal::one_line;
 
 use super::{
-    arguments::{self, LONGEST_WAIT_SECONDS, MOST_RESULTS, given},
+    arguments::{self, LONGEST_WAIT_SECONDS, given},
     reply::{self, Foreign, ROOM},
     shelf::Shelf,
 };
@@ -42,21 +42,9 @@ impl Session {
         )
     }
 
-    pub fn search(&self, arguments: arguments::Search) -> anyhow::Result<String> {
-        let top_k = arguments.top_k.clamp(1, MOST_RESULTS);
-        let mut answer = self.client.search(&Query {
-            query: arguments.query,
-            index: given(&arguments.index),
-            top_k: Some(top_k),
-            offset: Some(arguments.offset),
-            mode: None,
-            include_hosts: arguments.include_hosts,
-            exclude_hosts: arguments.exclude_hosts,
-            url_prefix: given(&arguments.url_prefix),
-            fetched_after: given(&arguments.fetched_after),
-            phrases: arguments.phrases,
-        })?;
-        answer.value.results.truncate(top_k as usize);
+    pub fn search(&self, arguments::Search(request): arguments::Search) -> anyhow::Result<String> {
+        let mut answer = self.client.search(&request)?;
+        answer.value.results.truncate(request.top_k.unwrap_or_default() as usize);
         let found = &answer.value;
         let head = format!("{} {}", words::tally(found), self.cost(answer.paid));
         if found.results.is_empty() {
@@ -67,7 +55,7 @@ impl Session {
         for result in found.results.iter().filter_map(Hit::evidence) {
             self.shelf.keep(result);
         }
-        let (skipped, share) = (arguments.offset as usize, ROOM / found.results.len() - 2);
+        let (skipped, share) = (request.offset.unwrap_or(0) as usize, ROOM / found.results.len() - 2);
         let entries: Vec<_> =
             (skipped + 1..).zip(&found.results).map(|(rank, hit)| entry(rank, hit, share)).collect();
         let (listing, shown) = reply::listing(&entries, "\n\n");

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use actix_web::{get, http::StatusCode, web};
 use chrono::Duration;
 use serde::{Deserialize, Serialize};
-use wuzzy_pipeline::indexes::{self, Sight, StatusReport};
+use wuzzy_api_types::StatusReport;
+use wuzzy_pipeline::indexes::{self, Sight};
 use wuzzy_store::admin::{self, Window, activity, documents, payments, series, stats};
 
 use crate::{ApiError, Service};

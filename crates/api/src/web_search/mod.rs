@@ -16,10 +16,9 @@ use actix_web::{
     options, post, web,
 };
 use limiter::{Limiter, Network};
-use serde::Deserialize;
 use url::Url;
-use utoipa::ToSchema;
-use wuzzy_retrieval::{SearchRequest, SearchResponse};
+use wuzzy_api_types::{SearchRequest, SearchResponse, WebSearchRequest};
+use wuzzy_retrieval::ValidSearch;
 use wuzzy_settings::{SettingError, Vars};
 use wuzzy_store::indexes;
 
@@ -88,22 +87,6 @@ fn origin(entry: &str) -> Result<String, SettingError> {
     })
 }
 
-// It has no `index`: access to an index is checked by payment, so a free route must not be able to name one.
-/// A search of the global index. Any other field is ignored.
-#[derive(Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-struct WebSearchRequest {
-    #[serde(default)]
-    #[schema(required = true, min_length = 1, max_length = 4000, example = "how do I read event logs")]
-    query: String,
-    /// How many results to return, clamped to 1..20.
-    #[schema(default = 10)]
-    top_k: Option<f64>,
-    /// How many results to skip.
-    #[schema(default = 0)]
-    offset: Option<f64>,
-}
-
 /// Searches the global index free of charge, within a rate limit.
 #[utoipa::path(tag = "search", request_body = WebSearchRequest, responses(
     (status = 200, description = "The results", body = SearchResponse),
@@ -146,7 +129,7 @@ async fn search(
     let bytes = body::read(request, &mut payload.into_inner()).await;
     let WebSearchRequest { query, top_k, offset } = body::parse(bytes.as_ref()?)?;
     let search = SearchRequest { query, top_k, offset, ..Default::default() };
-    let search = search.validate().map_err(ApiError::bad_request)?.with_top_k_at_most(MAX_TOP_K);
+    let search = ValidSearch::of(&search).map_err(ApiError::bad_request)?.with_top_k_at_most(MAX_TOP_K);
     let global = indexes::global(&mut *service.reads.conn().await?).await?;
     let found = service.search(&global, &search).await?;
     let caching = format!("public, max-age={}", settings.cache_seconds);

@@ -1,7 +1,6 @@
 //! Changing indexes: orders that wait for their payment, their fulfilment, and deletion.
 
-use serde::Serialize;
-use utoipa::ToSchema;
+use wuzzy_api_types::Admitted;
 use wuzzy_store::{
     AsyncConnection, Conn, StoreError,
     indexes::{
@@ -13,21 +12,7 @@ use wuzzy_store::{
     work,
 };
 
-use super::{IndexError, IndexesConfig, Sight, StatusReport, report, slug};
-
-/// An index's status, and what an order's URLs did.
-#[derive(Debug, Serialize, ToSchema)]
-pub struct Admitted {
-    #[serde(flatten)]
-    pub report: StatusReport,
-    /// URLs that the store already held, which joined the index without a fetch.
-    pub joined: usize,
-    /// URLs that wait to be fetched.
-    pub enqueued: usize,
-    /// The order made a new index.
-    #[serde(skip)]
-    pub created: bool,
-}
+use super::{IndexError, IndexesConfig, Sight, report, slug};
 
 /// Keeps an order for a payment that is about to be settled, with its place under the cap.
 pub async fn hold(conn: &mut Conn, lease: Lease, order: &Order) -> Result<(), IndexError> {

@@ -1,11 +1,8 @@
 //! Request bodies, checked without touching the store. What passes here decides the price.
-//!
-//! Unknown fields are refused: a misspelt `readPolicy` must not publish a private index.
 
 use std::collections::BTreeSet;
 
-use serde::Deserialize;
-use utoipa::ToSchema;
+use wuzzy_api_types::{AllowlistRequest, AppendRequest, CommissionRequest};
 use wuzzy_net::quote;
 use wuzzy_store::indexes::{
     Index,
@@ -19,51 +16,6 @@ use super::{IndexError, IndexesConfig};
 const LONGEST_NAME: usize = 200;
 const LONGEST_ALLOWLIST: usize = 1000;
 
-/// The body of `POST /indexes`.
-#[derive(Debug, Default, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct CommissionRequest {
-    /// The pages to fetch. No link is followed. Each distinct URL is charged for.
-    #[schema(min_items = 1, example = json!(["https://docs.example.com/guide"]))]
-    pub urls: Vec<String>,
-    /// The slug is derived from it.
-    #[schema(max_length = 200, default = "Untitled index")]
-    pub name: Option<String>,
-    /// `listed` or `unlisted`.
-    #[schema(default = "listed")]
-    pub visibility: Option<String>,
-    /// `open` or `allowlist`.
-    #[schema(default = "open")]
-    pub read_policy: Option<String>,
-    /// Wallets that may read an `allowlist` index, beside its owner.
-    pub allowlist: Option<Vec<String>>,
-    /// Read only when the meter is off. Otherwise the payer is the owner.
-    pub owner: Option<String>,
-}
-
-/// The body of `POST /indexes/{reference}/urls`.
-#[derive(Debug, Default, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AppendRequest {
-    /// The pages to add. Each distinct URL is charged for, even one that the index holds.
-    #[schema(min_items = 1, example = json!(["https://docs.example.com/changelog"]))]
-    pub urls: Vec<String>,
-    /// Fetch the pages again even if they are stored.
-    #[schema(default = false)]
-    pub refresh: Option<bool>,
-    /// Accepted for symmetry with a commission, and ignored.
-    pub owner: Option<String>,
-}
-
-/// The body of `PUT /indexes/{reference}/allowlist`.
-#[derive(Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AllowlistRequest {
-    /// Replaces the wallets that may read the index. The owner always may.
-    #[schema(max_items = 1000)]
-    pub allowlist: Vec<String>,
-}
-
 /// A valid commission that has no owner yet.
 #[derive(Debug)]
 pub struct Commission {
@@ -72,28 +24,26 @@ pub struct Commission {
     named_owner: Option<String>,
 }
 
-impl CommissionRequest {
+impl Commission {
     /// Checks every field, and merges repeated URLs.
-    pub fn validate(self, config: &IndexesConfig) -> Result<Commission, IndexError> {
-        let urls = urls(&self.urls, config, Some(config.page_cap))?;
-        let allowlist = wallets(&self.allowlist.unwrap_or_default())?;
-        if self.read_policy.is_none() && !allowlist.is_empty() {
+    pub fn of(request: CommissionRequest, config: &IndexesConfig) -> Result<Self, IndexError> {
+        let urls = urls(&request.urls, config, Some(config.page_cap))?;
+        let allowlist = wallets(&request.allowlist.unwrap_or_default())?;
+        if request.read_policy.is_none() && !allowlist.is_empty() {
             return Err(invalid("allowlist has no effect on an open index; set readPolicy to allowlist"));
         }
         let index = NewIndex {
-            name: name(self.name.as_deref())?,
+            name: name(request.name.as_deref())?,
             owner: String::new(),
-            visibility: choice("visibility", self.visibility.as_deref(), ["listed", "unlisted"])?,
-            read_policy: choice("readPolicy", self.read_policy.as_deref(), ["open", "allowlist"])?,
+            visibility: choice("visibility", request.visibility.as_deref(), ["listed", "unlisted"])?,
+            read_policy: choice("readPolicy", request.read_policy.as_deref(), ["open", "allowlist"])?,
             allowlist,
             page_cap: config.page_cap,
             paid: false,
         };
-        Ok(Commission { urls, index, named_owner: self.owner })
+        Ok(Self { urls, index, named_owner: request.owner })
     }
-}
 
-impl Commission {
     /// The number of pages to charge for.
     pub fn pages(&self) -> usize {
         self.urls.len()
@@ -113,23 +63,23 @@ impl Commission {
     }
 }
 
-impl AppendRequest {
-    /// Checks the URLs, and merges repeats. Whether they fit beside the index's own is for its owner
-    /// alone to learn, so that is checked later.
-    pub fn validate(self, config: &IndexesConfig, index: &Index) -> Result<Order, IndexError> {
-        let urls = urls(&self.urls, config, index.page_cap)?;
-        Ok(Order { target: Target::Existing(index.number), urls, refresh: self.refresh.unwrap_or(false) })
-    }
+/// Checks the URLs, and merges repeats. Whether they fit beside the index's own is for its owner
+/// alone to learn, so that is checked later.
+pub fn append_order(
+    request: &AppendRequest,
+    config: &IndexesConfig,
+    index: &Index,
+) -> Result<Order, IndexError> {
+    let urls = urls(&request.urls, config, index.page_cap)?;
+    Ok(Order { target: Target::Existing(index.number), urls, refresh: request.refresh.unwrap_or(false) })
 }
 
-impl AllowlistRequest {
-    /// The wallets in lower case, without repeats.
-    pub fn validate(self, index: &Index) -> Result<Vec<String>, IndexError> {
-        if index.read_policy == "open" {
-            return Err(invalid("anyone may read this index; commission one with readPolicy allowlist"));
-        }
-        wallets(&self.allowlist)
+/// The wallets in lower case, without repeats.
+pub fn allowed_wallets(request: &AllowlistRequest, index: &Index) -> Result<Vec<String>, IndexError> {
+    if index.read_policy == "open" {
+        return Err(invalid("anyone may read this index; commission one with readPolicy allowlist"));
     }
+    wallets(&request.allowlist)
 }
 
 fn urls(

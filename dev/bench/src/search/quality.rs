@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Context;
 use flate2::read::MultiGzDecoder;
 use serde::Deserialize;
-use wuzzy_retrieval::{SearchConfig, SearchRequest, Searcher};
+use wuzzy_retrieval::{SearchConfig, SearchRequest, Searcher, ValidSearch};
 use wuzzy_store::indexes;
 
 use super::corpus::{Document, read_lines};
@@ -75,7 +75,7 @@ fn judge(bench: &Workbench, folder: &Path) -> anyhow::Result<Vec<String>> {
                     mode: Some(mode.to_owned()),
                     ..SearchRequest::default()
                 };
-                let response = searcher.search(&index, &request.validate()?).await?;
+                let response = searcher.search(&index, &ValidSearch::of(&request)?).await?;
                 sum += ndcg(response.results.iter().map(|result| result.url.as_str()), grades);
                 weak += usize::from(response.weak);
             }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use wuzzy_retrieval::{SearchConfig, SearchRequest, SearchResponse, Searcher};
+use wuzzy_retrieval::{SearchConfig, SearchResponse, Searcher, ValidSearch};
 use wuzzy_store::{indexes, sql};
 
 use super::race::{p50_and_p95, queries};
@@ -21,7 +21,7 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
     })?;
     let search = |mut body: Value, mode: &str| -> anyhow::Result<SearchResponse> {
         body["mode"] = mode.into();
-        let request = serde_json::from_value::<SearchRequest>(body)?.validate()?;
+        let request = ValidSearch::of(&serde_json::from_value(body)?)?;
         Ok(bench.runtime.block_on(searcher.search(&index, &request))?)
     };
 

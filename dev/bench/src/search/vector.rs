@@ -17,7 +17,7 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
     let texts = [queries(bench, "keyword")?, queries(bench, "question")?].concat();
     let vectors = bench.embedder.embed(&texts.iter().step_by(2).map(String::as_str).collect::<Vec<_>>())?;
     let only = |hosts: &[&str]| {
-        let include_hosts = Some(hosts.iter().map(|host| format!("{host}.test")).collect());
+        let include_hosts = hosts.iter().map(|host| format!("{host}.test")).collect();
         Filters::of(&SearchRequest { include_hosts, ..SearchRequest::default() })
     };
     let usual = SearchConfig::default();

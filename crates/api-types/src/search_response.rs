@@ -1,11 +1,11 @@
 //! What a search answers.
 
-use serde::Serialize;
-use utoipa::ToSchema;
+use serde::{Deserialize, Serialize};
 use wuzzy_eas::Provenance;
 
 /// One page of results.
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SearchResponse {
     /// The query, trimmed.
@@ -29,7 +29,8 @@ pub struct SearchResponse {
 }
 
 /// A page, and its passage that best answers the query.
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SearchResult {
     pub url: String,
@@ -43,18 +44,21 @@ pub struct SearchResult {
     /// Whether it shares few of the query's words and is not near it in meaning.
     pub weak: bool,
     pub passage: Passage,
+    #[cfg_attr(feature = "openapi", schema(value_type = crate::provenance::Provenance))]
     pub provenance: Provenance,
 }
 
 /// Where each arm placed a result, from 1. Null if the arm did not find it or did not run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Ranks {
     pub lexical: Option<usize>,
     pub vector: Option<usize>,
 }
 
 /// A quotation that can be proved against `provenance.contentHash`.
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Passage {
     /// Exactly the UTF-8 bytes from `start` to `end` of the hashed markdown.
     pub text: String,
@@ -63,5 +67,7 @@ pub struct Passage {
     /// The offset just past its last byte.
     pub end: usize,
     /// The headings that it stands under, outermost first.
+    #[serde(default)]
+    #[cfg_attr(feature = "openapi", schema(required))]
     pub headings: Vec<String>,
 }

@@ -1,0 +1,16 @@
+//! The requests and answers of Wuzzy's HTTP API, for the server, the client and the tools.
+//!
+//! A field's doc comment is also its description in `/openapi.json`, `/llms.txt`, `--help` and the MCP tools.
+//! Nothing here judges a value: the crate that serves a request validates it.
+
+mod contents;
+mod indexes;
+#[cfg(feature = "openapi")]
+mod provenance;
+mod search_request;
+mod search_response;
+
+pub use contents::*;
+pub use indexes::*;
+pub use search_request::*;
+pub use search_response::*;
