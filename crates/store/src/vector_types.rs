@@ -3,9 +3,11 @@
 use std::io::Write;
 
 use diesel::{
-    AsExpression, QueryId, SqlType,
+    expression::AsExpression,
     pg::Pg,
+    query_builder::QueryId,
     serialize::{self, IsNull, Output, ToSql},
+    sql_types::SqlType,
 };
 use tokio_postgres::types::{self as wire, Type};
 
