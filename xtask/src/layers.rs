@@ -7,12 +7,12 @@ use serde_json::Value;
 const LAYERS: &[&[&str]] = &[
     &["canonicalize", "evm", "net", "settings", "text"],
     &["ao-crawler", "ao-nest", "ao-page", "ao-process", "ao-queue", "ao-registry", "arweave"],
-    &["ao-tools", "api-types", "client", "crawl", "eas", "embed", "recheck", "site", "terminal", "x402"],
+    &["ao-tools", "api-types", "client", "crawl", "eas", "embed", "site", "terminal", "x402"],
     // Below the store, so that it shows what an outsider can build.
     &["agent"],
     &["localdb", "store"],
     &["billing", "retrieval"],
-    &["pipeline"],
+    &["pipeline", "services"],
     &["api-routes"],
     &["api", "cli"],
 ];

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use actix_web::web;
 use clap::Parser;
-use wuzzy_api_routes::{ApiConfig, Service, routes, serve};
+use wuzzy_api_routes::{Api, ApiConfig, routes, serve};
 use wuzzy_settings::Vars;
 use wuzzy_store::{DatabaseConfig, Db};
 use wuzzy_terminal::Bars;
@@ -33,10 +33,10 @@ async fn run() -> anyhow::Result<ExitCode> {
 
     let bars = Bars::default();
     let db = Db::open(&database, &bars.progress()).await?;
-    let service = web::Data::new(Service::start(config, db, Db::replica(&database), &bars.progress()).await?);
+    let api = web::Data::new(Api::start(config, db, Db::replica(&database), &bars.progress()).await?);
     bars.clear();
 
     println!("Wuzzy API listening on http://{}", listener.local_addr()?);
-    serve(listener, move |app| routes::configure(app.app_data(service.clone())))?.await?;
+    serve(listener, move |app| routes::configure(app.app_data(api.clone())))?.await?;
     Ok(ExitCode::SUCCESS)
 }

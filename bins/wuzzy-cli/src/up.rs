@@ -10,7 +10,7 @@ use serde_json::json;
 use settings::Listeners;
 use tokio_util::sync::CancellationToken;
 use url::Url;
-use wuzzy_api_routes::{ApiConfig, Service, origins, serve};
+use wuzzy_api_routes::{Api, ApiConfig, origins, serve};
 use wuzzy_pipeline::{
     embed::EmbedStage,
     status,
@@ -44,9 +44,9 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
     let Listeners { public, url, admin, admin_url } = Listeners::bind(&vars)?;
 
     let db = context.db().await?;
-    let mut service = Service::start(config.clone(), db.clone(), None, &context.bars.progress()).await?;
-    let embedder = service.embedder.clone();
-    let stage_for = |db: &Db| EmbedStage::new(db.clone(), config.search.clone(), embedder.clone());
+    let mut api = Api::start(config.clone(), db.clone(), None, &context.bars.progress()).await?;
+    let embedder = api.services.embedder.clone();
+    let stage_for = |db: &Db| EmbedStage::new(db.clone(), config.services.search.clone(), embedder.clone());
     let stage = stage_for(&db);
     let worker = Worker::new(db.clone(), worker_config, stage.clone(), None);
     let mut filling = Filling { context, db, stage, url, admin_url, is_manual: false };
@@ -54,15 +54,15 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
         let pages = wuzzy_site::manual_paths().into_iter().map(|path| filling.url.join(&path));
         let pages = pages.collect::<Result<Vec<_>, _>>()?;
         let db = manual::open(&filling.db, &json!(pages).to_string()).await?;
-        service.show_manual(db.clone());
+        api.services.show_manual(db.clone());
         filling = Filling { stage: stage_for(&db), db, is_manual: true, ..filling };
         job = Some(Job::of_manual(pages)?);
     }
 
-    let service = web::Data::new(service);
-    let mut servers = vec![serve(public, origins::public(service.clone(), wuzzy_site::public()))?];
+    let api = web::Data::new(api);
+    let mut servers = vec![serve(public, origins::public(api.clone(), wuzzy_site::public()))?];
     if let Some(admin) = admin {
-        servers.push(serve(admin, origins::admin(service, wuzzy_site::admin()))?);
+        servers.push(serve(admin, origins::admin(api, wuzzy_site::admin()))?);
     }
     let servers: Vec<_> = servers.into_iter().map(|server| (server.handle(), tokio::spawn(server))).collect();
 

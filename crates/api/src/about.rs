@@ -2,28 +2,9 @@
 
 use actix_web::{get, web};
 use serde::Serialize;
-use wuzzy_crawl::CrawlConfig;
-use wuzzy_settings::{SettingError, Vars};
 use wuzzy_store::indexes::{self, progress};
 
-use crate::{ApiError, Service};
-
-/// Who runs the service, and how its crawler presents itself.
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Operator {
-    pub contact: Option<String>,
-    user_agent: String,
-    host_interval_ms: u128,
-}
-
-impl Operator {
-    pub fn from_vars(vars: &Vars) -> Result<Self, SettingError> {
-        let CrawlConfig { user_agent, host_interval, .. } = CrawlConfig::from_vars(vars)?;
-        let contact = vars.text("WUZZY_CONTACT").map(str::to_owned);
-        Ok(Self { contact, user_agent, host_interval_ms: host_interval.as_millis() })
-    }
-}
+use crate::{Api, ApiError, config::Operator};
 
 #[derive(Serialize)]
 struct About {
@@ -47,16 +28,16 @@ struct Prices {
 }
 
 #[get("/about")]
-pub(crate) async fn describe(service: web::Data<Service>) -> Result<web::Json<About>, ApiError> {
-    let global = indexes::global(&mut *service.reads.conn().await?).await?;
-    let (store, _) = service.library(&global).await?;
-    let meter = service.config.meter.as_ref().map(|meter| Prices {
+pub(crate) async fn describe(api: web::Data<Api>) -> Result<web::Json<About>, ApiError> {
+    let global = indexes::global(&mut *api.services.reads.conn().await?).await?;
+    let (store, _) = api.services.library(&global).await?;
+    let meter = api.config.services.meter.as_ref().map(|meter| Prices {
         search_price: meter.price.to_string(),
         page_price: meter.page_price.to_string(),
         network: meter.network.to_string(),
         pay_to: meter.pay_to.checksummed(),
     });
     let pages = progress::totals(&mut *store.conn().await?, global.number).await?.pages;
-    let manual = !std::ptr::eq(store, &service.db);
-    Ok(web::Json(About { operator: service.config.operator.clone(), meter, pages, manual }))
+    let manual = !std::ptr::eq(store, &api.services.db);
+    Ok(web::Json(About { operator: api.config.operator.clone(), meter, pages, manual }))
 }

@@ -1,12 +1,16 @@
-use url::Url;
-use wuzzy_billing::MeterConfig;
-use wuzzy_eas::EasConfig;
-use wuzzy_embed::EmbedConfig;
-use wuzzy_pipeline::indexes::IndexesConfig;
-use wuzzy_retrieval::SearchConfig;
-use wuzzy_settings::{Folders, SettingError, Vars};
+mod address;
+mod admin;
+mod operator;
+mod web_search;
 
-use crate::{Address, about::Operator, admin::AdminGate, web_search::WebSearch};
+pub use address::{Address, ListenError};
+pub(crate) use admin::AdminGate;
+pub(crate) use operator::Operator;
+use url::Url;
+pub(crate) use web_search::WebSearch;
+use wuzzy_eas::EasConfig;
+use wuzzy_services::ServicesConfig;
+use wuzzy_settings::{SettingError, Vars};
 
 /// Every setting of the API. Reading it touches no database and no network.
 #[derive(Clone)]
@@ -20,11 +24,7 @@ pub struct ApiConfig {
     pub source_url: Option<Url>,
     /// The URL that buyers see, if it is not the address that is listened on.
     pub public_url: Option<Url>,
-    /// `None` when the meter is off.
-    pub meter: Option<MeterConfig>,
-    pub indexes: IndexesConfig,
-    pub search: SearchConfig,
-    pub embed: EmbedConfig,
+    pub services: ServicesConfig,
     pub(crate) admin: AdminGate,
     /// `None` when free search is off.
     pub(crate) web_search: Option<WebSearch>,
@@ -47,10 +47,7 @@ impl ApiConfig {
             docs_url: vars.url("DOCS_ORIGIN")?,
             source_url: vars.url("WUZZY_REPO_URL")?,
             public_url: public_url(vars)?,
-            meter: MeterConfig::from_vars(vars)?,
-            indexes: IndexesConfig::from_vars(vars)?,
-            search: SearchConfig::from_vars(vars)?,
-            embed: EmbedConfig::from_vars(vars, &Folders::from_vars(vars)?)?,
+            services: ServicesConfig::from_vars(vars)?,
         })
     }
 }

@@ -7,7 +7,9 @@ use actix_web::{
 use serde::Serialize;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
+use wuzzy_services::{ErrorKind, ServiceError, indexes::IndexError};
 use wuzzy_store::StoreError;
+use wuzzy_x402::PAYMENT_REQUIRED;
 
 const RETRY_AFTER_SECONDS: u32 = 2;
 
@@ -40,12 +42,6 @@ impl ApiError {
         }
     }
 
-    /// Adds a field beside `error`.
-    pub fn with(mut self, field: &str, value: impl Into<Value>) -> Self {
-        self.body.details.insert(field.to_owned(), value.into());
-        self
-    }
-
     /// Adds a response header, whose `name` is in lower case.
     pub fn with_header(mut self, name: &'static str, value: impl Into<String>) -> Self {
         self.headers.push((name, value.into()));
@@ -60,21 +56,6 @@ impl ApiError {
     /// 404, also for a route that is switched off, which must look no different.
     pub fn no_such_route() -> Self {
         Self::new(StatusCode::NOT_FOUND, "no such route; GET /llms.txt lists them")
-    }
-
-    /// 503: `what` is down for now. `cause` goes to the log only.
-    pub fn unavailable(what: &str, cause: impl Display) -> Self {
-        tracing::warn!("{what} is unavailable: {cause}");
-        Self::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            format!("{what} is unavailable; send the same request again shortly"),
-        )
-    }
-
-    /// 500: a fault of ours. `cause` goes to the log only.
-    pub fn internal(cause: impl Display) -> Self {
-        tracing::error!("request failed: {cause}");
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal error")
     }
 }
 
@@ -96,8 +77,44 @@ impl ResponseError for ApiError {
     }
 }
 
+impl From<ServiceError> for ApiError {
+    fn from(ServiceError { kind, message, details }: ServiceError) -> Self {
+        let status = match kind {
+            ErrorKind::Invalid => StatusCode::BAD_REQUEST,
+            ErrorKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            ErrorKind::Compressed => StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            ErrorKind::PaymentRequired(_) => StatusCode::PAYMENT_REQUIRED,
+            ErrorKind::Forbidden => StatusCode::FORBIDDEN,
+            ErrorKind::NotFound => StatusCode::NOT_FOUND,
+            ErrorKind::Conflict => StatusCode::CONFLICT,
+            ErrorKind::TooManyUnsettled => StatusCode::TOO_MANY_REQUESTS,
+            ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        let mut error = Self::new(status, &message);
+        error.body.details = *details;
+        match kind {
+            ErrorKind::PaymentRequired(terms) => {
+                let mut challenge = terms.challenge(&message);
+                for field in ["x402Version", "accepts"] {
+                    error.body.details.insert(field.to_owned(), challenge.body[field].take());
+                }
+                error.with_header(PAYMENT_REQUIRED, challenge.header)
+            }
+            ErrorKind::TooManyUnsettled => error.with_header("retry-after", RETRY_AFTER_SECONDS.to_string()),
+            _ => error,
+        }
+    }
+}
+
 impl From<StoreError> for ApiError {
     fn from(error: StoreError) -> Self {
-        if error.is_unavailable() { Self::unavailable("the database", error) } else { Self::internal(error) }
+        ServiceError::from(error).into()
+    }
+}
+
+impl From<IndexError> for ApiError {
+    fn from(error: IndexError) -> Self {
+        ServiceError::from(error).into()
     }
 }

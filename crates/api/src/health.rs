@@ -3,7 +3,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use wuzzy_store::sql;
 
-use crate::{ApiError, ErrorBody, Service};
+use crate::{Api, ApiError, ErrorBody};
 
 #[derive(Serialize, ToSchema)]
 struct Health {
@@ -24,8 +24,8 @@ pub(crate) async fn live() -> web::Json<Health> {
     (status = 503, description = "It does not", body = ErrorBody),
 ))]
 #[get("/readyz")]
-pub(crate) async fn ready(service: web::Data<Service>) -> Result<web::Json<Health>, ApiError> {
-    for db in [&service.db, &service.reads] {
+pub(crate) async fn ready(api: web::Data<Api>) -> Result<web::Json<Health>, ApiError> {
+    for db in [&api.services.db, &api.services.reads] {
         sql("SELECT 1").execute(&mut *db.conn().await?).await?;
     }
     Ok(web::Json(Health { status: "ok" }))

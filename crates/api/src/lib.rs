@@ -1,24 +1,28 @@
-//! Wuzzy's HTTP routes and their gates. [`routes::configure`] lists them all.
+//! Wuzzy's HTTP routes. [`routes::configure`] lists them all, and `wuzzy-services` does their work.
 
 mod about;
 mod admin;
+mod api;
+mod body;
 mod config;
 mod contents;
+mod conventions;
+mod cors;
 mod discovery;
 mod error;
 mod gate;
 mod health;
 mod indexes;
+mod limiter;
 mod local;
 pub mod origins;
 pub mod routes;
 mod search;
 mod server;
-mod service;
 mod traffic;
 mod web_search;
 
-pub use config::ApiConfig;
+pub use api::Api;
+pub use config::{Address, ApiConfig, ListenError};
 pub use error::{ApiError, ErrorBody};
-pub use server::{Address, ListenError, serve};
-pub use service::{Service, StartError};
+pub use server::serve;

@@ -15,16 +15,16 @@ use actix_web::{
 };
 use url::Url;
 
-use crate::{ApiConfig, ApiError, Service};
+use crate::{Api, ApiConfig, ApiError};
 
 /// Refuses foreign pages while the meter is off and the server is on loopback.
 pub(crate) async fn guard(
-    service: web::Data<Service>,
+    api: web::Data<Api>,
     request: ServiceRequest,
     next: Next<impl MessageBody>,
 ) -> Result<ServiceResponse<impl MessageBody>, Error> {
-    if service.config.meter.is_none() && request.app_config().local_addr().ip().is_loopback() {
-        check(&service.config, request.request())?;
+    if api.config.services.meter.is_none() && request.app_config().local_addr().ip().is_loopback() {
+        check(&api.config, request.request())?;
     }
     next.call(request).await
 }

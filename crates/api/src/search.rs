@@ -2,13 +2,8 @@
 
 use actix_web::{HttpResponse, post};
 use wuzzy_api_types::{SearchRequest, SearchResponse};
-use wuzzy_pipeline::indexes;
-use wuzzy_retrieval::{SearchError, ValidSearch};
 
-use crate::{
-    ApiError, ErrorBody,
-    gate::{Gate, Offer, Price},
-};
+use crate::{ErrorBody, gate::Gate};
 
 /// Searches one index, and gives each result's provenance.
 #[utoipa::path(tag = "search", request_body = SearchRequest, responses(
@@ -22,23 +17,5 @@ use crate::{
 ))]
 #[post("/search")]
 pub(crate) async fn search(gate: Gate) -> HttpResponse {
-    gate.run(async |gate| {
-        let request: SearchRequest = gate.json()?;
-        let valid = ValidSearch::of(&request).map_err(ApiError::bad_request)?;
-        let index = indexes::resolve(&mut *gate.service.db.conn().await?, request.index.as_deref()).await?;
-        let discovery = crate::discovery::listing("/search");
-        let buyer = gate.charge(Offer { price: Price::Query, description: None, discovery }).await?;
-        indexes::check_reader(&index, buyer.wallet())?;
-        Ok(buyer.sell(&gate.service.search(&index, &valid).await?))
-    })
-    .await
-}
-
-impl From<SearchError> for ApiError {
-    fn from(error: SearchError) -> Self {
-        match error {
-            SearchError::Store(error) => error.into(),
-            error => Self::unavailable("the embedding model", error),
-        }
-    }
+    gate.run(async |services, call| services.search(call).await).await
 }

@@ -28,7 +28,7 @@ use prometheus_client::{
 };
 use tracing::Instrument;
 
-use crate::{ApiError, Service};
+use crate::{Api, ApiError};
 
 /// A last resort, longer than any wait that a handler sets itself.
 const DEADLINE: Duration = Duration::from_secs(120);
@@ -90,8 +90,8 @@ pub(crate) async fn observe(
     let span = tracing::error_span!("request", id = id.to_str().unwrap_or_default());
 
     let refusal = |message| ApiError::new(StatusCode::SERVICE_UNAVAILABLE, message).into();
-    let service = request.app_data::<web::Data<Service>>();
-    let is_full = service.is_some_and(|service| in_flight.others >= service.config.max_in_flight);
+    let api = request.app_data::<web::Data<Api>>();
+    let is_full = api.is_some_and(|api| in_flight.others >= api.config.max_in_flight);
     let outcome = if is_full && !route.ends_with("/healthz") {
         Err(refusal("the service is overloaded; send the same request again shortly"))
     } else {

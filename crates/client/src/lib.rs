@@ -29,6 +29,7 @@ mod error;
 mod http;
 mod journal;
 mod paying;
+pub mod recheck;
 mod requests;
 mod verify;
 pub mod wallet;

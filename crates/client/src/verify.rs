@@ -7,10 +7,12 @@ use serde_json::{Deserializer, value::RawValue};
 use wuzzy_canonicalize::content_hash;
 use wuzzy_crawl::{CrawlConfig, Fetcher};
 use wuzzy_eas::{CheckError, Checker, EasConfig, Receipt, ReceiptError, Verdict};
-use wuzzy_recheck::{Live, recheck};
 use wuzzy_settings::{SettingError, Vars};
 
-use crate::Passage;
+use crate::{
+    Passage,
+    recheck::{Live, recheck},
+};
 
 /// A result of a search or a read: its receipt, and the text that is said to be attested.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]

@@ -1,11 +1,9 @@
-//! Indexes, and the crawl, embed, attest and verify stages.
+//! The background stages: crawl, embed, attest and verify.
 
 pub mod archive;
 pub mod attest;
-pub mod contents;
 pub mod crawl;
 pub mod embed;
-pub mod indexes;
 pub mod status;
 pub mod verify;
 pub mod worker;

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 use url::Url;
+use wuzzy_client::recheck::recheck;
 use wuzzy_crawl::{CrawlConfig, Fetcher};
 use wuzzy_eas::{AttesterKey, Checker, EasConfig, Provenance, Verdict};
-use wuzzy_recheck::recheck;
 use wuzzy_settings::{SettingError, Vars};
 use wuzzy_store::{
     Db, StoreError,

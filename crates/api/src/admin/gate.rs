@@ -13,63 +13,26 @@ use actix_web::{
     middleware::Next,
     web,
 };
-use ring::digest::{Digest, SHA256, digest};
+use ring::digest::{SHA256, digest};
 use subtle::ConstantTimeEq;
-use wuzzy_settings::{SettingError, Vars};
 
-use crate::{Address, ApiError, Service, local};
-
-/// What the admin routes ask of a caller.
-#[derive(Clone)]
-pub(crate) enum AdminGate {
-    /// They answer 404.
-    Off,
-    /// To be on this machine.
-    Loopback,
-    /// The token with this digest. Comparing digests hides the token's length too.
-    Token(Digest),
-}
-
-impl AdminGate {
-    pub fn from_vars(vars: &Vars, address: &Address) -> Result<Self, SettingError> {
-        if !vars.flag("ADMIN_ENABLED", false)? {
-            return Ok(Self::Off);
-        }
-        match vars.text("ADMIN_TOKEN") {
-            Some(token) if token.bytes().all(|byte| matches!(byte, b' '..=b'~')) => {
-                Ok(Self::Token(digest(&SHA256, token.as_bytes())))
-            }
-            Some(_) => Err(SettingError::new("ADMIN_TOKEN", "is sent in a header; write it in plain ASCII")),
-            None if address.is_loopback() => Ok(Self::Loopback),
-            None => Err(SettingError::new(
-                "ADMIN_TOKEN",
-                format!(
-                    "is unset, so anyone who reaches {} could read the admin routes; \
-                     set it to the output of `openssl rand -hex 32`, or set ADMIN_ENABLED=false",
-                    address.host
-                ),
-            )),
-        }
-    }
-}
+use crate::{Api, ApiError, config::AdminGate, local};
 
 pub(super) async fn guard(
-    service: web::Data<Service>,
+    api: web::Data<Api>,
     request: ServiceRequest,
     next: Next<impl MessageBody>,
 ) -> Result<ServiceResponse<impl MessageBody>, Error> {
-    admit(&service, request.request())?;
+    admit(&api, request.request())?;
     let mut response = next.call(request).await?;
     response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     Ok(response)
 }
 
-fn admit(service: &Service, request: &HttpRequest) -> Result<(), ApiError> {
-    match &service.config.admin {
+fn admit(api: &Api, request: &HttpRequest) -> Result<(), ApiError> {
+    match &api.config.admin {
         AdminGate::Off => Err(ApiError::no_such_route()),
-        AdminGate::Loopback
-            if local::is_addressed_locally(&service.config, request) && !is_relayed(request) =>
-        {
+        AdminGate::Loopback if local::is_addressed_locally(&api.config, request) && !is_relayed(request) => {
             Ok(())
         }
         AdminGate::Loopback => Err(ApiError::new(

@@ -4,16 +4,16 @@ use actix_web::{HttpResponse, get, web};
 use prometheus_client::{encoding::text::encode, metrics::gauge::ConstGauge, registry::Registry};
 use wuzzy_pipeline::status;
 
-use crate::{ApiError, Service, traffic};
+use crate::{Api, ApiError, traffic};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 /// This process's requests, and the work that the whole store owes. It answers while the database is down.
 #[get("/metrics")]
-pub(super) async fn metrics(service: web::Data<Service>) -> Result<HttpResponse, ApiError> {
+pub(super) async fn metrics(api: web::Data<Api>) -> Result<HttpResponse, ApiError> {
     let mut registry = Registry::with_prefix("wuzzy");
     traffic::register(&mut registry);
-    let owed = async { status::owed(&mut *service.db.conn().await?).await }.await;
+    let owed = async { status::owed(&mut *api.services.db.conn().await?).await }.await;
     let mut gauge = |name, help, value: i64| registry.register(name, help, ConstGauge::new(value));
     gauge("database_up", "Whether the database answered", owed.is_ok().into());
     if let Ok(owed) = owed {
@@ -24,6 +24,6 @@ pub(super) async fn metrics(service: web::Data<Service>) -> Result<HttpResponse,
         gauge("owed_settlements", "Payments whose settlement is in doubt", owed.settlements);
     }
     let mut text = String::new();
-    encode(&mut text, &registry).map_err(ApiError::internal)?;
+    encode(&mut text, &registry).map_err(wuzzy_services::ServiceError::internal)?;
     Ok(HttpResponse::Ok().content_type(OPEN_METRICS).body(text))
 }

@@ -6,12 +6,10 @@ mod views;
 
 use actix_web::{middleware::from_fn, web};
 
-pub(crate) use gate::AdminGate;
-
 /// Mounts `/admin`. Whatever is added here is behind the gate.
 pub(crate) fn configure(app: &mut web::ServiceConfig) {
     let views = web::scope("/admin")
-        .configure(crate::routes::conventions)
+        .configure(crate::conventions::apply)
         .service(views::totals)
         .service(views::over_time)
         .service(views::all_indexes)

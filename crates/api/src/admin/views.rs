@@ -6,10 +6,10 @@ use actix_web::{get, http::StatusCode, web};
 use chrono::Duration;
 use serde::{Deserialize, Serialize};
 use wuzzy_api_types::StatusReport;
-use wuzzy_pipeline::indexes::{self, Sight};
+use wuzzy_services::indexes::{self, Sight};
 use wuzzy_store::admin::{self, Window, activity, documents, payments, series, stats};
 
-use crate::{ApiError, Service};
+use crate::{Api, ApiError};
 
 type Reply<T> = Result<web::Json<T>, ApiError>;
 
@@ -47,8 +47,8 @@ impl Parameters {
 }
 
 #[get("/stats")]
-pub(super) async fn totals(service: web::Data<Service>) -> Reply<stats::Stats> {
-    Ok(web::Json(stats::load(&mut *service.reads.conn().await?).await?))
+pub(super) async fn totals(api: web::Data<Api>) -> Reply<stats::Stats> {
+    Ok(web::Json(stats::load(&mut *api.services.reads.conn().await?).await?))
 }
 
 #[derive(Serialize)]
@@ -61,15 +61,12 @@ struct IndexRow {
 }
 
 #[get("/indexes")]
-pub(super) async fn all_indexes(
-    service: web::Data<Service>,
-    query: web::Query<Parameters>,
-) -> Reply<Vec<IndexRow>> {
+pub(super) async fn all_indexes(api: web::Data<Api>, query: web::Query<Parameters>) -> Reply<Vec<IndexRow>> {
     let window = query.window(MOST_INDEXES, MOST_INDEXES)?;
-    let conn = &mut service.reads.conn().await?;
+    let conn = &mut api.services.reads.conn().await?;
     let mut rows = Vec::new();
     for index in admin::indexes(conn, window).await? {
-        let report = indexes::report(conn, &service.config.indexes, &index, Sight::Counts, 0).await?;
+        let report = indexes::report(conn, &api.config.services.indexes, &index, Sight::Counts, 0).await?;
         rows.push(IndexRow { attested: report.attestations, readers: index.allowlist.len(), report });
     }
     Ok(web::Json(rows))
@@ -77,11 +74,11 @@ pub(super) async fn all_indexes(
 
 #[get("/documents")]
 pub(super) async fn list_documents(
-    service: web::Data<Service>,
+    api: web::Data<Api>,
     query: web::Query<Parameters>,
 ) -> Reply<documents::Listing> {
     let (filter, window) = (query.filter()?, query.window(25, MOST_ROWS)?);
-    let conn = &mut service.reads.conn().await?;
+    let conn = &mut api.services.reads.conn().await?;
     let index_number = match query.text("index")? {
         Some(reference) => Some(indexes::resolve(conn, Some(reference)).await?.number),
         None => None,
@@ -96,31 +93,27 @@ pub(super) async fn list_documents(
 }
 
 #[get("/documents/{id}")]
-pub(super) async fn one_document(
-    service: web::Data<Service>,
-    id: web::Path<String>,
-) -> Reply<documents::Document> {
+pub(super) async fn one_document(api: web::Data<Api>, id: web::Path<String>) -> Reply<documents::Document> {
     let missing = || ApiError::new(StatusCode::NOT_FOUND, "no such document");
     let id = id.parse().map_err(|_| missing())?;
-    documents::find(&mut *service.reads.conn().await?, id).await?.map(web::Json).ok_or_else(missing)
+    documents::find(&mut *api.services.reads.conn().await?, id).await?.map(web::Json).ok_or_else(missing)
 }
 
 #[get("/activity")]
 pub(super) async fn fetches(
-    service: web::Data<Service>,
+    api: web::Data<Api>,
     query: web::Query<Parameters>,
 ) -> Reply<Vec<activity::Fetch>> {
     let (before, limit) = (query.number("before", i64::MAX)?, query.window(50, MOST_ROWS)?.limit);
-    Ok(web::Json(activity::list(&mut *service.reads.conn().await?, &query.filter()?, before, limit).await?))
+    Ok(web::Json(
+        activity::list(&mut *api.services.reads.conn().await?, &query.filter()?, before, limit).await?,
+    ))
 }
 
 #[get("/payments")]
-pub(super) async fn ledger(
-    service: web::Data<Service>,
-    query: web::Query<Parameters>,
-) -> Reply<payments::Ledger> {
+pub(super) async fn ledger(api: web::Data<Api>, query: web::Query<Parameters>) -> Reply<payments::Ledger> {
     let (filter, window) = (query.filter()?, query.window(50, MOST_ROWS)?);
-    Ok(web::Json(payments::list(&mut *service.reads.conn().await?, &filter, window).await?))
+    Ok(web::Json(payments::list(&mut *api.services.reads.conn().await?, &filter, window).await?))
 }
 
 #[derive(Serialize)]
@@ -131,7 +124,7 @@ struct Series {
 }
 
 #[get("/series")]
-pub(super) async fn over_time(service: web::Data<Service>, query: web::Query<Parameters>) -> Reply<Series> {
+pub(super) async fn over_time(api: web::Data<Api>, query: web::Query<Parameters>) -> Reply<Series> {
     let (step, points) = match query.text("range")?.unwrap_or("month").to_ascii_lowercase().as_str() {
         "hour" => (Duration::minutes(1), 60),
         "day" => (Duration::hours(1), 24),
@@ -139,6 +132,6 @@ pub(super) async fn over_time(service: web::Data<Service>, query: web::Query<Par
         "year" => (Duration::weeks(1), 52),
         _ => return Err(ApiError::bad_request("range must be hour, day, month or year")),
     };
-    let points = series::load(&mut *service.reads.conn().await?, step, points).await?;
+    let points = series::load(&mut *api.services.reads.conn().await?, step, points).await?;
     Ok(web::Json(Series { step_seconds: step.num_seconds(), points }))
 }

@@ -22,6 +22,7 @@ pub(super) fn guide(config: &ApiConfig, document: &Value) -> String {
         }
     }
     let paying = config
+        .services
         .meter
         .as_ref()
         .map_or("The meter is off: every route is free, and needs no wallet.".into(), paying);
@@ -39,7 +40,7 @@ pub(super) fn guide(config: &ApiConfig, document: &Value) -> String {
          ## Paying\n\n{paying}\n\n\
          ## Provenance\n\n{provenance}\n\n\
          ## More\n\n- [OpenAPI]({base}/openapi.json): every field and status\n{links}{contact}",
-        page_cap = config.indexes.page_cap,
+        page_cap = config.services.indexes.page_cap,
         provenance = provenance(config),
         contact = contact.unwrap_or_default(),
     )
@@ -98,7 +99,7 @@ fn provenance(config: &ApiConfig) -> String {
     format!(
         "A result's `url` and `provenance` are a complete receipt. `contentHash` is the SHA-256 of the page's \
          canonical markdown, which `POST /contents` returns, and `passage.text` is bytes `start` to `end` of it. \
-         `attestationUid` is null until the page is attested with the Ethereum Attestation Service, either by itself \
+         `attestationUid` is null until the page is attested with the Ethereum Attestation Api, either by itself \
          (schema {:#x}) or, when there is a `merkleProof`, under a Merkle root (schema {:#x}).\n\n\
          {attester} Compare the attester onchain with an address that you trust, never with the receipt's own. \
          `wuzzy-agent verify FILE` checks a saved response, and `wuzzy-agent mcp` offers search, read and verify as \

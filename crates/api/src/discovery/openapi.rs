@@ -1,28 +1,17 @@
 //! The handlers' own descriptions, with what the gate and the settings add to them.
 
-use std::sync::LazyLock;
-
-use actix_web::App;
 use serde_json::{Map, Value, json};
 use url::Url;
-use utoipa_actix_web::AppExt;
 use wuzzy_billing::MeterConfig;
 use wuzzy_x402::{Micros, PAYMENT_REQUIRED, Version, Wallet, sign_in};
 
-use crate::{ApiConfig, routes};
+use crate::ApiConfig;
 
 pub(super) const SUMMARY: &str = "A search index for AI agents. Every result carries a receipt of what was crawled \
                                   and when, which anyone can check onchain.";
 
-/// What the handlers say of themselves, whatever the settings.
-pub(super) static ROUTES: LazyLock<Value> = LazyLock::new(|| {
-    let mut routes = json!(App::new().into_utoipa_app().configure(routes::documented).split_for_parts().1);
-    drop_integer_formats(&mut routes);
-    routes
-});
-
 /// OpenAPI's integer formats are signed, and so would misstate the range of an unsigned or a clamped number.
-fn drop_integer_formats(value: &mut Value) {
+pub(super) fn drop_integer_formats(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(drop_integer_formats),
         Value::Object(fields) => {
@@ -49,9 +38,9 @@ fn price(meter: &MeterConfig, path: &str) -> Option<(Micros, &'static str)> {
 }
 
 /// The OpenAPI document of a service that buyers know as `base`.
-pub(super) fn document(config: &ApiConfig, base: &Url) -> Value {
-    let mut components = ROUTES["components"].clone();
-    let mut paths = ROUTES["paths"].as_object().cloned().unwrap_or_default();
+pub(super) fn document(routes: &Value, config: &ApiConfig, base: &Url) -> Value {
+    let mut components = routes["components"].clone();
+    let mut paths = routes["paths"].as_object().cloned().unwrap_or_default();
     paths.retain(|path, _| is_served(config, path));
     for (path, item) in &mut paths {
         for (method, operation) in item.as_object_mut().into_iter().flatten() {
@@ -59,13 +48,13 @@ pub(super) fn document(config: &ApiConfig, base: &Url) -> Value {
             if operation["responses"].get("402").is_none() {
                 continue;
             }
-            match &config.meter {
+            match &config.services.meter {
                 Some(meter) => add_gate(operation, meter, price(meter, path).filter(|_| method == "post")),
                 None => drop(operation["responses"].as_object_mut().map(|all| all.shift_remove("402"))),
             }
         }
     }
-    if config.meter.is_some() {
+    if config.services.meter.is_some() {
         components["schemas"]["PaymentRequired"] = payment_required();
     } else {
         // With no payer to become the owner, a commission must name one.
@@ -75,7 +64,7 @@ pub(super) fn document(config: &ApiConfig, base: &Url) -> Value {
         commission["properties"]["owner"]["example"] = json!(Wallet(Default::default()));
     }
     json!({
-        "openapi": ROUTES["openapi"],
+        "openapi": routes["openapi"],
         "info": {
             "title": "Wuzzy",
             "version": env!("CARGO_PKG_VERSION"),

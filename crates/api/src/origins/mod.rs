@@ -6,38 +6,38 @@ use std::collections::BTreeMap;
 
 use actix_web::{middleware::from_fn, web};
 
-use crate::{Service, admin, local, routes};
+use crate::{Api, admin, conventions, local, routes};
 use pages::Pages;
 
 /// The public site's `files`, with the API under `/api` and at the root. No admin route is mounted, so no
 /// spelling of a path can reach one.
 pub fn public(
-    service: web::Data<Service>,
+    api: web::Data<Api>,
     files: BTreeMap<String, Vec<u8>>,
 ) -> impl Fn(&mut web::ServiceConfig) + Clone + Send + 'static {
-    origin(service, files, |app| {
+    origin(api, files, |app| {
         app.service(web::scope("/api").configure(routes::public)).configure(routes::public);
     })
 }
 
 /// The admin site's `files`, with `/api/admin` and no other part of the API.
 pub fn admin(
-    service: web::Data<Service>,
+    api: web::Data<Api>,
     files: BTreeMap<String, Vec<u8>>,
 ) -> impl Fn(&mut web::ServiceConfig) + Clone + Send + 'static {
-    origin(service, files, |app| {
-        app.service(web::scope("/api").configure(routes::conventions).configure(admin::configure));
+    origin(api, files, |app| {
+        app.service(web::scope("/api").configure(conventions::apply).configure(admin::configure));
     })
 }
 
 fn origin(
-    service: web::Data<Service>,
+    api: web::Data<Api>,
     files: BTreeMap<String, Vec<u8>>,
-    api: fn(&mut web::ServiceConfig),
+    mount: fn(&mut web::ServiceConfig),
 ) -> impl Fn(&mut web::ServiceConfig) + Clone + Send + 'static {
     let pages = web::Data::new(Pages::new(files));
     move |app| {
-        let all = web::scope("").configure(api).default_service(web::to(pages::serve));
-        app.app_data(service.clone()).app_data(pages.clone()).service(all.wrap(from_fn(local::guard)));
+        let all = web::scope("").configure(mount).default_service(web::to(pages::serve));
+        app.app_data(api.clone()).app_data(pages.clone()).service(all.wrap(from_fn(local::guard)));
     }
 }

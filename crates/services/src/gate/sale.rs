@@ -1,10 +1,14 @@
-//! What a route hands back to the gate.
+//! What an operation hands back to the gate.
 
-use actix_web::http::StatusCode;
 use serde::Serialize;
+use wuzzy_api_types::Admitted;
 use wuzzy_billing::{Answer, Goods, Meter, VerifiedPayment};
 use wuzzy_store::payment_lease::Lease;
 use wuzzy_x402::{Terms, Wallet};
+
+// The ledger keeps an answer with its HTTP status.
+const OK: u16 = 200;
+const CREATED: u16 = 201;
 
 /// A caller whose payment is verified and not yet settled, or any caller when the meter is off.
 pub(crate) struct Buyer(pub(super) Option<Box<Bill>>);
@@ -16,7 +20,7 @@ pub(crate) struct Bill {
     pub(super) terms: Terms,
 }
 
-/// The outcome of a route's work.
+/// The outcome of an operation's work.
 pub(crate) enum Sale {
     Free(Answer),
     /// To be sent only once it is paid for.
@@ -31,7 +35,7 @@ impl Buyer {
 
     /// Sells a 200 with this body.
     pub fn sell(self, body: &impl Serialize) -> Sale {
-        let answer = answer(StatusCode::OK, body);
+        let answer = answer(OK, body);
         match self.0 {
             Some(bill) => Sale::Due(bill, Goods::Answer(answer)),
             None => Sale::Free(answer),
@@ -54,14 +58,15 @@ impl Bill {
 impl Sale {
     /// A 200 that costs nothing.
     pub fn free(body: &impl Serialize) -> Self {
-        Self::Free(answer(StatusCode::OK, body))
+        Self::Free(answer(OK, body))
     }
 }
 
-/// A JSON response in the form that the ledger keeps.
-pub(crate) fn answer(status: StatusCode, body: &impl Serialize) -> Answer {
-    Answer {
-        status: status.as_u16(),
-        json: serde_json::to_vec(body).expect("response bodies are plain JSON"),
-    }
+/// The answer to an order that has been carried out.
+pub(crate) fn order_answer(admitted: &Admitted) -> Answer {
+    answer(if admitted.created { CREATED } else { OK }, admitted)
+}
+
+fn answer(status: u16, body: &impl Serialize) -> Answer {
+    Answer { status, json: serde_json::to_vec(body).expect("response bodies are plain JSON") }
 }

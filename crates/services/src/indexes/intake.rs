@@ -94,7 +94,7 @@ async fn admit(conn: &mut Conn, config: &IndexesConfig, order: &Order) -> Result
 }
 
 async fn create(conn: &mut Conn, new: &NewIndex) -> Result<Index, StoreError> {
-    // Another turn is needed only when a concurrent order has just taken the slug.
+    // Another attempt is needed only when a concurrent order has just taken the slug.
     loop {
         let slug = match new.visibility.as_str() {
             "listed" => manage::free_slug(conn, &slug::stem(&new.name)).await?,

@@ -6,10 +6,12 @@ use url::Url;
 use wuzzy_api_types::{ContentsRequest, ContentsResponse, Snapshot};
 use wuzzy_canonicalize::Hash;
 use wuzzy_store::{
-    Conn, StoreError,
+    Conn,
     contents::{self, Found},
     indexes::Index,
 };
+
+use crate::{ErrorKind, ServiceError};
 
 /// As many as one search returns.
 const MOST_ITEMS: usize = 50;
@@ -17,19 +19,6 @@ const USUAL_SNAPSHOTS: i64 = 10;
 const MOST_SNAPSHOTS: i64 = 100;
 /// Of markdown in one answer. A single page is served whatever its size.
 const MOST_MIB: i64 = 16;
-
-/// Why there is no answer.
-#[derive(Debug, thiserror::Error)]
-pub enum ContentsError {
-    /// The request cannot be served as it is. The message names the cure.
-    #[error("{0}")]
-    Invalid(String),
-    /// A page that is withdrawn, or that only another index holds, looks the same as one never fetched.
-    #[error("the index holds none of these pages; give URLs or hashes as its search results show them")]
-    NoneHeld,
-    #[error(transparent)]
-    Store(#[from] StoreError),
-}
 
 /// A well-formed request.
 #[derive(Debug)]
@@ -41,18 +30,16 @@ pub struct Wanted {
 
 impl Wanted {
     /// Checks all that can be checked without the store.
-    pub fn of(request: &ContentsRequest) -> Result<Self, ContentsError> {
+    pub fn of(request: &ContentsRequest) -> Result<Self, ServiceError> {
         let [urls, hashes] =
             [&request.urls, &request.content_hashes].map(|list| list.as_deref().unwrap_or_default());
         match urls.len() + hashes.len() {
             0 => {
-                return Err(ContentsError::Invalid(
-                    "give urls or contentHashes, as a list of strings".into(),
-                ));
+                return Err(ServiceError::invalid("give urls or contentHashes, as a list of strings"));
             }
             1..=MOST_ITEMS => {}
             count => {
-                return Err(ContentsError::Invalid(format!(
+                return Err(ServiceError::invalid(format!(
                     "{count} pages are named; ask for at most {MOST_ITEMS} at a time"
                 )));
             }
@@ -69,16 +56,12 @@ impl Wanted {
     }
 }
 
-fn invalid(field: &str, entry: &str, problem: impl std::fmt::Display) -> ContentsError {
-    ContentsError::Invalid(format!("{field}: {:?} {problem}", wuzzy_net::quote(entry)))
+fn invalid(field: &str, entry: &str, problem: impl std::fmt::Display) -> ServiceError {
+    ServiceError::invalid(format!("{field}: {:?} {problem}", wuzzy_net::quote(entry)))
 }
 
 /// Reads the wanted pages of an index that the caller may read.
-pub async fn read(
-    conn: &mut Conn,
-    index: &Index,
-    wanted: &Wanted,
-) -> Result<ContentsResponse, ContentsError> {
+pub async fn read(conn: &mut Conn, index: &Index, wanted: &Wanted) -> Result<ContentsResponse, ServiceError> {
     let urls = Vec::from_iter(wanted.urls.iter().map(Url::as_str));
     let hashes = Vec::from_iter(wanted.hashes.iter().map(|hash| &hash.0[..]));
     // One more than is wanted shows whether any is left out.
@@ -103,7 +86,7 @@ pub async fn read(
 }
 
 /// The snapshots to send: each item's newest, which must all fit, then earlier ones while there is room.
-fn choose(found: &[Found], each: i64, mut room: i64) -> Result<HashSet<i64>, ContentsError> {
+fn choose(found: &[Found], each: i64, mut room: i64) -> Result<HashSet<i64>, ServiceError> {
     let mut newest_first = Vec::from_iter(found.iter().filter(|one| one.recency <= each));
     newest_first.sort_by_key(|one| one.recency);
     let mut chosen = HashSet::new();
@@ -116,10 +99,16 @@ fn choose(found: &[Found], each: i64, mut room: i64) -> Result<HashSet<i64>, Con
             chosen.insert(one.snapshot_id);
         } else if one.recency == 1 {
             let problem = format!("these pages hold over {MOST_MIB} MiB of text; ask for fewer at a time");
-            return Err(ContentsError::Invalid(problem));
+            return Err(ServiceError::invalid(problem));
         }
     }
-    if chosen.is_empty() { Err(ContentsError::NoneHeld) } else { Ok(chosen) }
+    if chosen.is_empty() {
+        // A page that is withdrawn, or that only another index holds, looks the same as one never fetched.
+        let problem =
+            "the index holds none of these pages; give URLs or hashes as its search results show them";
+        return Err(ServiceError::new(ErrorKind::NotFound, problem));
+    }
+    Ok(chosen)
 }
 
 #[cfg(test)]
@@ -127,7 +116,7 @@ mod tests {
     use super::*;
 
     /// The ids chosen from `(item, recency, id)` snapshots of ten bytes each.
-    fn chosen(found: &[(i64, i64, i64)], room: i64) -> Result<Vec<i64>, ContentsError> {
+    fn chosen(found: &[(i64, i64, i64)], room: i64) -> Result<Vec<i64>, ServiceError> {
         let one = |&(item, recency, snapshot_id)| Found { item, recency, snapshot_id, bytes: 10 };
         let mut ids = Vec::from_iter(choose(&Vec::from_iter(found.iter().map(one)), 10, room)?);
         ids.sort_unstable();
@@ -141,7 +130,10 @@ mod tests {
 
     #[test]
     fn a_page_that_is_asked_for_is_never_silently_left_out() {
-        assert!(matches!(chosen(&[(1, 1, 1), (2, 1, 2)], 15), Err(ContentsError::Invalid(_))));
+        assert!(matches!(
+            chosen(&[(1, 1, 1), (2, 1, 2)], 15),
+            Err(ServiceError { kind: ErrorKind::Invalid, .. })
+        ));
         assert_eq!(chosen(&[(1, 1, 1), (2, 1, 1)], 5).unwrap(), [1]);
     }
 }

@@ -7,11 +7,11 @@ use actix_web::{
     web,
 };
 
-use crate::{ApiError, Service};
+use crate::{Api, ApiError};
 
 const EXPOSED: &str = "payment-required, payment-response, x-payment-response, retry-after";
 
-pub(super) fn allow(response: &mut HttpResponse) {
+pub(crate) fn allow(response: &mut HttpResponse) {
     let headers = response.headers_mut();
     headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
     headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static(EXPOSED));
@@ -20,8 +20,8 @@ pub(super) fn allow(response: &mut HttpResponse) {
 /// Answers a browser's question of whether it may send payment headers to the gated routes.
 pub(crate) fn preflight() -> Resource {
     web::resource(["/search", "/contents", "/indexes", "/indexes/{rest:.*}"]).guard(guard::Options()).to(
-        async |service: web::Data<Service>| {
-            service.meter.as_ref().ok_or_else(ApiError::no_such_route)?;
+        async |api: web::Data<Api>| {
+            api.services.meter.as_ref().ok_or_else(ApiError::no_such_route)?;
             let mut response = HttpResponse::NoContent()
                 .insert_header((header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, PUT, DELETE"))
                 .insert_header((header::ACCESS_CONTROL_ALLOW_HEADERS, "*"))

@@ -1,13 +1,39 @@
-use actix_web::HttpRequest;
+use std::sync::Arc;
+
 use tokio_util::task::AbortOnDropHandle;
-use url::Url;
-use wuzzy_billing::Meter;
-use wuzzy_embed::{EmbedError, Embedder};
+use wuzzy_billing::{Fulfil, Meter, MeterConfig};
+use wuzzy_embed::{EmbedConfig, EmbedError, Embedder};
 use wuzzy_net::Progress;
-use wuzzy_retrieval::{SearchError, SearchResponse, Searcher, ValidSearch};
+use wuzzy_retrieval::{SearchConfig, SearchError, SearchResponse, Searcher, ValidSearch};
+use wuzzy_settings::{Folders, SettingError, Vars};
 use wuzzy_store::{Db, StoreError, indexes::Index, manual};
 
-use crate::{ApiConfig, indexes};
+use crate::{
+    gate::order_answer,
+    indexes::{self, IndexesConfig},
+};
+
+/// The settings of the services. Reading them touches no database and no network.
+#[derive(Clone)]
+pub struct ServicesConfig {
+    /// `None` when the meter is off.
+    pub meter: Option<MeterConfig>,
+    pub indexes: IndexesConfig,
+    pub search: SearchConfig,
+    pub embed: EmbedConfig,
+}
+
+impl ServicesConfig {
+    /// Reads and checks the settings.
+    pub fn from_vars(vars: &Vars) -> Result<Self, SettingError> {
+        Ok(Self {
+            meter: MeterConfig::from_vars(vars)?,
+            indexes: IndexesConfig::from_vars(vars)?,
+            search: SearchConfig::from_vars(vars)?,
+            embed: EmbedConfig::from_vars(vars, &Folders::from_vars(vars)?)?,
+        })
+    }
+}
 
 /// Why the service could not start.
 #[derive(Debug, thiserror::Error)]
@@ -20,9 +46,9 @@ pub enum StartError {
     Model(#[from] EmbedError),
 }
 
-/// What the handlers share. They take it as `web::Data<Service>`.
-pub struct Service {
-    pub config: ApiConfig,
+/// What all requests share.
+pub struct Services {
+    pub config: ServicesConfig,
     /// The primary, for payments, access checks and all writes.
     pub db: Db,
     /// What searches read: a replica if there is one, or else the primary.
@@ -36,24 +62,19 @@ pub struct Service {
     _reconciling: Option<AbortOnDropHandle<()>>,
 }
 
-impl Service {
-    /// Loads and checks all that the routes depend on.
+impl Services {
+    /// Loads and checks all that requests depend on.
     pub async fn start(
-        config: ApiConfig,
+        config: ServicesConfig,
         db: Db,
         replica: Option<Db>,
         progress: Progress<'_>,
     ) -> Result<Self, StartError> {
         let reads = replica.unwrap_or_else(|| db.clone());
         let meter = match config.meter.clone() {
-            Some(meter) => {
-                Some(Meter::start(meter, db.clone(), indexes::fulfil(config.indexes.clone())).await?)
-            }
+            Some(meter) => Some(Meter::start(meter, db.clone(), fulfil(config.indexes.clone())).await?),
             None => None,
         };
-        if meter.is_some() && config.public_url.is_none() && !config.address.is_loopback() {
-            tracing::warn!("quotes and sign-ins will name the listening address; set WUZZY_PUBLIC_URL");
-        }
         let embedder = Embedder::new(config.embed.clone());
         if config.search.mode.uses_vectors() {
             embedder.prepare(progress)?;
@@ -70,7 +91,7 @@ impl Service {
     }
 
     /// Searches `index`. The caller has checked access.
-    pub(crate) async fn search(
+    pub(crate) async fn run_search(
         &self,
         index: &Index,
         search: &ValidSearch,
@@ -79,21 +100,18 @@ impl Service {
     }
 
     /// The primary store that holds the pages of `index`, and its searcher.
-    pub(crate) async fn library(&self, index: &Index) -> Result<(&Db, &Searcher), StoreError> {
+    pub async fn library(&self, index: &Index) -> Result<(&Db, &Searcher), StoreError> {
         match &self.manual {
             Some((store, searcher)) if manual::stands_in_for(&self.db, index).await? => Ok((store, searcher)),
             _ => Ok((&self.db, &self.searcher)),
         }
     }
+}
 
-    /// The URL that buyers see: `WUZZY_PUBLIC_URL`, or else the address that is listened on. Never
-    /// the `Host` header, which the caller chooses.
-    pub fn public_url(&self, request: &HttpRequest) -> Url {
-        self.config.public_url.clone().unwrap_or_else(|| {
-            let address = request.app_config().local_addr();
-            // An IPv6 address may have a zone, which a URL cannot hold.
-            let address = std::net::SocketAddr::new(address.ip(), address.port());
-            format!("http://{address}").parse().expect("a socket address is a valid host")
-        })
-    }
+/// How the meter carries out an order when its payment settles, whether or not the buyer is still there.
+fn fulfil(config: IndexesConfig) -> Fulfil {
+    Arc::new(move |conn, payment_id| {
+        let config = config.clone();
+        Box::pin(async move { Ok(order_answer(&indexes::fulfil(conn, &config, payment_id).await?)) })
+    })
 }

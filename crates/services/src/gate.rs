@@ -1,0 +1,133 @@
+//! The payment gate, which every operation that charges or needs to know its caller goes through.
+//!
+//! An operation gives [`Gate::run`] its work. The work reads the body, calls [`Gate::charge`] or
+//! [`Gate::identify`], checks access, and returns a [`Sale`]. An error at any point costs the buyer
+//! nothing, since only a returned sale is settled. A payment that is already on its way to the chain
+//! is finished without running the work again.
+
+mod call;
+mod offer;
+mod sale;
+
+pub use call::{Call, Reply, parse_body};
+pub(crate) use offer::Offer;
+pub(crate) use sale::{Buyer, Sale, order_answer};
+use serde::de::DeserializeOwned;
+use wuzzy_billing::{BillingError, Claim, Meter, Presented};
+use wuzzy_x402::{Payment, Terms, Wallet, sign_in};
+
+use crate::{ErrorKind, ServiceError};
+
+const NO_PAYMENT: &str = "X-PAYMENT header is required";
+
+pub(crate) struct Gate<'a> {
+    /// `None` when the meter is off.
+    meter: Option<&'a Meter>,
+    call: Call,
+    /// The claimed payment, or why one is still required.
+    claim: Result<Claim, String>,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(meter: Option<&'a Meter>, call: Call) -> Self {
+        Self { meter, call, claim: Err(NO_PAYMENT.to_owned()) }
+    }
+
+    /// Runs an operation's work, and settles what it sold.
+    pub async fn run(
+        mut self,
+        work: impl AsyncFnOnce(&Self) -> Result<Sale, ServiceError>,
+    ) -> Result<Reply, ServiceError> {
+        // The payment is bound to this request even if the request turns out to be bad, so that a
+        // header that has been seen once can never serve another.
+        let Call { request, payment, sign_in, .. } = &self.call;
+        match (self.meter, payment.as_deref().map(Payment::decode)) {
+            (None, _) | (_, None) => {}
+            (_, Some(Err(cause))) => self.claim = Err(format!("the payment header is malformed: {cause}")),
+            (Some(meter), Some(Ok(payment))) => {
+                match meter.present(&payment, request, sign_in.as_deref()).await {
+                    Ok(Presented::Paid(delivery)) => return Ok(delivery.into()),
+                    Ok(Presented::Fresh(claim)) => self.claim = Ok(claim),
+                    Err(BillingError::Rejected(reason)) => self.claim = Err(reason),
+                    Err(BillingError::Contested(reason)) => {
+                        return Err(payment_required(&meter.contested_terms(&payment, request), &reason));
+                    }
+                    Err(error) => return Err(refusal(error, None)),
+                }
+            }
+        }
+        let outcome = match work(&self).await {
+            Ok(Sale::Due(bill, goods)) => match bill.meter.settle(bill.payment, goods).await {
+                Ok(delivery) => return Ok(delivery.into()),
+                Err(error) => Err(refusal(error, Some(&bill.terms))),
+            },
+            Ok(Sale::Free(answer)) => Ok(Reply { answer, receipt: None }),
+            Err(error) => Err(error),
+        };
+        if let Ok(claim) = &self.claim {
+            claim.release().await;
+        }
+        outcome
+    }
+
+    /// The request's body.
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T, ServiceError> {
+        parse_body(&self.call.body.clone()?)
+    }
+
+    /// Requires a valid payment for `offer`. Call it once the request is known to be well formed, and before
+    /// checking access.
+    pub async fn charge(&self, offer: Offer) -> Result<Buyer, ServiceError> {
+        let Some(meter) = self.meter else { return Ok(Buyer(None)) };
+        let terms = self.terms(meter, offer);
+        let claim = self.claim.as_ref().map_err(|reason| payment_required(&terms, reason))?;
+        let payment = meter.verify(claim, &terms).await.map_err(|error| refusal(error, Some(&terms)))?;
+        Ok(Buyer(Some(Box::new(sale::Bill { meter: meter.clone(), payment, terms }))))
+    }
+
+    /// Requires the caller to prove a wallet, by a sign-in or by a payment that is never settled.
+    /// `purpose` is shown to the signer. With the meter off there is no wallet.
+    pub async fn identify(&self, purpose: &str) -> Result<Option<Wallet>, ServiceError> {
+        let Some(meter) = self.meter else { return Ok(None) };
+        let request = &self.call.request;
+        let description = format!("{purpose}. The payment only proves your wallet and is never settled");
+        let mut terms = meter.terms(request, meter.config.price, &description);
+        let proven = match (&self.claim, &self.call.sign_in) {
+            (Ok(claim), _) => meter.identify(claim, &terms).await,
+            (_, Some(proof)) => meter.sign_in(proof, request, purpose).await,
+            (Err(reason), None) => Err(BillingError::Rejected(reason.clone())),
+        };
+        proven.map(Some).map_err(|error| {
+            terms.extensions.insert(sign_in::NAME.to_owned(), meter.sign_in_challenge(request, purpose));
+            refusal(error, Some(&terms))
+        })
+    }
+
+    /// Whether the request carries a payment or a sign-in, valid or not.
+    pub fn has_credentials(&self) -> bool {
+        self.call.payment.is_some() || self.call.sign_in.is_some()
+    }
+
+    fn terms(&self, meter: &Meter, offer: Offer) -> Terms {
+        let mut terms =
+            meter.terms(&self.call.request, offer.price(&meter.config), &offer.description(&meter.config));
+        terms.extensions.extend(self.call.listing.clone().map(|listing| ("bazaar".to_owned(), listing)));
+        terms
+    }
+}
+
+fn payment_required(terms: &Terms, reason: &str) -> ServiceError {
+    ServiceError::new(ErrorKind::PaymentRequired(Box::new(terms.clone())), reason)
+}
+
+/// Only a rejection asks for a payment, because that makes clients sign again.
+fn refusal(error: BillingError, terms: Option<&Terms>) -> ServiceError {
+    match (error, terms) {
+        (BillingError::Rejected(reason), Some(terms)) => payment_required(terms, &reason),
+        (BillingError::Store(error), _) => error.into(),
+        (error @ BillingError::TooManyUnsettled(_), _) => {
+            ServiceError::new(ErrorKind::TooManyUnsettled, error)
+        }
+        (error, _) => ServiceError::new(ErrorKind::Unavailable, error),
+    }
+}

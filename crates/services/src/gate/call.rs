@@ -1,0 +1,50 @@
+//! What a transport hands in, and what it gets back.
+
+use bytes::Bytes;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use wuzzy_billing::{Answer, Delivery, Request};
+use wuzzy_x402::Header;
+
+use crate::ServiceError;
+
+/// One request, with whatever payment or sign-in came with it.
+pub struct Call {
+    /// What a payment or a sign-in is bound to.
+    pub request: Request,
+    /// JSON, or why the transport would not read it. Even then the payment is bound to this request.
+    pub body: Result<Bytes, ServiceError>,
+    /// An x402 payment of either version, in base64.
+    pub payment: Option<String>,
+    /// An answer to a sign-in challenge, in base64.
+    pub sign_in: Option<String>,
+    /// The quote's Bazaar extension, by which catalogs of paid services learn how to make this call.
+    pub listing: Option<Value>,
+}
+
+/// A request's answer.
+pub struct Reply {
+    pub answer: Answer,
+    /// The settlement, if it was paid for.
+    pub receipt: Option<Header>,
+}
+
+impl From<Delivery> for Reply {
+    fn from(Delivery { answer, receipt }: Delivery) -> Self {
+        Self { answer, receipt: Some(receipt) }
+    }
+}
+
+/// Reads a request body.
+pub fn parse_body<T: DeserializeOwned>(body: &[u8]) -> Result<T, ServiceError> {
+    // Editors on Windows start a saved file with a byte-order mark.
+    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    if !body.trim_ascii_start().starts_with(b"{") {
+        return Err(ServiceError::invalid("the JSON body is not valid: send one JSON object, in UTF-8"));
+    }
+    serde_json::from_slice(body).map_err(|cause| {
+        // The message quotes the value that the parser tripped on, which can be most of the body.
+        let cause = wuzzy_net::quote(&cause.to_string());
+        ServiceError::invalid(format!("the JSON body is not valid: {cause}"))
+    })
+}

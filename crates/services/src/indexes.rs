@@ -1,0 +1,16 @@
+//! Indexes that anyone can commission: what may be asked for, who may do what, and how far each has come.
+
+mod access;
+mod config;
+mod error;
+mod intake;
+mod report;
+mod request;
+mod slug;
+
+pub use access::{Sight, check_owner, check_reader, resolve};
+pub use config::IndexesConfig;
+pub use error::IndexError;
+pub(crate) use intake::{delete, fulfil, hold, place, set_allowlist};
+pub use report::{catalog, report};
+pub(crate) use request::{Commission, allowed_wallets, append_order};

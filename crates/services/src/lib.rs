@@ -1,0 +1,15 @@
+//! What does a request do? Each method of [`Services`] is one operation of the API, whatever the transport.
+//!
+//! A transport turns what it received into a [`Call`], and the [`Reply`] or [`ServiceError`] into its own response.
+//! `operations` shows, for each, the order of validation, payment, access check and work; `gate` takes the payment.
+
+mod contents;
+mod error;
+mod gate;
+pub mod indexes;
+mod operations;
+mod services;
+
+pub use error::{ErrorKind, ServiceError};
+pub use gate::{Call, Reply, parse_body};
+pub use services::{Services, ServicesConfig, StartError};

@@ -1,0 +1,164 @@
+//! The API's operations. Each paid one validates, then charges, then checks access, and only then works, so that a
+//! malformed request gets no quote and a stranger learns nothing of an index for free.
+
+use wuzzy_api_types::{ContentsRequest, Deleted, SearchRequest, SearchResponse, WebSearchRequest};
+use wuzzy_billing::Goods;
+use wuzzy_retrieval::ValidSearch;
+use wuzzy_store::indexes::{Index, orders::Order};
+
+use crate::{
+    Call, Reply, ServiceError, Services,
+    contents::{self, Wanted},
+    gate::{Buyer, Gate, Offer, Sale, order_answer},
+    indexes::{self, Commission, Sight},
+};
+
+const MOST_FREE_RESULTS: usize = 20;
+
+impl Services {
+    /// Searches an index.
+    pub async fn search(&self, call: Call) -> Result<Reply, ServiceError> {
+        self.gate(call)
+            .run(async |gate| {
+                let request: SearchRequest = gate.json()?;
+                let search = ValidSearch::of(&request)?;
+                let index = self.index(request.index.as_deref()).await?;
+                let buyer = gate.charge(Offer::Search).await?;
+                indexes::check_reader(&index, buyer.wallet())?;
+                Ok(buyer.sell(&self.run_search(&index, &search).await?))
+            })
+            .await
+    }
+
+    /// Searches the global index for nothing. The transport limits how often.
+    pub async fn free_search(&self, request: WebSearchRequest) -> Result<SearchResponse, ServiceError> {
+        let WebSearchRequest { query, top_k, offset } = request;
+        let search = ValidSearch::of(&SearchRequest { top_k, offset, ..SearchRequest::new(query) })?;
+        let global = indexes::resolve(&mut *self.reads.conn().await?, None).await?;
+        Ok(self.run_search(&global, &search.with_top_k_at_most(MOST_FREE_RESULTS)).await?)
+    }
+
+    /// Reads pages of an index.
+    pub async fn contents(&self, call: Call) -> Result<Reply, ServiceError> {
+        self.gate(call)
+            .run(async |gate| {
+                let request: ContentsRequest = gate.json()?;
+                let wanted = Wanted::of(&request)?;
+                let index = self.index(request.index.as_deref()).await?;
+                let buyer = gate.charge(Offer::Contents).await?;
+                indexes::check_reader(&index, buyer.wallet())?;
+                // The primary, since a replica might still show a page that its site has withdrawn.
+                let (store, _) = self.library(&index).await?;
+                Ok(buyer.sell(&contents::read(&mut *store.conn().await?, &index, &wanted).await?))
+            })
+            .await
+    }
+
+    /// Lists the public indexes, and for a caller who signs in also its unlisted ones.
+    pub async fn catalog(&self, call: Call, offset: u32, sign_in: bool) -> Result<Reply, ServiceError> {
+        self.gate(call)
+            .run(async |gate| {
+                let signs_in = sign_in || gate.has_credentials();
+                let caller = if signs_in { gate.identify("List your Wuzzy indexes").await? } else { None };
+                Ok(Sale::free(&indexes::catalog(&mut *self.db.conn().await?, caller, offset).await?))
+            })
+            .await
+    }
+
+    /// Shows as much of an index's status as the caller may see.
+    pub async fn index_status(
+        &self,
+        call: Call,
+        reference: &str,
+        offset: u32,
+        sign_in: bool,
+    ) -> Result<Reply, ServiceError> {
+        self.gate(call)
+            .run(async |gate| {
+                let index = self.index(Some(reference)).await?;
+                let sight = if sign_in || gate.has_credentials() || self.meter.is_none() {
+                    Sight::of(&index, gate.identify("Read the status of a Wuzzy index").await?)
+                } else {
+                    Sight::anonymous(&index)
+                };
+                self.report(&index, sight, offset).await
+            })
+            .await
+    }
+
+    /// Sells a new index.
+    pub async fn commission(&self, call: Call) -> Result<Reply, ServiceError> {
+        self.gate(call)
+            .run(async |gate| {
+                let commission = Commission::of(gate.json()?, &self.config.indexes)?;
+                let buyer = gate.charge(Offer::Commission { pages: commission.pages() }).await?;
+                let order = commission.order(buyer.wallet())?;
+                self.sell_order(buyer, &order).await
+            })
+            .await
+    }
+
+    /// Sells an index's owner more pages, or a new fetch of pages.
+    pub async fn append(&self, call: Call, reference: &str) -> Result<Reply, ServiceError> {
+        self.gate(call)
+            .run(async |gate| {
+                let index = self.index(Some(reference)).await?;
+                let order = indexes::append_order(&gate.json()?, &self.config.indexes, &index)?;
+                let pages = order.urls.len();
+                let offer = if order.refresh { Offer::Refresh { pages } } else { Offer::Append { pages } };
+                let buyer = gate.charge(offer).await?;
+                indexes::check_owner(&index, buyer.wallet())?;
+                self.sell_order(buyer, &order).await
+            })
+            .await
+    }
+
+    /// Replaces the readers of the caller's own index.
+    pub async fn set_allowlist(&self, call: Call, reference: &str) -> Result<Reply, ServiceError> {
+        self.gate(call)
+            .run(async |gate| {
+                let index = self.index(Some(reference)).await?;
+                let wallets = indexes::allowed_wallets(&gate.json()?, &index)?;
+                indexes::check_owner(&index, gate.identify("Change who may read a Wuzzy index").await?)?;
+                let index = indexes::set_allowlist(&mut *self.db.conn().await?, &index, &wallets).await?;
+                self.report(&index, Sight::Everything, 0).await
+            })
+            .await
+    }
+
+    /// Deletes the caller's own index.
+    pub async fn delete_index(&self, call: Call, reference: &str) -> Result<Reply, ServiceError> {
+        self.gate(call)
+            .run(async |gate| {
+                let index = self.index(Some(reference)).await?;
+                indexes::check_owner(&index, gate.identify("Delete a Wuzzy index").await?)?;
+                indexes::delete(&mut *self.db.conn().await?, &index).await?;
+                Ok(Sale::free(&Deleted { deleted: index.id.to_string() }))
+            })
+            .await
+    }
+
+    fn gate(&self, call: Call) -> Gate<'_> {
+        Gate::new(self.meter.as_ref(), call)
+    }
+
+    async fn index(&self, reference: Option<&str>) -> Result<Index, ServiceError> {
+        Ok(indexes::resolve(&mut *self.db.conn().await?, reference).await?)
+    }
+
+    async fn sell_order(&self, buyer: Buyer, order: &Order) -> Result<Sale, ServiceError> {
+        let mut conn = self.db.conn().await?;
+        let Some(bill) = buyer.into_bill() else {
+            return Ok(Sale::Free(order_answer(
+                &indexes::place(&mut conn, &self.config.indexes, order).await?,
+            )));
+        };
+        indexes::hold(&mut conn, bill.lease(), order).await?;
+        Ok(Sale::Due(bill, Goods::Order))
+    }
+
+    async fn report(&self, index: &Index, sight: Sight, offset: u32) -> Result<Sale, ServiceError> {
+        let mut conn = self.db.conn().await?;
+        Ok(Sale::free(&indexes::report(&mut conn, &self.config.indexes, index, sight, offset).await?))
+    }
+}
