@@ -17,6 +17,7 @@ mod error;
 mod ledger;
 mod meter;
 mod reconcile;
+mod schema;
 mod settle;
 mod sign_in;
 
@@ -25,3 +26,5 @@ pub use config::MeterConfig;
 pub use error::{BillingError, StartError};
 pub use meter::{Meter, Presented};
 pub use settle::{Answer, Delivery, Fulfil, Goods};
+
+wuzzy_store::sql_functions!("../sql/ledger.sql");

@@ -1,4 +1,4 @@
-//! The two rankings. Each is one call of a SQL function, from `migrations/*_arm`.
+//! The two rankings. Each is one call of a SQL function, from `sql/*_arm.sql`.
 
 use wuzzy_store::HalfVector;
 use wuzzy_store::{Conn, Db, FromRow, Row, StoreError, row, sql};

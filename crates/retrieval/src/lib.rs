@@ -16,6 +16,7 @@ pub mod indexing;
 mod keys;
 mod request;
 mod results;
+mod schema;
 mod searcher;
 pub mod vectors;
 
@@ -24,3 +25,5 @@ pub use filters::Filters;
 pub use request::{InvalidSearch, MAX_QUERY_CHARS, MAX_TOP_K, ValidSearch};
 pub use searcher::{SearchError, Searcher};
 pub use wuzzy_api_types::{Passage, Ranks, SearchRequest, SearchResponse, SearchResult};
+
+wuzzy_store::sql_functions!("../sql/filters.sql", "../sql/lexical_arm.sql", "../sql/vector_arm.sql");

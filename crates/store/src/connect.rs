@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use diesel_async::AsyncPgConnection;
 use rustls::{
     ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme,
     client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
@@ -74,7 +75,8 @@ impl Target {
                 let cause = std::error::Error::source(&error).map(ToString::to_string);
                 cause.unwrap_or_else(|| error.to_string())
             })?;
-            Conn::try_from_client_and_connection(client, driver).await.map_err(|error| error.to_string())
+            let inner = AsyncPgConnection::try_from_client_and_connection(client, driver).await;
+            Ok(Conn { inner: inner.map_err(|error| error.to_string())? })
         };
         let outcome = tokio::time::timeout(CONNECT_TIMEOUT, attempt).await;
         outcome.unwrap_or_else(|_| Err("it did not answer".to_owned())).map_err(|cause| {

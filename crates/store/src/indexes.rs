@@ -7,7 +7,17 @@ pub mod progress;
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
-use crate::{Conn, StoreError, row, sql};
+use crate::{Conn, StoreError, row, sql, text_enum};
+
+text_enum! {
+    /// Whether the catalog shows an index to everyone.
+    pub enum Visibility { Listed = "listed", Unlisted = "unlisted" }
+}
+
+text_enum! {
+    /// Who may read an index: anyone, or its owner and the wallets on its allowlist.
+    pub enum ReadPolicy { Open = "open", Allowlist = "allowlist" }
+}
 
 row! {
     /// A row of `indexes`.
@@ -20,10 +30,8 @@ row! {
         pub name: String,
         /// A lower-case wallet address.
         pub owner: String,
-        /// `listed` or `unlisted`.
-        pub visibility: String,
-        /// `open` or `allowlist`.
-        pub read_policy: String,
+        pub visibility: Visibility,
+        pub read_policy: ReadPolicy,
         /// Wallets that may read it, beside the owner.
         pub allowlist: Vec<String>,
         pub page_cap: Option<i32>,

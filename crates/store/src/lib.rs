@@ -1,14 +1,16 @@
 //! Wuzzy's schema and queries.
 //!
-//! [`Db`] is a pool, and [`sql`] runs a statement on one of its connections. Query functions take a
-//! [`Conn`], so the caller draws the transaction: `conn.transaction(async |conn| …)`.
+//! [`Db`] is a pool. Query functions take a [`Conn`], so the caller draws the transaction:
+//! `conn.transaction(async |conn| …)`. They are written with diesel over [`schema`], or with [`sql!`].
 
 mod columns;
 mod config;
+mod conn;
 mod connect;
 mod error;
 mod pool;
-mod statement;
+mod positional;
+mod text_enum;
 
 pub mod admin;
 pub mod archives;
@@ -21,6 +23,7 @@ pub mod contents;
 pub mod documents;
 pub mod fetch_log;
 pub mod frontier;
+pub mod functions;
 pub mod host_clocks;
 pub mod indexes;
 pub mod manual;
@@ -28,18 +31,32 @@ pub mod migrations;
 pub mod paid_urls;
 pub mod payment_lease;
 pub mod provenance;
+pub mod schema;
+pub mod statement;
 pub mod url_leases;
 pub mod vector_types;
 pub mod work;
 
 pub use config::DatabaseConfig;
+pub use conn::Conn;
 pub use diesel_async::{AsyncConnection, SimpleAsyncConnection};
 pub use error::StoreError;
+#[doc(hidden)]
+pub use inventory;
 pub use pool::{Db, PooledConn};
-pub use statement::{FromRow, Row, Sql, SqlValue, sql};
+pub use positional::{FromRow, Row, Sql, sql};
+pub use statement::SqlValue;
 pub use vector_types::{HalfVector, SparseVector};
 #[cfg(feature = "built-in-db")]
 pub use wuzzy_localdb::{postgres_programs, supervise_if_asked};
 
-/// A connection, pooled or inside a transaction.
-pub type Conn = diesel_async::AsyncPgConnection;
+/// What a file of queries needs: diesel's traits in their async form, [`sql!`] and the usual SQL types.
+pub mod prelude {
+    pub use diesel::{
+        prelude::*,
+        sql_types::{Array, BigInt, Binary, Bool, Double, Integer, Nullable, SmallInt, Text, Timestamptz},
+    };
+    pub use diesel_async::{AsyncConnection, RunQueryDsl, SimpleAsyncConnection};
+
+    pub use crate::sql;
+}

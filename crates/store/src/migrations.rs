@@ -1,13 +1,15 @@
 //! The SQL files of `migrations/`, compiled in.
 
 use diesel::{migration::MigrationSource, pg::Pg};
-use diesel_async::{SimpleAsyncConnection, async_connection_wrapper::AsyncConnectionWrapper};
+use diesel_async::async_connection_wrapper::AsyncConnectionWrapper;
 use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 use serde::Serialize;
 
-use crate::{Conn, Db, StoreError, sql};
+use crate::{Conn, Db, StoreError, blocking::blocking, functions, prelude::*};
 
 const MIGRATIONS: EmbeddedMigrations = embed_migrations!("migrations");
+
+type Harness = AsyncConnectionWrapper<Conn>;
 
 /// A migration that this program knows.
 #[derive(Debug, Serialize)]
@@ -21,11 +23,13 @@ pub struct Migration {
 /// Every migration, oldest first.
 pub async fn show(db: &Db) -> Result<Vec<Migration>, StoreError> {
     let conn = &mut db.conn().await?;
-    let has_history = sql(
-        "SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = '__diesel_schema_migrations')",
-    );
-    let applied: Vec<String> = match has_history.value(conn).await? {
-        true => sql("SELECT version::text FROM __diesel_schema_migrations").values(conn).await?,
+    let applied: Vec<String> = match has_table(conn, "__diesel_schema_migrations").await? {
+        true => {
+            sql!("SELECT version::text FROM __diesel_schema_migrations")
+                .returning::<Text>()
+                .load(conn)
+                .await?
+        }
         false => Vec::new(),
     };
     let known = MigrationSource::<Pg>::migrations(&MIGRATIONS).map_err(failed)?;
@@ -38,42 +42,74 @@ pub async fn show(db: &Db) -> Result<Vec<Migration>, StoreError> {
     Ok(all)
 }
 
-/// Applies the migrations that are pending, and returns their versions.
+/// Applies the migrations that are pending and any SQL functions that have changed. Returns the migrations' versions.
 pub async fn run(db: &Db) -> Result<Vec<String>, StoreError> {
-    let has_pgvector = sql("SELECT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'vector')");
-    if !has_pgvector.value::<bool>(&mut *db.conn().await?).await? {
+    let has_pgvector = sql!("SELECT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'vector')");
+    if !has_pgvector.returning::<Bool>().get_result::<bool>(&mut *db.conn().await?).await? {
         let problem = "this Postgres has no pgvector extension; install pgvector 0.8 or later on the server";
         return Err(StoreError::Setup(problem.to_owned()));
     }
-    alone(db, |conn| Ok(conn.run_pending_migrations(MIGRATIONS)?.iter().map(ToString::to_string).collect()))
-        .await
+    let apply = |conn: &mut Harness| {
+        Ok(conn.run_pending_migrations(MIGRATIONS)?.iter().map(ToString::to_string).collect())
+    };
+    let (applied, mut conn) = with_harness(lock(db).await?, apply).await?;
+    for functions in functions::outdated(&mut conn).await? {
+        functions.install(&mut conn).await.map_err(failed)?;
+    }
+    Ok(applied)
 }
 
 /// Undoes the newest migration, with the data in what it created, and returns its version.
 pub async fn revert(db: &Db) -> Result<String, StoreError> {
-    alone(db, |conn| Ok(conn.revert_last_migration(MIGRATIONS)?.to_string())).await
-}
-
-/// Succeeds once nothing is pending, which it sees to itself if `may_run`.
-pub async fn ensure_current(db: &Db, may_run: bool) -> Result<(), StoreError> {
-    match show(db).await?.iter().filter(|migration| !migration.applied).count() {
-        0 => Ok(()),
-        _ if may_run => run(db).await.map(drop),
-        pending => Err(StoreError::Setup(format!(
-            "the database lacks {pending} migration(s); run `wuzzy-cli migrate`, or set DB_MIGRATIONS_RUN=true"
-        ))),
+    let mut conn = lock(db).await?;
+    // They were written for the newest schema.
+    if has_table(&mut conn, "sql_functions").await? {
+        functions::uninstall_all(&mut conn).await?;
     }
+    let undo = |conn: &mut Harness| Ok(conn.revert_last_migration(MIGRATIONS)?.to_string());
+    Ok(with_harness(conn, undo).await?.0)
 }
 
-/// Runs diesel's blocking harness under a lock, since several processes may start at once.
-async fn alone<T: Send + 'static>(
-    db: &Db,
-    change: fn(&mut AsyncConnectionWrapper<Conn>) -> diesel::migration::Result<T>,
-) -> Result<T, StoreError> {
+/// Succeeds once no migration is pending and the SQL functions are this program's. If `may_run`, it makes that so.
+pub async fn ensure_current(db: &Db, may_run: bool) -> Result<(), StoreError> {
+    let lacking = match show(db).await?.iter().filter(|migration| !migration.applied).count() {
+        0 if functions::outdated(&mut *db.conn().await?).await?.is_empty() => return Ok(()),
+        0 => "this release's SQL functions".to_owned(),
+        pending => format!("{pending} migration(s)"),
+    };
+    if may_run {
+        return run(db).await.map(drop);
+    }
+    Err(StoreError::Setup(format!(
+        "the database lacks {lacking}; run `wuzzy-cli migrate`, or set DB_MIGRATIONS_RUN=true"
+    )))
+}
+
+async fn has_table(conn: &mut Conn, name: &str) -> Result<bool, StoreError> {
+    let exists = sql!(
+        "SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = $name)",
+        name
+    );
+    Ok(exists.returning::<Bool>().get_result(conn).await?)
+}
+
+/// A connection that alone may change the schema until it is dropped, since several processes may start at once.
+async fn lock(db: &Db) -> Result<Conn, StoreError> {
     let mut conn = db.dedicated().await?;
     conn.batch_execute("SELECT pg_advisory_lock(hashtext('wuzzy migrations'))").await?;
-    let outcome = tokio::task::spawn_blocking(move || change(&mut conn.into())).await;
-    outcome.map_err(failed)?.map_err(failed)
+    Ok(conn)
+}
+
+/// Lends the connection to diesel's migration harness, which blocks.
+async fn with_harness<T: Send + 'static>(
+    conn: Conn,
+    change: fn(&mut Harness) -> diesel::migration::Result<T>,
+) -> Result<(T, Conn), StoreError> {
+    blocking(move || {
+        let mut harness = Harness::from(conn);
+        Ok((change(&mut harness).map_err(failed)?, harness.into_inner()))
+    })
+    .await
 }
 
 fn failed(cause: impl std::fmt::Display) -> StoreError {

@@ -99,7 +99,7 @@ impl DerefMut for PooledConn {
 impl Drop for PooledConn {
     /// A cancelled task can leave a transaction open. Closing the connection now releases its locks.
     fn drop(&mut self) {
-        if let Some(conn) = self.0.take_if(|conn| conn.is_broken()) {
+        if let Some(conn) = self.0.take_if(|conn| conn.inner.is_broken()) {
             drop(Object::take(conn));
         }
     }
@@ -151,6 +151,6 @@ impl Manager for Connector {
     }
 
     async fn recycle(&self, conn: &mut Conn, _: &Metrics) -> RecycleResult<StoreError> {
-        if conn.is_broken() { Err(RecycleError::message("the connection was lost")) } else { Ok(()) }
+        if conn.inner.is_broken() { Err(RecycleError::message("the connection was lost")) } else { Ok(()) }
     }
 }

@@ -1,40 +1,94 @@
-//! SQL text with typed parameters. Unlike diesel's `sql_query`, each statement is prepared once per
-//! connection, and Rust types name their own SQL types.
+//! Statements written as SQL. Unlike diesel's `sql_query`, their text is fixed, so a test can prepare them all.
 
-use std::borrow::Cow;
+use std::{marker::PhantomData, sync::LazyLock};
 
 use chrono::{DateTime, Utc};
 use diesel::{
     QueryResult,
-    deserialize::FromSql,
     pg::Pg,
     query_builder::{AstPass, Query, QueryFragment, QueryId},
-    result::Error::{DeserializationError, NotFound},
-    row::{Field, RowIndex},
+    query_dsl::RunQueryDslSupport,
     serialize::ToSql,
     sql_types::{self, Array, HasSqlType, Nullable, Untyped},
 };
-use diesel_async::AsyncConnectionCore;
-use futures_util::TryStreamExt;
 
-use crate::{Conn, StoreError};
-
-/// Starts a statement, whose `$1`, `$2`… are given by [`Sql::bind`] in order.
+/// A diesel query written as SQL, with named parameters.
 ///
-/// Each distinct text stays prepared, so it must come from a small fixed set and never hold a value.
-pub fn sql<'a>(text: impl Into<Cow<'a, str>>) -> Sql<'a> {
-    Sql { text: text.into(), parameters: Vec::new() }
+/// ```text
+/// sql!("SELECT {COLUMNS} FROM documents WHERE host = $host AND url = ANY ($urls)", host, urls = &order.urls)
+/// ```
+///
+/// `{COLUMNS}` pastes in a constant, as in `format!`, so a brace is written twice. A variable cannot be pasted in.
+/// Rows load into a `QueryableByName` struct, or see [`Sql::returning`].
+#[macro_export]
+macro_rules! sql {
+    ($text:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {
+        $crate::statement::Sql::new({
+            static STATEMENT_TEXT: ::std::sync::LazyLock<String> = ::std::sync::LazyLock::new(|| {
+                $crate::statement::number_parameters(format_args!($text), &[$(stringify!($name)),*])
+            });
+            $crate::inventory::submit!($crate::statement::Statement {
+                file: file!(),
+                line: line!(),
+                text: &STATEMENT_TEXT,
+            });
+            &STATEMENT_TEXT
+        })
+        $(.bind($crate::sql!(@value $name $($value)?)))*
+    };
+    (@value $name:ident) => { $name };
+    (@value $name:ident $value:expr) => { $value };
 }
 
-/// A statement and its parameters.
+/// One use of [`sql!`](crate::sql).
+pub struct Statement {
+    pub file: &'static str,
+    pub line: u32,
+    pub text: &'static LazyLock<String>,
+}
+
+inventory::collect!(Statement);
+
+/// The statements of every crate that is linked into this program.
+pub fn all() -> impl Iterator<Item = &'static Statement> {
+    inventory::iter::<Statement>()
+}
+
+/// Turns each `$name` into `$1`, `$2`… by its position in `names`.
+#[doc(hidden)]
+pub fn number_parameters(text: std::fmt::Arguments, names: &[&str]) -> String {
+    let text = text.to_string();
+    let mut pieces = text.split('$');
+    let mut numbered = pieces.next().unwrap_or_default().to_owned();
+    let mut unused = names.to_vec();
+    for piece in pieces {
+        let end = piece.find(|c: char| c != '_' && !c.is_ascii_alphanumeric()).unwrap_or(piece.len());
+        let (name, rest) = piece.split_at(end);
+        unused.retain(|other| *other != name);
+        numbered += &match names.iter().position(|known| *known == name) {
+            Some(position) => format!("${}{rest}", position + 1),
+            None => format!("${piece}"),
+        };
+    }
+    assert!(unused.is_empty(), "{unused:?} is not used in: {text}");
+    numbered
+}
+
+/// A statement with its parameters. `Columns` is the SQL type of its rows.
 #[must_use]
-pub struct Sql<'a> {
-    text: Cow<'a, str>,
+pub struct Sql<'a, Columns = Untyped> {
+    text: &'static str,
     parameters: Vec<Box<dyn QueryFragment<Pg> + Send + Sync + 'a>>,
+    columns: PhantomData<Columns>,
 }
 
 impl<'a> Sql<'a> {
-    /// Gives the next parameter.
+    #[doc(hidden)]
+    pub fn new(text: &'static LazyLock<String>) -> Self {
+        Self { text, parameters: Vec::new(), columns: PhantomData }
+    }
+
+    #[doc(hidden)]
     pub fn bind<T>(mut self, value: T) -> Self
     where
         T: SqlValue + ToSql<T::Sql, Pg> + Send + Sync + 'a,
@@ -44,61 +98,32 @@ impl<'a> Sql<'a> {
         self
     }
 
-    /// Runs it, and returns the number of rows that it changed.
-    pub async fn execute(self, conn: &mut Conn) -> Result<usize, StoreError> {
-        Ok(conn.execute_returning_count(self).await?)
-    }
-
-    /// All its rows, each as a [`row!`](crate::row) struct or as a tuple such as `(i64,)`.
-    pub async fn all<T: FromRow>(self, conn: &mut Conn) -> Result<Vec<T>, StoreError> {
-        self.rows(conn).await?.iter().map(T::from_row).collect()
-    }
-
-    /// Its first row, if it has any.
-    pub async fn optional<T: FromRow>(self, conn: &mut Conn) -> Result<Option<T>, StoreError> {
-        self.rows(conn).await?.first().map(T::from_row).transpose()
-    }
-
-    /// Its first row, which must exist.
-    pub async fn one<T: FromRow>(self, conn: &mut Conn) -> Result<T, StoreError> {
-        self.optional(conn).await?.ok_or(StoreError::Query(NotFound))
-    }
-
-    /// The first column of its first row, which must exist.
-    pub async fn value<T: SqlValue + FromSql<T::Sql, Pg>>(self, conn: &mut Conn) -> Result<T, StoreError> {
-        self.one::<(T,)>(conn).await.map(|(value,)| value)
-    }
-
-    /// The first column of all its rows.
-    pub async fn values<T: SqlValue + FromSql<T::Sql, Pg>>(
-        self,
-        conn: &mut Conn,
-    ) -> Result<Vec<T>, StoreError> {
-        self.rows(conn).await?.iter().map(|row| row.get(0)).collect()
-    }
-
-    async fn rows(self, conn: &mut Conn) -> Result<Vec<Row>, StoreError> {
-        Ok(conn.load(self).await?.map_ok(Row).try_collect().await?)
+    /// Names the SQL types of the columns, such as `BigInt` or `(Text, Bool)`. Rows then load by position,
+    /// into a plain value, a tuple or a `Queryable` struct.
+    pub fn returning<Columns>(self) -> Sql<'a, Columns> {
+        Sql { text: self.text, parameters: self.parameters, columns: PhantomData }
     }
 }
 
-impl QueryFragment<Pg> for Sql<'_> {
+impl<Columns> QueryFragment<Pg> for Sql<'_, Columns> {
     fn walk_ast<'b>(&'b self, mut out: AstPass<'_, 'b, Pg>) -> QueryResult<()> {
-        out.push_sql(&self.text);
+        out.push_sql(self.text);
         self.parameters.iter().try_for_each(|parameter| parameter.walk_ast(out.reborrow()))
     }
 }
 
-impl QueryId for Sql<'_> {
+impl<Columns> QueryId for Sql<'_, Columns> {
     type QueryId = ();
     const HAS_STATIC_QUERY_ID: bool = false;
 }
 
-impl Query for Sql<'_> {
-    type SqlType = Untyped;
+impl<Columns> Query for Sql<'_, Columns> {
+    type SqlType = Columns;
 }
 
-struct Parameter<T>(T);
+impl<Columns> RunQueryDslSupport for Sql<'_, Columns> {}
+
+pub(crate) struct Parameter<T>(pub T);
 
 impl<T: SqlValue + ToSql<T::Sql, Pg>> QueryFragment<Pg> for Parameter<T>
 where
@@ -109,7 +134,7 @@ where
     }
 }
 
-/// A Rust type with one SQL type, usable as a parameter and as a column.
+/// A Rust type with one SQL type, so that it can be a parameter of [`sql!`](crate::sql).
 pub trait SqlValue {
     /// Its diesel SQL type.
     type Sql: 'static;
@@ -152,59 +177,4 @@ impl<T: SqlValue> SqlValue for [T] {
 
 impl<T: SqlValue> SqlValue for Vec<T> {
     type Sql = Array<T::Sql>;
-}
-
-type PgRow = <Conn as AsyncConnectionCore>::Row<'static, 'static>;
-
-/// One row of a result.
-pub struct Row(PgRow);
-
-impl Row {
-    /// The column with this name or position.
-    pub fn get<T, I>(&self, column: I) -> Result<T, StoreError>
-    where
-        T: SqlValue + FromSql<T::Sql, Pg>,
-        I: std::fmt::Display + Copy,
-        PgRow: RowIndex<I>,
-    {
-        let fault =
-            |cause| StoreError::Query(DeserializationError(format!("column {column}: {cause}").into()));
-        let field = diesel::row::Row::get(&self.0, column).ok_or_else(|| fault("not selected".to_owned()))?;
-        T::from_nullable_sql(field.value()).map_err(|cause| fault(cause.to_string()))
-    }
-}
-
-/// A type that a [`Row`] can be read into. [`row!`](crate::row) implements it.
-pub trait FromRow: Sized {
-    /// Reads one row.
-    fn from_row(row: &Row) -> Result<Self, StoreError>;
-}
-
-macro_rules! tuple_rows {
-    ($(($($item:ident $position:literal),+))*) => {$(
-        impl<$($item: SqlValue + FromSql<$item::Sql, Pg>),+> FromRow for ($($item,)+) {
-            fn from_row(row: &Row) -> Result<Self, StoreError> {
-                Ok(($(row.get::<$item, usize>($position)?,)+))
-            }
-        }
-    )*};
-}
-
-tuple_rows! { (A 0) (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3) }
-
-/// Declares a struct whose fields are read from the columns of the same names.
-#[macro_export]
-macro_rules! row {
-    ($(#[$meta:meta])* $vis:vis struct $name:ident {
-        $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty),* $(,)?
-    }) => {
-        $(#[$meta])*
-        $vis struct $name { $($(#[$field_meta])* $field_vis $field: $type),* }
-
-        impl $crate::FromRow for $name {
-            fn from_row(row: &$crate::Row) -> ::std::result::Result<Self, $crate::StoreError> {
-                Ok(Self { $($field: row.get(stringify!($field))?),* })
-            }
-        }
-    };
 }

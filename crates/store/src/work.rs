@@ -25,7 +25,7 @@ impl Listener {
 
     /// Returns at the next announcement, or after `patience`. After an error, start another listener.
     pub async fn wait(&mut self, patience: Duration) -> Result<(), StoreError> {
-        let mut heard = std::pin::pin!(self.0.notifications_stream().fuse());
+        let mut heard = std::pin::pin!(self.0.inner.notifications_stream().fuse());
         match tokio::time::timeout(patience, heard.next()).await {
             Err(_) => Ok(()),
             Ok(None) => Err(StoreError::Unavailable("the database closed the connection".to_owned())),

@@ -1,6 +1,9 @@
 use std::time::Duration;
 
-use wuzzy_store::{AsyncConnection, DatabaseConfig, Db, StoreError, migrations, sql, work};
+use wuzzy_store::{
+    Conn, DatabaseConfig, Db, StoreError, functions::Functions, indexes::ReadPolicy, migrations, prelude::*,
+    schema::indexes, work,
+};
 use wuzzy_testkit::TestDb;
 
 async fn open(test_db: &TestDb) -> Db {
@@ -28,10 +31,51 @@ async fn migrations_run_once_under_a_race_and_revert_to_nothing() {
 async fn values_make_the_round_trip() {
     let test_db = TestDb::new();
     let conn = &mut open(&test_db).await.conn().await.unwrap();
-    let statement = sql("SELECT $1, $2, $3, $4").bind("'; --").bind(None::<i64>).bind(vec![Some(1), None]);
-    let row: (String, Option<i64>, Vec<Option<i32>>, Vec<u8>) =
-        statement.bind(&b"\0\xff"[..]).one(conn).await.unwrap();
-    assert_eq!(row, ("'; --".to_owned(), None, vec![Some(1), None], vec![0, 255]));
+    let (text, policy) = ("'; --", ReadPolicy::Allowlist);
+    let row: (String, Option<i64>, Vec<u8>, ReadPolicy) = sql!(
+        "SELECT $text, $text_length, $bytes, $policy",
+        bytes = &b"\0\xff"[..],
+        text,
+        text_length = None::<i64>,
+        policy
+    )
+    .returning::<(Text, Nullable<BigInt>, Binary, Text)>()
+    .get_result(conn)
+    .await
+    .unwrap();
+    assert_eq!(row, (text.to_owned(), None, vec![0, 255], policy));
+}
+
+#[tokio::test]
+async fn an_update_is_prepared_once() {
+    let test_db = TestDb::new();
+    let conn = &mut open(&test_db).await.conn().await.unwrap();
+    for name in ["one", "two", "three"] {
+        diesel::update(indexes::table).set(indexes::name.eq(name)).execute(conn).await.unwrap();
+    }
+    let runs = sql!(
+        "SELECT generic_plans + custom_plans FROM pg_prepared_statements WHERE statement LIKE 'UPDATE%'"
+    );
+    assert_eq!(runs.returning::<BigInt>().load::<i64>(conn).await.unwrap(), [3]);
+}
+
+#[tokio::test]
+async fn changed_functions_leave_nothing_of_the_old_ones() {
+    let test_db = TestDb::new();
+    let conn = &mut open(&test_db).await.conn().await.unwrap();
+    let install =
+        async |conn: &mut Conn, source| Functions { crate_name: "test", source }.install(conn).await;
+    let old = "CREATE TYPE test_pair AS (a int, b int);
+               CREATE FUNCTION test_kept(p test_pair) RETURNS int LANGUAGE sql AS 'SELECT 1';
+               CREATE FUNCTION test_removed() RETURNS int LANGUAGE sql AS 'SELECT 1';";
+    install(conn, old).await.unwrap();
+    install(conn, "not SQL").await.unwrap_err();
+    assert_eq!(test_db.execute("SELECT test_removed()"), "1");
+
+    install(conn, "CREATE FUNCTION test_kept(n int) RETURNS int LANGUAGE sql AS 'SELECT 2'").await.unwrap();
+    let left = test_db.execute("SELECT oid::regprocedure FROM pg_proc WHERE proname LIKE 'test\\_%'");
+    assert_eq!(left, "test_kept(integer)");
+    assert_eq!(test_db.count("pg_type WHERE typname = 'test_pair'"), 0);
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@
 
 use wuzzy_store::{
     Conn,
-    indexes::{self, Index},
+    indexes::{self, Index, ReadPolicy},
 };
 use wuzzy_x402::Wallet;
 
@@ -23,7 +23,7 @@ pub enum Sight {
 impl Sight {
     /// For a caller who has not signed in to a metered service.
     pub fn anonymous(index: &Index) -> Self {
-        if index.read_policy == "open" { Self::Urls } else { Self::Counts }
+        if index.read_policy == ReadPolicy::Open { Self::Urls } else { Self::Counts }
     }
 
     /// For a proven wallet, or for anyone when the meter is off.
@@ -47,7 +47,7 @@ pub async fn resolve(conn: &mut Conn, reference: Option<&str>) -> Result<Index, 
 /// Refuses a caller who may not search the index or see its URLs.
 pub fn check_reader(index: &Index, caller: Option<Wallet>) -> Result<(), IndexError> {
     let listed = caller.is_some_and(|wallet| index.allowlist.contains(&wallet.to_string()));
-    if index.read_policy == "open" || listed {
+    if index.read_policy == ReadPolicy::Open || listed {
         return Ok(());
     }
     check(index, caller, "this wallet may not read this index; ask its owner to allow it")

@@ -4,7 +4,7 @@ use wuzzy_api_types::Admitted;
 use wuzzy_store::{
     AsyncConnection, Conn, StoreError,
     indexes::{
-        Index,
+        Index, Visibility,
         manage::{self, NewIndex},
         orders::{self, Order, Target},
     },
@@ -96,9 +96,9 @@ async fn admit(conn: &mut Conn, config: &IndexesConfig, order: &Order) -> Result
 async fn create(conn: &mut Conn, new: &NewIndex) -> Result<Index, StoreError> {
     // Another attempt is needed only when a concurrent order has just taken the slug.
     loop {
-        let slug = match new.visibility.as_str() {
-            "listed" => manage::free_slug(conn, &slug::stem(&new.name)).await?,
-            _ => slug::unguessable(&new.name),
+        let slug = match new.visibility {
+            Visibility::Listed => manage::free_slug(conn, &slug::stem(&new.name)).await?,
+            Visibility::Unlisted => slug::unguessable(&new.name),
         };
         if let Some(index) = manage::create(conn, &slug, new).await? {
             return Ok(index);

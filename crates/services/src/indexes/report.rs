@@ -5,7 +5,7 @@ use wuzzy_api_types::{Catalog, Failure, IndexSummary, Status, StatusReport, UrlO
 use wuzzy_store::{
     Conn, StoreError, attestations,
     indexes::{
-        Index, manage,
+        Index, ReadPolicy, manage,
         progress::{self, Outcome},
     },
 };
@@ -70,7 +70,7 @@ pub async fn report(
         failed: totals.failed,
         failures,
         urls,
-        allowlist: (sight == Sight::Everything && index.read_policy != "open")
+        allowlist: (sight == Sight::Everything && index.read_policy != ReadPolicy::Open)
             .then(|| index.allowlist.clone()),
         status_url: format!("/indexes/{}", index.id),
     })
@@ -79,5 +79,6 @@ pub async fn report(
 fn summary(index: &Index) -> IndexSummary {
     let Index { id, slug, name, owner, visibility, read_policy, page_cap, created_at, .. } = index.clone();
     let created_at = created_at.to_rfc3339_opts(SecondsFormat::Millis, true);
+    let (visibility, read_policy) = (visibility.to_string(), read_policy.to_string());
     IndexSummary { id: id.to_string(), slug, name, owner, visibility, read_policy, page_cap, created_at }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use wuzzy_api_types::{AllowlistRequest, AppendRequest, CommissionRequest};
 use wuzzy_net::quote;
 use wuzzy_store::indexes::{
-    Index,
+    Index, ReadPolicy, Visibility,
     manage::NewIndex,
     orders::{Order, Target},
 };
@@ -35,8 +35,16 @@ impl Commission {
         let index = NewIndex {
             name: name(request.name.as_deref())?,
             owner: String::new(),
-            visibility: choice("visibility", request.visibility.as_deref(), ["listed", "unlisted"])?,
-            read_policy: choice("readPolicy", request.read_policy.as_deref(), ["open", "allowlist"])?,
+            visibility: choice(
+                "visibility",
+                request.visibility.as_deref(),
+                [Visibility::Listed, Visibility::Unlisted],
+            )?,
+            read_policy: choice(
+                "readPolicy",
+                request.read_policy.as_deref(),
+                [ReadPolicy::Open, ReadPolicy::Allowlist],
+            )?,
             allowlist,
             page_cap: config.page_cap,
             paid: false,
@@ -76,7 +84,7 @@ pub fn append_order(
 
 /// The wallets in lower case, without repeats.
 pub fn allowed_wallets(request: &AllowlistRequest, index: &Index) -> Result<Vec<String>, IndexError> {
-    if index.read_policy == "open" {
+    if index.read_policy == ReadPolicy::Open {
         return Err(invalid("anyone may read this index; commission one with readPolicy allowlist"));
     }
     wallets(&request.allowlist)
@@ -138,10 +146,14 @@ fn name(given: Option<&str>) -> Result<String, IndexError> {
 }
 
 /// The first choice is the default.
-fn choice(field: &str, given: Option<&str>, [usual, other]: [&str; 2]) -> Result<String, IndexError> {
-    let chosen = given.unwrap_or(usual).trim().to_ascii_lowercase();
-    if chosen == usual || chosen == other {
-        return Ok(chosen);
+fn choice<T: Copy + std::fmt::Display>(
+    field: &str,
+    given: Option<&str>,
+    [usual, other]: [T; 2],
+) -> Result<T, IndexError> {
+    let Some(chosen) = given.map(|given| given.trim().to_ascii_lowercase()) else { return Ok(usual) };
+    if let Some(known) = [usual, other].into_iter().find(|known| known.to_string() == chosen) {
+        return Ok(known);
     }
     Err(invalid(format!("{field} {:?} is unknown; use {usual} or {other}", quote(&chosen))))
 }

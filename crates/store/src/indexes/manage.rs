@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Index;
+use super::{Index, ReadPolicy, Visibility};
 use crate::{Conn, StoreError, sql};
 
 /// An index that does not exist yet. An order keeps one as JSON until its payment settles.
@@ -10,8 +10,8 @@ use crate::{Conn, StoreError, sql};
 pub struct NewIndex {
     pub name: String,
     pub owner: String,
-    pub visibility: String,
-    pub read_policy: String,
+    pub visibility: Visibility,
+    pub read_policy: ReadPolicy,
     pub allowlist: Vec<String>,
     pub page_cap: i32,
     pub paid: bool,
@@ -24,8 +24,8 @@ pub async fn create(conn: &mut Conn, slug: &str, new: &NewIndex) -> Result<Optio
     .bind(slug)
     .bind(&new.name)
     .bind(&new.owner)
-    .bind(&new.visibility)
-    .bind(&new.read_policy)
+    .bind(new.visibility)
+    .bind(new.read_policy)
     .bind(&new.allowlist)
     .bind(new.page_cap)
     .bind(new.paid)

@@ -1,0 +1,36 @@
+//! Indexes, the pages that they hold, and the pages on order for them.
+
+diesel::table! {
+    indexes (id) {
+        id -> Uuid,
+        number -> Int4,
+        slug -> Text,
+        name -> Text,
+        owner -> Text,
+        visibility -> Text,
+        read_policy -> Text,
+        allowlist -> Array<Text>,
+        page_cap -> Nullable<Int4>,
+        is_global -> Bool,
+        paid -> Bool,
+        created_at -> Timestamptz,
+    }
+}
+
+diesel::table! {
+    memberships (index_number, document_id) {
+        index_number -> Int4,
+        document_id -> Int8,
+        stale -> Bool,
+    }
+}
+
+diesel::table! {
+    index_orders (payment_id) {
+        payment_id -> Int8,
+        index_number -> Nullable<Int4>,
+        new_index -> Nullable<Jsonb>,
+        urls -> Array<Text>,
+        refresh -> Bool,
+    }
+}

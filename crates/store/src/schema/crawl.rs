@@ -1,0 +1,67 @@
+//! What is waiting to be fetched, and when each host may be asked.
+
+diesel::table! {
+    paid_urls (index_number, url) {
+        index_number -> Int4,
+        url -> Text,
+        state -> Text,
+        document_id -> Nullable<Int8>,
+        reason -> Nullable<Text>,
+        refresh -> Bool,
+        attempts -> Int2,
+        due_at -> Timestamptz,
+        requested_at -> Timestamptz,
+        host -> Text,
+        will_retry -> Bool,
+        next_hop -> Nullable<Text>,
+    }
+}
+
+diesel::table! {
+    frontier (url) {
+        url -> Text,
+        host -> Text,
+        place -> Nullable<Int8>,
+        depth -> Int4,
+        lastmod -> Nullable<Timestamptz>,
+        checked_at -> Nullable<Timestamptz>,
+        misses -> Int2,
+        document_id -> Nullable<Int8>,
+        is_markdown -> Bool,
+        twin_key -> Int8,
+    }
+}
+
+diesel::table! {
+    url_leases (url) {
+        url -> Text,
+        holder -> Uuid,
+        expires_at -> Timestamptz,
+    }
+}
+
+diesel::table! {
+    host_clocks (host) {
+        host -> Text,
+        answered_at -> Nullable<Timestamptz>,
+        paused_until -> Nullable<Timestamptz>,
+        crawl_delay -> Interval,
+        busy_answers -> Int4,
+    }
+}
+
+diesel::table! {
+    kept_robots (url) {
+        url -> Text,
+        file -> Bytea,
+        fetched_at -> Timestamptz,
+    }
+}
+
+diesel::table! {
+    robots_checks (host) {
+        host -> Text,
+        checked_at -> Nullable<Timestamptz>,
+        due_at -> Timestamptz,
+    }
+}

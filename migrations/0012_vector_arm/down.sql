@@ -1,1 +1,0 @@
-DROP FUNCTION rank_by_vector, walk_hnsw, best_pages;
