@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context as _, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use wuzzy_canonicalize::{Format, MAX_BODY_BYTES, Outcome, Page, Procedure};
+use wuzzy_canonicalize::{Anchor, Extraction, Format, MAX_BODY_BYTES, Outcome, Page};
 
 use crate::Context;
 
@@ -21,13 +21,13 @@ pub struct Arguments {
     /// Where the page came from, after redirects. HTML needs it, to resolve links; nothing is fetched
     #[arg(long)]
     url: Option<String>,
-    /// html or markdown [default: by --content-type, else markdown for .md and .markdown, else html]
+    /// html, markdown or text [default: by --content-type, else by the name: .md, .markdown, .mdx, .txt, .rst]
     #[arg(long)]
     format: Option<Format>,
     /// The Content-Type header that the page came with
     #[arg(long)]
     content_type: Option<String>,
-    /// Run the procedure that a receipt names [default: the one that the crawler would choose]
+    /// Run the procedure that a receipt names [default: the one that WUZZY_PROCEDURE chooses]
     #[arg(long)]
     protocol: Option<String>,
     /// The version that goes with --protocol [default: 1]
@@ -58,6 +58,7 @@ struct Answer {
     content_hash: Option<String>,
     raw_hash: String,
     markdown: Option<String>,
+    anchors: Vec<serde_json::Value>,
     ms: f64,
     protocol: &'static str,
     protocol_version: u8,
@@ -65,19 +66,17 @@ struct Answer {
 
 pub fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
     let Arguments { file, url, format, content_type, protocol, protocol_version, .. } = arguments;
-    let Some(path) = file else { return batch() };
-    let format = format.or_else(|| content_type.is_none().then(|| format_by_name(&path)));
+    let extraction = context.vars.parse("WUZZY_PROCEDURE")?.unwrap_or_default();
+    let Some(path) = file else { return batch(extraction) };
     let format = format.map(|format| format.to_string());
     let body = match path.to_str() {
         Some("-") => read_capped(io::stdin()).context("cannot read standard input")?,
         _ => read_file(&path)?,
     };
     let request = Request { path, url, format, content_type, protocol, protocol_version };
-    let answer = answer(&request, &body)?;
-    if request.protocol.is_none()
-        && answer.protocol == Procedure::V1.protocol()
-        && str::from_utf8(&body).is_err()
-    {
+    let answer = answer(&request, &body, extraction)?;
+    let is_garbled = answer.markdown.as_ref().is_some_and(|markdown| markdown.contains('\u{FFFD}'));
+    if request.protocol.is_none() && is_garbled && str::from_utf8(&body).is_err() {
         context.bars.note(
             "The page is not UTF-8 and names no other charset, so some of its text is garbled. \
              If it is compressed, unpack it; if its Content-Type had a charset, give --content-type.",
@@ -99,7 +98,7 @@ pub fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> 
 }
 
 /// Answers line by line, so that a caller may wait for each answer. A bad line gets an error as its answer.
-fn batch() -> anyhow::Result<ExitCode> {
+fn batch(extraction: Extraction) -> anyhow::Result<ExitCode> {
     let mut out = io::BufWriter::with_capacity(1 << 18, io::stdout().lock());
     for line in io::stdin().lock().split(b'\n') {
         let line = line?;
@@ -107,7 +106,7 @@ fn batch() -> anyhow::Result<ExitCode> {
         if line.is_empty() {
             continue;
         }
-        match answer_line(line) {
+        match answer_line(line, extraction) {
             Ok(answer) => serde_json::to_writer(&mut out, &answer),
             Err(error) => {
                 let request: serde_json::Value = serde_json::from_slice(line).unwrap_or_default();
@@ -124,23 +123,20 @@ fn batch() -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn answer_line(line: &[u8]) -> anyhow::Result<Answer> {
-    let mut request: Request = serde_json::from_slice(line)
+fn answer_line(line: &[u8], extraction: Extraction) -> anyhow::Result<Answer> {
+    let request: Request = serde_json::from_slice(line)
         .context(r#"each line must be JSON such as {"path": "a.html", "url": "https://example.com/a"}"#)?;
-    // A line that the JavaScript reference could be given gets the reference's answer, in any charset.
-    if request.content_type.is_none() {
-        request.protocol.get_or_insert_with(|| Procedure::V1.protocol().to_owned());
-    }
-    answer(&request, &read_file(&request.path)?)
+    answer(&request, &read_file(&request.path)?, extraction)
 }
 
-fn answer(request: &Request, body: &[u8]) -> anyhow::Result<Answer> {
+fn answer(request: &Request, body: &[u8], extraction: Extraction) -> anyhow::Result<Answer> {
     let content_type = request.content_type.as_deref();
     let format = match (&request.format, content_type) {
         (Some(name), _) => name.parse()?,
-        (None, None) => Format::Html,
-        (None, Some(header)) => Format::from_content_type(header)
-            .with_context(|| format!("{header:?} is not a page: Wuzzy reads text/html and text/markdown"))?,
+        (None, None) => format_by_name(&request.path),
+        (None, Some(header)) => Format::from_content_type(header).with_context(|| {
+            format!("{header:?} is not a page: Wuzzy reads text/html, text/markdown and text/plain")
+        })?,
     };
     if format == Format::Html && request.url.is_none() {
         bail!(
@@ -153,7 +149,7 @@ fn answer(request: &Request, body: &[u8]) -> anyhow::Result<Answer> {
         Some(protocol) => {
             wuzzy_canonicalize::reproduce(protocol, request.protocol_version.unwrap_or(1), &page)?
         }
-        None => wuzzy_canonicalize::canonicalize(&page)?,
+        None => extraction.canonicalize(&page)?,
     };
     Ok(Answer {
         ms: began.elapsed().as_micros() as f64 / 1000.0,
@@ -162,6 +158,9 @@ fn answer(request: &Request, body: &[u8]) -> anyhow::Result<Answer> {
         title: content.as_ref().and_then(|content| content.title.clone()),
         content_hash: content.as_ref().map(|content| content.hash.to_string()),
         raw_hash: raw_hash.to_string(),
+        anchors: (content.iter().flat_map(|content| &content.anchors))
+            .map(|Anchor { offset, name }| json!({ "offset": offset, "name": name }))
+            .collect(),
         markdown: content.map(|content| content.markdown),
         protocol: procedure.protocol(),
         protocol_version: procedure.version(),
@@ -171,7 +170,11 @@ fn answer(request: &Request, body: &[u8]) -> anyhow::Result<Answer> {
 fn format_by_name(path: &Path) -> Format {
     let name = path.to_string_lossy().to_ascii_lowercase();
     let name = name.strip_suffix(".gz").unwrap_or(&name);
-    if name.ends_with(".md") || name.ends_with(".markdown") { Format::Markdown } else { Format::Html }
+    match name.rsplit_once('.') {
+        Some((_, "md" | "markdown" | "mdx")) => Format::Markdown,
+        Some((_, "txt" | "rst")) => Format::Text,
+        _ => Format::Html,
+    }
 }
 
 fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {

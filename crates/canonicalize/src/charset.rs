@@ -1,13 +1,36 @@
-//! Which legacy charset a page declares. Nothing is guessed from its bytes.
+//! From a body to text: UTF-8, or the legacy charset that the page declares. Nothing is guessed.
+
+use std::borrow::Cow;
 
 use encoding_rs::{Encoding, REPLACEMENT, UTF_8, WINDOWS_1252, X_USER_DEFINED};
 
 use crate::html::parse;
-use crate::{Format, Page};
+use crate::outcome::decode_utf8;
+use crate::{Format, Page, Procedure};
+
+pub fn decode<'a>(page: &Page<'a>, procedure: Procedure) -> Cow<'a, str> {
+    match utf8(page.body, procedure) {
+        Some(text) => Cow::Borrowed(text.strip_prefix('\u{FEFF}').unwrap_or(text)),
+        None if let Some(encoding) = legacy(page, procedure) => encoding.decode_with_bom_removal(page.body).0,
+        None => decode_utf8(page.body),
+    }
+}
+
+/// The charset other than UTF-8 in which a procedure reads a page.
+pub fn legacy(page: &Page, procedure: Procedure) -> Option<&'static Encoding> {
+    (procedure != Procedure::V1 && utf8(page.body, procedure).is_none()).then(|| declared(page))?
+}
+
+/// Many pages declare a legacy charset and are UTF-8, so valid UTF-8 is believed before any declaration.
+fn utf8(body: &[u8], procedure: Procedure) -> Option<&str> {
+    // UTF-16 and ISO-2022-JP can be valid UTF-8 by accident, but then they have a NUL or an escape.
+    let may_be_other = procedure == Procedure::DocumentV1 && memchr::memchr2(0, 0x1B, body).is_some();
+    str::from_utf8(body).ok().filter(|_| !may_be_other)
+}
 
 /// The charset that a page declares, unless that is UTF-8 or one that the Encoding standard bars.
 /// The first of these with a known label decides: byte order mark, header, `<meta>`.
-pub fn declared(page: &Page) -> Option<&'static Encoding> {
+fn declared(page: &Page) -> Option<&'static Encoding> {
     let encoding = Encoding::for_bom(page.body)
         .map(|(encoding, _)| encoding)
         .or_else(|| parameter(page.content_type?))

@@ -18,6 +18,9 @@ pub enum Error {
         /// The URL that was given.
         url: String,
     },
+    /// The article procedures read only HTML and markdown.
+    #[error("the article procedure does not read plain text")]
+    PlainTextAsArticle,
     /// The body is longer than [`MAX_BODY_BYTES`].
     #[error("the page is larger than the limit of {} MiB", MAX_BODY_BYTES >> 20)]
     TooLarge,

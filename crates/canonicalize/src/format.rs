@@ -3,20 +3,24 @@ use std::{fmt, str::FromStr};
 /// How a body is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
-    /// Parsed as HTML, never as XML; its article is extracted and converted.
+    /// Parsed as HTML, never as XML, and converted.
     Html,
     /// Only normalised.
     Markdown,
+    /// Plain text or MDX, which only the document procedure reads. It is normalised like markdown.
+    Text,
 }
 
 impl Format {
     /// The format that a `Content-Type` header names, or `None` if the response is not a page.
     pub fn from_content_type(content_type: &str) -> Option<Self> {
-        const PREFIXES: [(&str, Format); 4] = [
+        const PREFIXES: [(&str, Format); 6] = [
             ("text/html", Format::Html),
             ("application/xhtml+xml", Format::Html),
             ("text/markdown", Format::Markdown),
             ("text/x-markdown", Format::Markdown),
+            ("text/mdx", Format::Text),
+            ("text/plain", Format::Text),
         ];
         let header = content_type.trim_ascii_start();
         PREFIXES
@@ -25,11 +29,12 @@ impl Format {
             .map(|(_, format)| format)
     }
 
-    /// `"html"` or `"markdown"`.
+    /// `"html"`, `"markdown"` or `"text"`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Html => "html",
             Self::Markdown => "markdown",
+            Self::Text => "text",
         }
     }
 }
@@ -40,16 +45,16 @@ impl fmt::Display for Format {
     }
 }
 
-/// A name that is neither `html` nor `markdown`.
+/// A name that is not `html`, `markdown` or `text`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown format {0:?}: use html or markdown")]
+#[error("unknown format {0:?}: use html, markdown or text")]
 pub struct UnknownFormat(String);
 
 impl FromStr for Format {
     type Err = UnknownFormat;
 
     fn from_str(name: &str) -> Result<Self, UnknownFormat> {
-        [Self::Html, Self::Markdown]
+        [Self::Html, Self::Markdown, Self::Text]
             .into_iter()
             .find(|format| format.name().eq_ignore_ascii_case(name))
             .ok_or_else(|| UnknownFormat(name.to_owned()))
@@ -68,7 +73,7 @@ mod tests {
             ("application/xhtml+xml", Some(Format::Html)),
             ("text/markdown;variant=GFM", Some(Format::Markdown)),
             (" text/X-Markdown", Some(Format::Markdown)),
-            ("text/plain", None),
+            ("text/plain; charset=utf-8", Some(Format::Text)),
             ("application/json; note=text/html", None),
             ("text/htmé", None),
             ("", None),

@@ -7,6 +7,7 @@ mod charset;
 #[cfg(feature = "html")]
 mod directives;
 mod error;
+mod extraction;
 mod format;
 mod hash;
 #[cfg(feature = "html")]
@@ -19,15 +20,18 @@ mod outcome;
 mod outline;
 #[cfg(feature = "html")]
 mod page;
+#[cfg(feature = "html")]
+mod plain;
 mod procedure;
 
 #[cfg(feature = "html")]
 pub use directives::{BOT_NAME, Directives, names_our_bot};
 pub use error::Error;
+pub use extraction::{Extraction, UnknownExtraction};
 pub use format::{Format, UnknownFormat};
 pub use hash::{Hash, InvalidHash, content_hash, raw_hash};
 pub use limits::{MAX_BODY_BYTES, MAX_DEPTH, MAX_NODES};
-pub use outcome::{Content, Outcome, canonicalize_markdown};
+pub use outcome::{Anchor, Content, Outcome, canonicalize_markdown};
 #[cfg(feature = "html")]
 pub use outline::{Alternate, Link, Outline, RobotsTag};
 #[cfg(feature = "html")]

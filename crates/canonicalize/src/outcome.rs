@@ -19,23 +19,48 @@ pub struct Outcome {
 /// The canonical form of a page that is not thin.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Content {
-    /// The title of an HTML page, if it has one. It is not hashed.
+    /// The page's title, if it has one. It is not hashed.
     pub title: Option<String>,
     /// The canonical markdown, which ends in one line feed.
     pub markdown: String,
     /// The `contentHash`: SHA-256 of `markdown`.
     pub hash: Hash,
+    /// In the order of the text. Only the document procedure finds any, and only in HTML.
+    pub anchors: Vec<Anchor>,
+}
+
+/// A place in the markdown that the page's URL can point at. It is not hashed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Anchor {
+    /// Where the line of a heading or a defined term starts, in bytes.
+    pub offset: usize,
+    /// What follows the `#` in a link to it.
+    pub name: String,
+}
+
+/// A page's text before the last steps, with no final line feed.
+pub(crate) struct Draft {
+    pub title: Option<String>,
+    pub markdown: String,
+    pub anchors: Vec<Anchor>,
+}
+
+impl Draft {
+    /// The article procedures normalise whatever they have converted, and find no anchors.
+    pub fn normalized(title: Option<String>, text: &str) -> Self {
+        Self { title, markdown: normalize(text), anchors: Vec::new() }
+    }
 }
 
 impl Outcome {
-    /// The last steps of every procedure: normalise, judge thinness, hash.
-    pub(crate) fn new(procedure: Procedure, body: &[u8], title: Option<String>, text: &str) -> Self {
-        let mut markdown = normalize(text);
+    /// The last steps of every procedure: judge thinness, and hash.
+    pub(crate) fn new(procedure: Procedure, body: &[u8], draft: Draft) -> Self {
+        let Draft { title, mut markdown, anchors } = draft;
         // No character takes more than three bytes per UTF-16 unit, so long text needs no count.
         let thin = markdown.len() < 3 * THIN_BELOW && js::length(&markdown) < THIN_BELOW;
         let content = (!thin).then(|| {
             markdown.push('\n');
-            Content { title, hash: content_hash(&markdown), markdown }
+            Content { title, hash: content_hash(&markdown), markdown, anchors }
         });
         Self { procedure, raw_hash: raw_hash(body), content }
     }
@@ -44,7 +69,7 @@ impl Outcome {
 /// Runs [`Procedure::V1`] on a markdown body. It is available without the `html` feature.
 pub fn canonicalize_markdown(body: &[u8]) -> Result<Outcome, Error> {
     check_size(body)?;
-    Ok(Outcome::new(Procedure::V1, body, None, &decode_utf8(body)))
+    Ok(Outcome::new(Procedure::V1, body, Draft::normalized(None, &decode_utf8(body))))
 }
 
 pub(crate) fn check_size(body: &[u8]) -> Result<(), Error> {

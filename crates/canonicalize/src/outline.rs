@@ -16,6 +16,8 @@ pub struct Outline {
     pub refresh: Option<String>,
     /// Every `<link rel=alternate href>`.
     pub alternates: Vec<Alternate>,
+    /// The first `<link rel=canonical href>`.
+    pub canonical: Option<String>,
     /// The content of the first `<meta name=description>`.
     pub description: Option<String>,
 }
@@ -63,10 +65,13 @@ impl Outline {
                 }
                 Tag::Base if outline.base.is_none() => outline.base = get("href"),
                 Tag::Link
-                    if is_alternate(dom, node)
+                    if has_rel(dom, node, "alternate")
                         && let Some(href) = get("href") =>
                 {
                     outline.alternates.push(Alternate { href, media_type: get("type") });
+                }
+                Tag::Link if outline.canonical.is_none() && has_rel(dom, node, "canonical") => {
+                    outline.canonical = get("href")
                 }
                 Tag::Meta if let Some(content) = get("content") => {
                     let lower =
@@ -85,7 +90,7 @@ impl Outline {
     }
 }
 
-fn is_alternate(dom: &Dom, link: NodeId) -> bool {
+fn has_rel(dom: &Dom, link: NodeId, wanted: &str) -> bool {
     let rel = dom.attribute(link, "rel").unwrap_or_default();
-    rel.split_ascii_whitespace().any(|kind| kind.eq_ignore_ascii_case("alternate"))
+    rel.split_ascii_whitespace().any(|kind| kind.eq_ignore_ascii_case(wanted))
 }

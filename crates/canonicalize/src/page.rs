@@ -1,9 +1,7 @@
 //! The entry points for a fetched page.
 
-use std::borrow::Cow;
-
-use crate::outcome::{check_size, decode_utf8};
-use crate::{Error, Format, Outcome, Outline, Procedure, charset, html};
+use crate::outcome::{Draft, check_size};
+use crate::{Error, Extraction, Format, Outcome, Outline, Procedure, charset, html, plain};
 
 /// A fetched page: everything that its hashes depend on.
 #[derive(Clone, Copy, Debug)]
@@ -14,46 +12,59 @@ pub struct Page<'a> {
     pub url: &'a str,
     /// How to read the body; see [`Format::from_content_type`].
     pub format: Format,
-    /// The `Content-Type` header. Only its `charset` is read, and only if the body is not valid UTF-8.
+    /// The `Content-Type` header. Only its `charset` is read.
     pub content_type: Option<&'a str>,
 }
 
-/// Canonicalizes a page by the procedure that suits it: [`Procedure::CharsetV1`] if it is not valid
-/// UTF-8 and declares another charset, otherwise [`Procedure::V1`].
+/// Canonicalizes a page by the default procedure, [`Procedure::DocumentV1`].
 pub fn canonicalize(page: &Page) -> Result<Outcome, Error> {
-    run(page, None, None)
+    Extraction::default().canonicalize(page)
 }
 
 /// Like [`canonicalize`], and also gives what a crawler needs from the same parse, for thin pages too.
 pub fn canonicalize_with_outline(page: &Page) -> Result<(Outcome, Outline), Error> {
-    let mut outline = Outline::default();
-    Ok((run(page, None, Some(&mut outline))?, outline))
+    Extraction::default().canonicalize_with_outline(page)
 }
 
 /// Runs the procedure that a receipt names. An unknown pair is refused.
 pub fn reproduce(protocol: &str, version: u8, page: &Page) -> Result<Outcome, Error> {
-    run(page, Some(Procedure::from_pair(protocol, version)?), None)
+    run(page, Procedure::from_pair(protocol, version)?, None)
 }
 
-fn run(page: &Page, named: Option<Procedure>, outline: Option<&mut Outline>) -> Result<Outcome, Error> {
+impl Extraction {
+    /// Canonicalizes a page by the procedure of this kind that suits it.
+    pub fn canonicalize(self, page: &Page) -> Result<Outcome, Error> {
+        run(page, self.procedure_for(page)?, None)
+    }
+
+    /// Like [`Self::canonicalize`], and also gives what a crawler needs from the same parse.
+    pub fn canonicalize_with_outline(self, page: &Page) -> Result<(Outcome, Outline), Error> {
+        let mut outline = Outline::default();
+        Ok((run(page, self.procedure_for(page)?, Some(&mut outline))?, outline))
+    }
+
+    fn procedure_for(self, page: &Page) -> Result<Procedure, Error> {
+        check_size(page.body)?;
+        Ok(match self {
+            Self::Document => Procedure::DocumentV1,
+            Self::Article if charset::legacy(page, Procedure::CharsetV1).is_some() => Procedure::CharsetV1,
+            Self::Article => Procedure::V1,
+        })
+    }
+}
+
+fn run(page: &Page, procedure: Procedure, outline: Option<&mut Outline>) -> Result<Outcome, Error> {
     check_size(page.body)?;
-    let (suited, text) = decode(page, named);
-    let procedure = named.unwrap_or(suited);
-    Ok(match page.format {
-        Format::Markdown => Outcome::new(procedure, page.body, None, &text),
-        Format::Html => {
-            let (title, markdown) = html::convert(&text, page.url, outline)?;
-            Outcome::new(procedure, page.body, title, &markdown)
+    let text = charset::decode(page, procedure);
+    let draft = match (Extraction::of(procedure), page.format) {
+        (Extraction::Document, Format::Html) => html::document::convert(&text, page.url, outline)?,
+        (Extraction::Document, Format::Markdown | Format::Text) => plain::convert(&text),
+        (Extraction::Article, Format::Html) => {
+            let (title, markdown) = html::article(&text, page.url, outline)?;
+            Draft::normalized(title, &markdown)
         }
-    })
-}
-
-fn decode<'a>(page: &Page<'a>, named: Option<Procedure>) -> (Procedure, Cow<'a, str>) {
-    if let Ok(text) = str::from_utf8(page.body) {
-        return (Procedure::V1, Cow::Borrowed(text.strip_prefix('\u{FEFF}').unwrap_or(text)));
-    }
-    match charset::declared(page).filter(|_| named != Some(Procedure::V1)) {
-        Some(encoding) => (Procedure::CharsetV1, encoding.decode_with_bom_removal(page.body).0),
-        None => (Procedure::V1, decode_utf8(page.body)),
-    }
+        (Extraction::Article, Format::Markdown) => Draft::normalized(None, &text),
+        (Extraction::Article, Format::Text) => return Err(Error::PlainTextAsArticle),
+    };
+    Ok(Outcome::new(procedure, page.body, draft))
 }

@@ -8,11 +8,13 @@ pub enum Procedure {
     /// (`wuzzy/crawl-charset-experimental`, 1): the same steps, after a body that is not valid UTF-8
     /// is decoded by the charset that it declares.
     CharsetV1,
+    /// (`wuzzy/document-experimental`, 1): all of a page's content, in any charset that it declares.
+    DocumentV1,
 }
 
 impl Procedure {
     /// Every procedure that this release can run.
-    pub const ALL: [Self; 2] = [Self::V1, Self::CharsetV1];
+    pub const ALL: [Self; 3] = [Self::V1, Self::CharsetV1, Self::DocumentV1];
 
     /// The procedure that a receipt names. An unknown pair is refused, never approximated.
     pub fn from_pair(protocol: &str, version: u8) -> Result<Self, Error> {
@@ -27,13 +29,14 @@ impl Procedure {
         match self {
             Self::V1 => "wuzzy/crawl-experimental",
             Self::CharsetV1 => "wuzzy/crawl-charset-experimental",
+            Self::DocumentV1 => "wuzzy/document-experimental",
         }
     }
 
     /// The second half of the pair.
     pub const fn version(self) -> u8 {
         match self {
-            Self::V1 | Self::CharsetV1 => 1,
+            Self::V1 | Self::CharsetV1 | Self::DocumentV1 => 1,
         }
     }
 }

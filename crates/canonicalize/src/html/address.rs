@@ -44,6 +44,13 @@ static QUERY: EncodeSet = EncodeSet::new(b" \"<>");
 static SPECIAL_QUERY: EncodeSet = EncodeSet::new(b" \"<>'");
 static FRAGMENT: EncodeSet = EncodeSet::new(b" \"<>`");
 
+/// A name as it is written after a URL's `#`.
+pub fn encode_fragment(name: &str) -> String {
+    let mut fragment = String::with_capacity(name.len());
+    FRAGMENT.encode(name, &mut fragment);
+    fragment
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Family {
     Web,
@@ -124,6 +131,10 @@ impl Address {
 
     pub fn as_str(&self) -> &str {
         &self.text
+    }
+
+    pub fn without_fragment(&self) -> &str {
+        &self.text[..self.query_end]
     }
 
     fn scheme(&self) -> &str {

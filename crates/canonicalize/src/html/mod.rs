@@ -1,7 +1,8 @@
-//! From HTML to markdown: parse, extract the article, serialise it, parse again, convert.
+//! From HTML to markdown. [`document`] keeps all of a page's content; [`article`] is Readability and Turndown.
 
 mod address;
 mod budget;
+pub mod document;
 pub mod dom;
 mod extract;
 mod markdown;
@@ -12,8 +13,9 @@ use self::budget::Budget;
 use self::dom::{Dom, Tag};
 use crate::{Error, Outline, js};
 
-/// A page's title and its markdown, not yet normalised.
-pub fn convert(
+/// Parses, extracts the article, serialises it, parses again and converts. Gives the title and the markdown,
+/// which is not yet normalised.
+pub fn article(
     html: &str,
     url: &str,
     outline: Option<&mut Outline>,

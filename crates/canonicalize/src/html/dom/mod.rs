@@ -31,7 +31,8 @@ impl NodeId {
         Self(NonZeroU32::MIN.saturating_add(index as u32))
     }
 
-    fn index(self) -> usize {
+    /// Its place in a table that has an entry for every node.
+    pub fn index(self) -> usize {
         self.0.get() as usize - 1
     }
 }
@@ -201,7 +202,12 @@ impl Dom {
         if name.tag == Tag::Other { &self[name.spelling] } else { name.tag.name() }
     }
 
-    /// The text of a text node.
+    /// An element's lower-case name.
+    pub fn name(&self, element: NodeId) -> &str {
+        self.spell(self[element].name())
+    }
+
+    /// The text of a text node or a comment.
     pub fn text(&self, node: NodeId) -> &str {
         &self[self[node].span]
     }

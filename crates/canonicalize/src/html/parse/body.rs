@@ -22,7 +22,7 @@ impl Builder<'_> {
                 self.insert_text(text);
                 self.frameset_ok = self.frameset_ok && self.is_blank(text);
             }
-            Token::Comment => self.insert_comment(),
+            &Token::Comment(text) => self.insert_comment(text),
             Token::Start(tag) => self.start_in_body(tag),
             &Token::End(name) if name.tag == Html && self.in_scope(Body, Scope::Default) => {
                 return self.again_in(Mode::AfterBody, token);
@@ -39,7 +39,7 @@ impl Builder<'_> {
 
     /// domino predates `<search>`.
     fn is_container(&self, tag: Tag) -> bool {
-        CONTAINERS.has(tag) || (tag == Search && self.dialect == Dialect::Jsdom)
+        CONTAINERS.has(tag) || (tag == Search && self.dialect != Dialect::Domino)
     }
 
     fn start_in_body(&mut self, start: &StartTag) {
@@ -219,7 +219,7 @@ impl Builder<'_> {
         if self.is_open(Template) {
             self.close_in_scope(Form, Scope::Default);
         } else if let Some(form) = self.form.take() {
-            let any_form = self.dialect == Dialect::Jsdom;
+            let any_form = self.dialect != Dialect::Domino;
             let wanted = |open: Open| open.node == form || (any_form && open.html == Form);
             if self.find_in_scope(Scope::Default, wanted).is_some() {
                 self.close_implied(Other);
@@ -230,7 +230,9 @@ impl Builder<'_> {
 
     pub fn end_other(&mut self, name: Name) {
         let is_named = |open: Open| match name.tag {
-            Other => (open.kind == Kind::Html || self.dialect == Dialect::Jsdom) && self.has_name(open, name),
+            Other => {
+                (open.kind == Kind::Html || self.dialect != Dialect::Domino) && self.has_name(open, name)
+            }
             tag => open.loose == tag,
         };
         let nearest = self.innermost(|open| is_named(open) || open.is_special());

@@ -3,7 +3,7 @@
 use super::formatting::Entry;
 use super::stack::Open;
 use super::{Dialect, Scanner, StartTag, TextMode, Token, is_space};
-use crate::html::dom::{Attributes, Dom, Kind, NodeId, Span, Tag};
+use crate::html::dom::{Attributes, Dom, Kind, Name, NodeId, Span, Tag};
 use crate::{Error, MAX_NODES};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +77,7 @@ impl<'a> Builder<'a> {
             form: None,
             quirks: false,
             // A frameset that replaced Turndown's wrapper would make the published procedure throw.
-            frameset_ok: dialect == Dialect::Jsdom,
+            frameset_ok: dialect != Dialect::Domino,
             foster_parenting: false,
             skip_line_feed: false,
             text_mode: None,
@@ -265,10 +265,13 @@ impl<'a> Builder<'a> {
         self.text_mode = Some(mode(tag.name.tag));
     }
 
-    pub fn insert_comment(&mut self) {
-        let comment = self.dom.create(Kind::Comment, Tag::Other.into(), Attributes::default());
+    pub fn insert_comment(&mut self, text: Span) {
+        let comment =
+            self.dom.create(Kind::Comment, Name { tag: Tag::Other, spelling: text }, Attributes::default());
         self.dom.append(self.current().node, comment);
-        self.comments.push(comment);
+        if self.dialect != Dialect::Parse5 {
+            self.comments.push(comment);
+        }
     }
 
     pub fn insert_text(&mut self, text: Span) {

@@ -50,7 +50,7 @@ impl Builder<'_> {
                     _ => self.in_foreign_text(),
                 },
                 Token::Text(_) | Token::Null => self.in_foreign_text(),
-                Token::End(_) | Token::Comment => true,
+                Token::End(_) | Token::Comment(_) => true,
                 Token::Doctype { .. } | Token::Eof => false,
             }
     }
@@ -68,7 +68,7 @@ impl Builder<'_> {
             }
             Token::Start(start) if self.breaks_out(start) => return self.leave_foreign(token),
             Token::Start(start) => self.insert_foreign(self.current().kind, start),
-            &Token::End(name) if matches!(name.tag, P | Br) && self.dialect == Dialect::Jsdom => {
+            &Token::End(name) if matches!(name.tag, P | Br) && self.dialect != Dialect::Domino => {
                 return self.leave_foreign(token);
             }
             &Token::End(name) => {
@@ -79,7 +79,8 @@ impl Builder<'_> {
                 }
                 self.truncate(index);
             }
-            _ => self.insert_comment(),
+            &Token::Comment(text) => self.insert_comment(text),
+            Token::Doctype { .. } | Token::Eof => {}
         }
         None
     }

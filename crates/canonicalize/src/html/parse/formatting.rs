@@ -107,7 +107,7 @@ impl Builder<'_> {
         for _ in 0..MAX_ROUNDS {
             let Some((_, element)) = self.active_tagged(tag).next() else { return self.end_other(name) };
             let Some(index) = self.index_of(element) else { return self.forget(Entry::Element(element)) };
-            let any_alike = self.dialect == Dialect::Jsdom;
+            let any_alike = self.dialect != Dialect::Domino;
             let wanted = |open: Open| open.node == element || (any_alike && open.html == tag);
             if self.find_in_scope(Scope::Default, wanted).is_none() {
                 return;
@@ -148,7 +148,7 @@ impl Builder<'_> {
         }
         self.dom.detach(moved);
         let fostered =
-            holds_rows(ancestor.loose) && (self.foster_parenting || self.dialect == Dialect::Jsdom);
+            holds_rows(ancestor.loose) && (self.foster_parenting || self.dialect != Dialect::Domino);
         let (parent, before) = if fostered { self.foster_place() } else { (ancestor.node, None) };
         self.dom.insert(parent, moved, before);
 
@@ -166,7 +166,7 @@ impl Builder<'_> {
     /// The standard puts the bookmark after the element; domino puts it before.
     fn place_bookmark(&mut self, element: NodeId) {
         if let Some(index) = self.entry_index(Entry::Element(element)) {
-            self.formatting.insert(index + usize::from(self.dialect == Dialect::Jsdom), Entry::Bookmark);
+            self.formatting.insert(index + usize::from(self.dialect != Dialect::Domino), Entry::Bookmark);
         }
     }
 }

@@ -14,7 +14,7 @@ impl Builder<'_> {
     /// Drops comments and leading white space; returns what remains of the token.
     fn skip_space(&self, token: &Token) -> Again {
         match token {
-            Token::Comment => None,
+            Token::Comment(_) => None,
             &Token::Text(text) => {
                 Some(self.split_space(text).1).filter(|rest| !rest.is_empty()).map(Token::Text)
             }
@@ -25,7 +25,7 @@ impl Builder<'_> {
     /// Inserts comments and leading white space; returns what remains of the token.
     pub fn insert_space(&mut self, token: &Token) -> Again {
         match token {
-            Token::Comment => self.insert_comment(),
+            &Token::Comment(text) => self.insert_comment(text),
             &Token::Text(text) => self.insert_text(self.split_space(text).0),
             Token::Doctype { .. } => return None,
             _ => {}
@@ -179,7 +179,7 @@ impl Builder<'_> {
     pub fn after_body(&mut self, token: &Token) -> Again {
         match token {
             // Such a comment lands outside the body, so it does not part the text there.
-            Token::Comment | Token::Doctype { .. } | Token::Eof => None,
+            Token::Comment(_) | Token::Doctype { .. } | Token::Eof => None,
             &Token::Text(text) if self.is_blank(text) => self.in_body(token),
             Token::Start(tag) if tag.name.tag == Html => self.in_body(token),
             &Token::End(name) if name.tag == Html && self.mode == Mode::AfterBody => {
@@ -193,7 +193,7 @@ impl Builder<'_> {
     pub fn in_frameset(&mut self, token: &Token) -> Again {
         let inside = self.mode == Mode::InFrameset;
         match token {
-            Token::Comment => self.insert_comment(),
+            &Token::Comment(text) => self.insert_comment(text),
             &Token::Text(text) => {
                 let spaces: String = self
                     .dom

@@ -27,6 +27,8 @@ const MAX_REPARSED_DEPTH: usize = 2 * MAX_DEPTH;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Dialect {
+    /// parse5 with its own tree, which the document procedure uses. It keeps comments.
+    Parse5,
     Jsdom,
     Domino,
 }
@@ -55,7 +57,8 @@ pub enum Token {
     Text(Span),
     /// A run of U+0000 in text.
     Null,
-    Comment,
+    /// The text between `<!--` and `-->`, or nothing if it is written another way.
+    Comment(Span),
     Eof,
 }
 
@@ -63,6 +66,13 @@ pub enum Token {
 pub fn document(html: &str) -> Result<Dom, Error> {
     let mut dom = Dom::new(html, Budget::for_page(html.len()));
     Builder::new(&mut dom, Dialect::Jsdom, MAX_DEPTH).run(html)?;
+    Ok(dom)
+}
+
+/// Parses a page by the HTML standard, with scripting off. Template contents are left out.
+pub fn document_with_comments(html: &str) -> Result<Dom, Error> {
+    let mut dom = Dom::new(html, Budget::for_page(html.len()));
+    Builder::new(&mut dom, Dialect::Parse5, MAX_DEPTH).run(html)?;
     Ok(dom)
 }
 

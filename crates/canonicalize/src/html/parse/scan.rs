@@ -131,10 +131,9 @@ impl<'a> Scanner<'a> {
         let (length, token) = if rest.starts_with(b"<!--") {
             let closes =
                 |&at: &usize| rest[..at].ends_with(b"--") || (at >= 7 && rest[..at].ends_with(b"--!"));
-            (
-                memchr::memchr_iter(b'>', rest).find(closes).map_or(rest.len(), |at| at + 1),
-                Some(Token::Comment),
-            )
+            let length = memchr::memchr_iter(b'>', rest).find(closes).map_or(rest.len(), |at| at + 1);
+            let text = rest[4..length].strip_suffix(b"-->").map_or(0, <[u8]>::len);
+            (length, Some(Token::Comment(self.stored.slice(self.at + 4, self.at + 4 + text))))
         } else if rest.get(..9).is_some_and(|start| start.eq_ignore_ascii_case(b"<!doctype")) {
             let doctype = &self.source[self.at..][..through_bracket()];
             (doctype.len(), Some(Token::Doctype { quirks: decode::doctype_is_quirky(doctype) }))
@@ -142,7 +141,7 @@ impl<'a> Scanner<'a> {
             self.cdata_end = Some(self.at + memmem::find(rest, b"]]>").unwrap_or(rest.len()));
             ("<![CDATA[".len(), None)
         } else {
-            (through_bracket(), (!rest.starts_with(b"</>")).then_some(Token::Comment))
+            (through_bracket(), (!rest.starts_with(b"</>")).then_some(Token::Comment(Span::default())))
         };
         self.at += length;
         token

@@ -21,7 +21,7 @@ impl Builder<'_> {
                     self.close_group();
                     self.insert(start);
                 }
-                Hr if self.dialect == Dialect::Jsdom => {
+                Hr if self.dialect != Dialect::Domino => {
                     self.close_group();
                     self.insert_empty(Kind::Html, start);
                 }

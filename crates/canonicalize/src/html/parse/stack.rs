@@ -64,7 +64,7 @@ impl Builder<'_> {
             _ => false,
         };
         // In SVG the name is `foreignObject`, which no lower-case end tag equals.
-        let loose = if self.dialect == Dialect::Jsdom && tag != ForeignObject { tag } else { html };
+        let loose = if self.dialect != Dialect::Domino && tag != ForeignObject { tag } else { html };
         self.open_counts[html as usize] += 1;
         self.stack.insert(index, Open { node, kind, html, loose, boundary });
     }

@@ -159,7 +159,7 @@ impl Builder<'_> {
             &Token::End(name) if SECTIONS.contains(&name.tag) => {
                 let in_section = self.in_scope(name.tag, Scope::Table);
                 // The standard asks for both; parse5 is content with either.
-                let closes = if self.dialect == Dialect::Jsdom {
+                let closes = if self.dialect != Dialect::Domino {
                     in_section || in_row()
                 } else {
                     in_section && in_row()
