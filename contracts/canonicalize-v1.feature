@@ -1,6 +1,9 @@
-Feature: Canonicalization, version 1
+Feature: The article procedures
   VERIFY.md specifies the procedures. fixtures/canonicalize-v1/vectors.json says what each vector
   shows, and holds the results of the JavaScript reference.
+
+  Background:
+    Given the setting WUZZY_PROCEDURE is "article"
 
   Scenario Outline: <vector> has the reference's markdown and hashes
     When I canonicalize the vector <vector>
@@ -64,9 +67,9 @@ Feature: Canonicalization, version 1
     When I send every vector to a batch, each after a bad line
     Then each bad line gets an error and each vector its hashes
 
-  Scenario: A batch reads a legacy page as the reference does, unless told otherwise
+  Scenario: A batch chooses the procedure as the crawler would
     When I send charset-meta.html to a batch with only its path and URL
-    Then the procedure was "wuzzy/crawl-experimental" version 1
+    Then the procedure was "wuzzy/crawl-charset-experimental" version 1
 
   Scenario: An unknown procedure is refused
     Given the file "page.html" holds "<p>" 1 times

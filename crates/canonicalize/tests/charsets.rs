@@ -1,4 +1,4 @@
-use wuzzy_canonicalize::{Error, Format, Page, Procedure, canonicalize, raw_hash, reproduce};
+use wuzzy_canonicalize::{Error, Extraction, Format, Page, Procedure, canonicalize, raw_hash, reproduce};
 
 use crate::{PROSE, html};
 
@@ -8,9 +8,23 @@ fn legacy(head: &str) -> Vec<u8> {
 }
 
 fn read(page: &Page) -> (Procedure, char) {
-    let outcome = canonicalize(page).unwrap();
+    let outcome = Extraction::Article.canonicalize(page).unwrap();
     assert_eq!(outcome.raw_hash, raw_hash(page.body));
-    (outcome.procedure, outcome.content.unwrap().markdown.trim_end().chars().last().unwrap())
+    let last = |markdown: &str| markdown.trim_end().chars().last().unwrap();
+    let character = last(&outcome.content.unwrap().markdown);
+    assert_eq!(last(&canonicalize(page).unwrap().content.unwrap().markdown), character, "as a document");
+    (outcome.procedure, character)
+}
+
+#[test]
+fn the_document_procedure_reads_charsets_that_pass_for_utf8() {
+    let utf16: Vec<u8> = format!("<p>{PROSE} Z").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let iso_2022 = format!("<p>{PROSE} \x1B$B3$\x1B(B").into_bytes();
+    for (body, charset, end) in [(utf16, "utf-16le", "Z"), (iso_2022, "iso-2022-jp", "海")] {
+        let content_type = format!("text/html; charset={charset}");
+        let outcome = canonicalize(&Page { content_type: Some(&content_type), ..html(&body) }).unwrap();
+        assert_eq!(outcome.content.unwrap().markdown, format!("{PROSE} {end}\n"));
+    }
 }
 
 #[test]

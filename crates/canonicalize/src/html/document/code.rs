@@ -21,7 +21,16 @@ pub fn fenced(dom: &Dom, content: &Content, block: NodeId) -> Vec<String> {
         wrapper != content.root && !content.holds(wrapper).any(Holds::PARAGRAPH | Holds::HEADING)
     });
     let mut candidates = parts.first().copied().into_iter().chain([block]).chain(wrappers);
-    fence(&lines(dom, block), candidates.find_map(|element| own_language(dom, element))).into_iter().collect()
+    let language = match candidates.find_map(|element| own_language(dom, element)) {
+        Some("default") if has_python_tokens(dom, block) => Some("python"),
+        language => language,
+    };
+    fence(&lines(dom, block), language).into_iter().collect()
+}
+
+/// Sphinx highlights its `default` language as Python whenever it can, so only a keyword or a prompt is proof.
+fn has_python_tokens(dom: &Dom, block: NodeId) -> bool {
+    dom.descendants(block).any(|token| matches!(dom.attribute(token, "class"), Some("k" | "kn" | "gp")))
 }
 
 fn fence(code: &str, language: Option<&str>) -> Option<String> {
@@ -106,8 +115,8 @@ fn is_marked_as_line(dom: &Dom, element: NodeId) -> bool {
 fn is_not_code(dom: &Dom, element: NodeId, kinds: Kinds) -> bool {
     let is_unselectable =
         |style: &str| style.contains("user-select:none") || style.contains("user-select: none");
-    dom[element].tag == Tag::Button
-        || [Kinds::DECORATION, Kinds::SPOKEN, Kinds::GUTTER].into_iter().any(|kind| kinds.has(kind))
+    matches!(dom[element].tag, Tag::Button | Tag::Summary)
+        || [Kinds::DECORATION, Kinds::UNSEEN, Kinds::GUTTER].into_iter().any(|kind| kinds.has(kind))
         || dom.attribute(element, "style").is_some_and(is_unselectable)
 }
 

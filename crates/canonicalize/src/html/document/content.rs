@@ -230,8 +230,8 @@ fn is_decoration(dom: &Dom, element: NodeId, kinds: Kinds, place: Place) -> bool
         }
         _ => false,
     };
-    // In a table, the words for screen readers are often all that says what an icon means.
-    by_tag || kinds.has(Kinds::DECORATION) || (kinds.has(Kinds::SPOKEN) && !place.in_cell)
+    // In a table, unseen words are often all that says what an icon means.
+    by_tag || kinds.has(Kinds::DECORATION) || (kinds.has(Kinds::UNSEEN) && !place.in_cell)
 }
 
 /// Generators make ids from headings, so a section about footers may well have the id `footer`.

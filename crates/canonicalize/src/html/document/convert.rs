@@ -154,7 +154,9 @@ impl Converter<'_> {
         let is_code = match tag {
             Tag::Pre | Tag::Listing | Tag::Xmp | Tag::Plaintext | Tag::Textarea => true,
             Tag::Div => {
-                kinds.has(Kinds::CODE_BLOCK) && !holds.any(Holds::PRE | Holds::PARAGRAPH | Holds::HEADING)
+                kinds.has(Kinds::CODE_BLOCK)
+                    && holds.any(Holds::LINE_BREAK)
+                    && !holds.any(Holds::PRE | Holds::PARAGRAPH | Holds::HEADING)
             }
             Tag::Code => {
                 holds.any(Holds::LINE_BREAK) && !holds.any(Holds::PRE) && self.state.paragraph.is_empty()

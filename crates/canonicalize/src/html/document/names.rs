@@ -17,33 +17,11 @@ pub const WITHOUT_TEXT: TagSet = TagSet::of(&[
 ]);
 
 /// Ids of a site's headers, menus and footers. They count only on a page with no `main`.
-pub const FRAME_IDS: [&str; 26] = [
-    "MSearchResultsWindow",
-    "MSearchSelectWindow",
-    "breadcrumbs",
-    "column2",
-    "footer",
-    "ft",
-    "gtoc",
-    "hd",
-    "leftnav",
-    "main-nav",
-    "menu",
-    "nav",
-    "nav-path",
-    "navbar",
-    "navigation",
-    "navrow1",
-    "navrow2",
-    "package-header",
-    "page-header",
-    "path",
-    "quickview",
-    "side-nav",
-    "sidebar",
-    "table-of-contents",
-    "titlearea",
-    "toc",
+#[rustfmt::skip]
+pub const FRAME_IDS: [&str; 25] = [
+    "MSearchResultsWindow", "MSearchSelectWindow", "breadcrumbs", "column2", "footer", "ft", "gtoc", "hd",
+    "leftnav", "main-nav", "menu", "nav", "nav-path", "navbar", "navigation", "navrow1", "navrow2",
+    "package-header", "page-header", "path", "side-nav", "sidebar", "table-of-contents", "titlearea", "toc",
 ];
 
 /// What an element's classes and roles say that it is.
@@ -57,8 +35,8 @@ impl Kinds {
     pub const LIKELY_FRAME: Self = Self(1 << 1);
     /// An icon, a control, a line number or a second rendering of a formula.
     pub const DECORATION: Self = Self(1 << 2);
-    /// Words for screen readers.
-    pub const SPOKEN: Self = Self(1 << 3);
+    /// Words that readers do not see: for screen readers, or the name of an icon.
+    pub const UNSEEN: Self = Self(1 << 3);
     /// A line number, by a name that means so only inside code.
     pub const GUTTER: Self = Self(1 << 4);
     pub const CODE_LINE: Self = Self(1 << 5);
@@ -97,13 +75,14 @@ impl Kinds {
         match class {
             "catlinks" | "md-sidebar" | "md-source-file" | "nav-panel" | "navfooter" | "navheader" | "printfooter"
             | "sphinxsidebar" | "theme-doc-toc-desktop" | "theme-doc-toc-mobile" | "wy-breadcrumbs" => Self::FRAME,
-            "bottomlang" | "breadcrumb" | "breadcrumbs" | "footer" | "nav" | "navbar" | "navigation" | "nosearch"
-            | "toplang" => Self::LIKELY_FRAME,
+            "bottomlang" | "breadcrumb" | "breadcrumbs" | "footer" | "nav" | "navbar" | "navigation" 
+            | "mainmenu" | "searchmenu" | "submenu" | "toplang" => Self::LIKELY_FRAME,
             "MathJax_Preview" | "example-line-numbers" | "line-numbers-wrapper" | "linenodiv" | "lineno" | "linenos"
-            | "material-icons" | "material-symbols-outlined" | "mw-editsection" | "mw-jump-link"
+            | "mw-editsection" | "mw-jump-link"
             | "mwe-math-fallback-image-display" | "mwe-math-fallback-image-inline" | "skip-link"
             | "src-line-numbers" | "viewcode-link" => Self::DECORATION,
-            "screen-reader-text" | "sr-only" | "visually-hidden" => Self::SPOKEN,
+            "material-icons" | "material-symbols-outlined" | "screen-reader-text" | "sr-only" 
+            | "visually-hidden" => Self::UNSEEN,
             "code-line-number" | "gutter" | "line-number" | "linenumber" | "ln" | "lnt" | "rouge-gutter"
             | "select-none" => Self::GUTTER,
             "code-line" | "line" | "token-line" => Self::CODE_LINE,
