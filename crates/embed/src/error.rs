@@ -9,10 +9,10 @@ pub enum EmbedError {
     #[error(transparent)]
     Download(#[from] DownloadError),
     /// The model's files are there, and do not load.
-    #[error("could not load the embedding model: {cause}; delete {} and run this again", folder.display())]
+    #[error("could not load a model: {cause}; delete {} and run this again", folder.display())]
     Load { folder: PathBuf, cause: String },
     /// The service is down or overloaded. Trying again later may work.
-    #[error("the embedding service is unavailable: {0}; try again, or check EMBEDDING_BASE_URL")]
+    #[error("the embedding service is unavailable: {0}")]
     Unavailable(String),
     /// The service and the settings disagree. The message names the cure.
     #[error("the embedding service {0}")]

@@ -1,151 +1,137 @@
-//! all-MiniLM-L6-v2, run in this process.
+//! The embedding models that run in this process.
 
-use std::num::NonZero;
-use std::panic::resume_unwind;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::thread;
+use std::path::Path;
 
-use rten::{ModelOptions, RunOptions, ThreadPool};
-use rten_tensor::NdTensor;
-use tokenizers::{EncodeOptions, Override, Tokenizer};
-use wuzzy_net::{Progress, download};
+use wuzzy_net::Progress;
+use wuzzy_transformer::{Bert, LoadError, ModernBert, WIDTH, on_each_core};
 
-use crate::EmbedError;
+use crate::files::{LazyModel, Loaded, Release};
+use crate::{EmbedError, Model};
 
-pub(crate) const NAME: &str = "all-MiniLM-L6-v2";
-pub(crate) const WIDTH: usize = 384;
-
-const SOURCE: &str = "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve";
-const REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
-const NETWORK_SHA256: &str = "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e";
-const TOKENIZER_SHA256: &str = "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0";
-
-/// The model reads 256 tokens, two of which mark the start and the end.
-const WINDOW: usize = 254;
-const START_TOKEN: i32 = 101;
-const END_TOKEN: i32 = 102;
 /// Enough for 4,000 characters of English, and a bound on what one query can cost.
-const MOST_QUERY_TOKENS: usize = 4 * WINDOW;
+const MOST_QUERY_TOKENS: usize = 1016;
 
-pub(crate) fn cores() -> usize {
-    thread::available_parallelism().map_or(1, NonZero::get)
+/// For a service's model, whose scale is not known.
+const USUAL_WEAK_SIMILARITY: f64 = 0.45;
+
+/// The `[CLS]` and `[SEP]` tokens of BERT's vocabulary.
+pub(crate) const BERT_MARKS: [u32; 2] = [101, 102];
+
+pub(crate) struct BuiltIn {
+    pub release: Release,
+    load: fn(&[u8]) -> Result<Network, LoadError>,
+    /// The tokens that mark the start and the end of a text.
+    marks: [u32; 2],
+    /// How many tokens it is given at once, besides the marks.
+    window: usize,
+    /// See [`Model::weak_similarity`].
+    weak_similarity: f64,
 }
 
-/// The model's place on disk, and the model once it has been needed.
+/// The first is the default.
+pub(crate) static BUILT_IN: [BuiltIn; 2] = [
+    BuiltIn {
+        release: Release {
+            maker: "ibm-granite",
+            name: "granite-embedding-small-english-r2",
+            revision: "2ab6fa8ea2d674564defd37171ae19079b864b33",
+            weights_sha256: "dcbfaf2ee50d358763cbc0c08e5b045ecbf6aeb02dc0e86ffb910029bf9ebb5f",
+            tokenizer_sha256: "6c8aaa9a542084f2457eab775d4eeb51f92a70c0fd9de28d5edb0ddec3c08d30",
+        },
+        load: |file| ModernBert::load(file).map(Network::ModernBert),
+        marks: [50281, 50282],
+        // It can read 8,192, but the cost of attention grows with the square, and few chunks are longer than this.
+        window: 1022,
+        weak_similarity: 0.82,
+    },
+    BuiltIn {
+        release: Release {
+            maker: "sentence-transformers",
+            name: "all-MiniLM-L6-v2",
+            revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+            weights_sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+            tokenizer_sha256: "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+        },
+        load: |file| Bert::load(file).map(Network::Bert),
+        marks: BERT_MARKS,
+        window: 254,
+        weak_similarity: 0.45,
+    },
+];
+
+impl BuiltIn {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        BUILT_IN.iter().find(|model| model.release.name == name)
+    }
+
+    pub fn model(&self) -> Model {
+        Model { name: self.release.name.to_owned(), width: WIDTH, ..Model::default() }
+    }
+}
+
+impl Model {
+    /// The cosine below which a chunk is seldom about the query. Each model has a scale of its own.
+    pub fn weak_similarity(&self) -> f64 {
+        BuiltIn::named(&self.name).map_or(USUAL_WEAK_SIMILARITY, |model| model.weak_similarity)
+    }
+}
+
+enum Network {
+    /// Its vector is the mean of all the tokens' states.
+    Bert(Bert),
+    /// Its vector is the first token's state.
+    ModernBert(ModernBert),
+}
+
 pub(crate) struct Local {
-    folder: PathBuf,
-    loading: Mutex<()>,
-    loaded: OnceLock<Box<Loaded>>,
+    kind: &'static BuiltIn,
+    files: LazyModel<Network>,
 }
 
 impl Local {
-    pub fn new(cache: &Path) -> Self {
-        let folder = cache.join("models").join(format!("{NAME}-{}", &REVISION[..8]));
-        Self { folder, loading: Mutex::new(()), loaded: OnceLock::new() }
+    pub fn new(kind: &'static BuiltIn, cache: &Path) -> Self {
+        Self { kind, files: LazyModel::new(&kind.release, cache, kind.load) }
     }
 
-    /// A failure is not remembered, so the next call tries again.
-    pub fn loaded(&self, progress: Progress) -> Result<&Loaded, EmbedError> {
-        let _one_at_a_time = self.loading.lock().unwrap_or_else(PoisonError::into_inner);
-        match self.loaded.get() {
-            Some(loaded) => Ok(loaded),
-            None => self.load(progress).map(|loaded| &**self.loaded.get_or_init(|| Box::new(loaded))),
-        }
+    pub fn model(&self) -> Model {
+        self.kind.model()
     }
 
-    fn load(&self, progress: Progress) -> Result<Loaded, EmbedError> {
-        let (network, tokenizer) = (self.folder.join("model.onnx"), self.folder.join("tokenizer.json"));
-        download(&format!("{SOURCE}/{REVISION}/tokenizer.json"), TOKENIZER_SHA256, &tokenizer, progress)?;
-        download(&format!("{SOURCE}/{REVISION}/onnx/model.onnx"), NETWORK_SHA256, &network, progress)?;
-        let (network, tokenizer) = thread::scope(|scope| {
-            let tokenizer = scope.spawn(|| tokenizers::from_file(&tokenizer));
-            let network = ModelOptions::with_all_ops().prepack_weights(true).load_file(&network);
-            (network, tokenizer.join().unwrap_or_else(|panic| resume_unwind(panic)))
-        });
-        let damaged = |cause: String| EmbedError::Load { folder: self.folder.clone(), cause };
-        Ok(Loaded {
-            network: network.map_err(|cause| damaged(cause.to_string()))?,
-            tokenizer: tokenizer.map_err(|cause| damaged(cause.to_string()))?,
-            query_threads: Arc::new(ThreadPool::with_num_threads(cores())),
-        })
+    pub fn prepare(&self, progress: Progress) -> Result<(), EmbedError> {
+        self.files.get(progress).map(drop)
     }
-}
 
-pub(crate) struct Loaded {
-    network: rten::Model,
-    tokenizer: Tokenizer,
-    /// Queries have threads of their own, so that they never queue behind a batch of pages.
-    query_threads: Arc<ThreadPool>,
-}
-
-impl Loaded {
     pub fn embed_query(&self, query: &str) -> Result<Vec<f32>, EmbedError> {
-        let tokens = self.tokens(query)?;
-        self.embed_tokens(&tokens[..tokens.len().min(MOST_QUERY_TOKENS)], &self.query_threads)
+        Ok(self.embed_start(&[query], MOST_QUERY_TOKENS)?.swap_remove(0))
     }
 
-    /// Gives each core whole texts, which is quicker than sharing out the arithmetic of one.
-    pub fn embed_all(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, EmbedError> {
-        let next = AtomicUsize::new(0);
-        let vectors: Vec<_> = texts.iter().map(|_| OnceLock::new()).collect();
-        thread::scope(|scope| {
-            for _ in 0..cores().min(texts.len()) {
-                scope.spawn(|| {
-                    let own_thread = Arc::new(ThreadPool::with_num_threads(1));
-                    loop {
-                        let place = next.fetch_add(1, Ordering::Relaxed);
-                        let Some(text) = texts.get(place) else { break };
-                        vectors[place].get_or_init(|| self.embed_tokens(&self.tokens(text)?, &own_thread));
-                    }
-                });
-            }
-        });
-        vectors.into_iter().filter_map(OnceLock::into_inner).collect()
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, EmbedError> {
+        self.embed_start(texts, usize::MAX)
     }
 
-    fn tokens(&self, text: &str) -> Result<Vec<i32>, EmbedError> {
-        let mut options = EncodeOptions::no_specials();
-        // A page about this kind of model may well say `[SEP]`, and means the text.
-        options.encode_special_tokens = true;
-        (options.padding, options.truncation) = (Override::Off, Override::Off);
-        let encodings = self.tokenizer.encode(text, &options).wait().map_err(refused)?;
-        Ok(encodings.iter().flat_map(|encoding| encoding.ids()).map(|id| id.cast_signed()).collect())
+    fn embed_start(&self, texts: &[&str], most_tokens: usize) -> Result<Vec<Vec<f32>>, EmbedError> {
+        let loaded = self.files.get(&|_, _, _| {})?;
+        let embed = |text: &&str| {
+            let tokens = loaded.tokens(text)?;
+            Ok(self.embed_tokens(loaded, &tokens[..tokens.len().min(most_tokens)]))
+        };
+        on_each_core(texts, embed).into_iter().collect()
     }
 
-    /// Sums the state of every token. A text too long for the model is read in equal windows, so none is lost.
-    fn embed_tokens(&self, tokens: &[i32], threads: &Arc<ThreadPool>) -> Result<Vec<f32>, EmbedError> {
-        let windows = tokens.len().div_ceil(WINDOW).max(1);
+    /// A text that is too long for the model is read in equal windows, whose vectors are summed, so none is lost.
+    fn embed_tokens(&self, loaded: &Loaded<Network>, tokens: &[u32]) -> Vec<f32> {
+        let [start, end] = self.kind.marks;
+        let windows = tokens.len().div_ceil(self.kind.window).max(1);
         let mut sum = vec![0.0; WIDTH];
         for window in 0..windows {
             let window = &tokens[window * tokens.len() / windows..(window + 1) * tokens.len() / windows];
-            for state in self.token_states(window, threads).map_err(refused)?.chunks(WIDTH) {
-                sum.iter_mut().zip(state).for_each(|(total, value)| *total += value);
-            }
+            let marked = [&[start], window, &[end]].concat();
+            let vector = match &loaded.network {
+                Network::Bert(network) => network.summed_states(&marked),
+                Network::ModernBert(network) => network.first_state(&marked),
+            };
+            sum.iter_mut().zip(vector).for_each(|(total, value)| *total += value);
         }
-        Ok(sum)
+        sum
     }
-
-    fn token_states(
-        &self,
-        window: &[i32],
-        threads: &Arc<ThreadPool>,
-    ) -> Result<Vec<f32>, Box<dyn std::error::Error>> {
-        let ids = [&[START_TOKEN], window, &[END_TOKEN]].concat();
-        let shape = [1, ids.len()];
-        let inputs = vec![
-            (self.network.node_id("input_ids")?, NdTensor::from_data(shape, ids).into()),
-            (self.network.node_id("attention_mask")?, NdTensor::full(shape, 1_i32).into()),
-            (self.network.node_id("token_type_ids")?, NdTensor::full(shape, 0_i32).into()),
-        ];
-        let options = RunOptions::default().with_thread_pool(Some(Arc::clone(threads)));
-        let [states] =
-            self.network.run_n(inputs, [self.network.node_id("last_hidden_state")?], Some(options))?;
-        Ok(NdTensor::<f32, 3>::try_from(states)?.into_data())
-    }
-}
-
-fn refused(cause: impl ToString) -> EmbedError {
-    EmbedError::Refused(cause.to_string())
 }

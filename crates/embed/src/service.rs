@@ -1,11 +1,11 @@
 //! A service that speaks OpenAI's `POST /embeddings`.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use url::Url;
 
+use crate::config::Endpoint;
 use crate::{EmbedError, Model};
 
 /// Texts in one request.
@@ -16,7 +16,7 @@ const LARGEST_ANSWER: u64 = 64 << 20;
 
 /// How long to keep trying one request.
 #[derive(Clone, Copy)]
-pub(crate) struct Patience {
+struct Patience {
     /// For one attempt.
     timeout: Duration,
     /// For a service that asks us to slow down.
@@ -26,12 +26,12 @@ pub(crate) struct Patience {
 }
 
 impl Patience {
-    pub const QUERY: Self = Self {
+    const QUERY: Self = Self {
         timeout: Duration::from_secs(5),
         when_limited: Duration::from_secs(2),
         when_failing: Duration::from_millis(500),
     };
-    pub const BACKGROUND: Self = Self {
+    const BACKGROUND: Self = Self {
         timeout: Duration::from_secs(120),
         when_limited: Duration::from_secs(180),
         when_failing: Duration::from_secs(4),
@@ -40,9 +40,9 @@ impl Patience {
 
 pub(crate) struct Service {
     agent: ureq::Agent,
-    endpoint: Url,
-    api_key: Option<String>,
-    model: Model,
+    endpoint: Endpoint,
+    /// Lowered once the service has shown that it takes fewer, as TEI does.
+    most_texts: AtomicUsize,
     /// Some servers refuse `dimensions` for a model that has only one width.
     takes_dimensions: AtomicBool,
 }
@@ -50,7 +50,7 @@ pub(crate) struct Service {
 #[derive(Serialize)]
 struct Request<'a> {
     model: &'a str,
-    input: &'a [&'a str],
+    input: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     dimensions: Option<usize>,
 }
@@ -75,49 +75,77 @@ struct Reply {
 }
 
 impl Service {
-    pub fn new(endpoint: Url, api_key: Option<String>, model: Model) -> Self {
+    pub fn new(endpoint: Endpoint) -> Self {
         let agent = wuzzy_net::agent(Patience::BACKGROUND.timeout);
-        Self { agent, endpoint, api_key, model, takes_dimensions: AtomicBool::new(true) }
+        Self { agent, endpoint, most_texts: MOST_TEXTS.into(), takes_dimensions: true.into() }
     }
 
-    pub fn embed(&self, texts: &[&str], patience: Patience) -> Result<Vec<Vec<f32>>, EmbedError> {
+    pub fn embed_query(&self, model: &Model, query: &str) -> Result<Vec<f32>, EmbedError> {
+        let query = format!("{}{query}", self.endpoint.query_prefix);
+        Ok(self.embed_batch(model, &[query], Patience::QUERY)?.swap_remove(0))
+    }
+
+    /// Halves a batch that is refused. The smaller size is kept only if that cured it.
+    pub fn embed(&self, model: &Model, texts: &[&str]) -> Result<Vec<Vec<f32>>, EmbedError> {
+        let texts: Vec<_> = texts.iter().map(|text| format!("{}{text}", model.document_prefix)).collect();
+        let mut most_texts = self.most_texts.load(Ordering::Relaxed);
         let mut vectors = Vec::with_capacity(texts.len());
-        for batch in texts.chunks(MOST_TEXTS) {
-            vectors.extend(self.embed_batch(batch, patience)?);
+        while let Some(batch) = texts[vectors.len()..].chunks(most_texts).next() {
+            match self.embed_batch(model, batch, Patience::BACKGROUND) {
+                Err(EmbedError::Refused(_)) if batch.len() > 1 => most_texts = batch.len().div_ceil(2),
+                outcome => vectors.extend(outcome?),
+            }
         }
+        self.most_texts.fetch_min(most_texts, Ordering::Relaxed);
         Ok(vectors)
     }
 
-    fn embed_batch(&self, texts: &[&str], patience: Patience) -> Result<Vec<Vec<f32>>, EmbedError> {
+    /// Tries without `dimensions` after a complaint that mentions it, and goes on so only if that cured it.
+    fn embed_batch(
+        &self,
+        model: &Model,
+        input: &[String],
+        patience: Patience,
+    ) -> Result<Vec<Vec<f32>>, EmbedError> {
+        let ask = |dimensions| {
+            let body = self.send(&Request { model: &model.name, input, dimensions }, patience)?;
+            self.vectors(&body, input.len(), model.width)
+        };
+        if !self.takes_dimensions.load(Ordering::Relaxed) {
+            return ask(None);
+        }
+        match ask(Some(model.width)) {
+            Err(EmbedError::Refused(complaint)) if complaint.contains("dimensions") => {
+                ask(None).inspect(|_| self.takes_dimensions.store(false, Ordering::Relaxed))
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// The body of a successful answer, after as many attempts as `patience` allows.
+    fn send(&self, request: &Request, patience: Patience) -> Result<Vec<u8>, EmbedError> {
+        let Endpoint { url_setting, key_setting, .. } = self.endpoint;
         let (began, mut backoff) = (Instant::now(), FIRST_PAUSE);
         loop {
-            let dimensions = self.takes_dimensions.load(Ordering::Relaxed).then_some(self.model.width);
-            let request = Request { model: &self.model.name, input: texts, dimensions };
-            let (cause, retry_after, allowance) = match self.post(&request, patience.timeout) {
+            let (cause, retry_after, allowance) = match self.post(request, patience.timeout) {
                 Err(error) => (error.to_string(), None, patience.when_failing),
+                Ok(reply) if reply.status == 200 => return Ok(reply.body),
                 Ok(reply) => match (reply.status, self.complaint(&reply)) {
-                    (200, _) => return self.vectors(&reply.body, texts.len()),
                     (429, complaint) => (complaint, reply.retry_after, patience.when_limited),
                     (408 | 500.., complaint) => (complaint, reply.retry_after, patience.when_failing),
-                    (400 | 422, complaint) if dimensions.is_some() && complaint.contains("dimensions") => {
-                        self.takes_dimensions.store(false, Ordering::Relaxed);
-                        continue;
-                    }
                     (400 | 413 | 422, complaint) => return Err(EmbedError::Refused(complaint)),
                     (401 | 403, _) => {
-                        return Err(mismatch(format!("answered HTTP {}", reply.status), "EMBEDDING_API_KEY"));
+                        return Err(mismatch(format!("answered HTTP {}", reply.status), key_setting));
                     }
                     (_, complaint) => {
-                        return Err(mismatch(
-                            format!("answered {complaint}"),
-                            "EMBEDDING_BASE_URL and EMBEDDING_MODEL",
-                        ));
+                        let settings = format!("{url_setting} and EMBEDDING_MODEL");
+                        return Err(mismatch(format!("answered {complaint}"), &settings));
                     }
                 },
             };
             let pause = retry_after.unwrap_or_default().max(backoff);
             if pause > allowance.saturating_sub(began.elapsed()) {
-                return Err(EmbedError::Unavailable(cause));
+                return Err(EmbedError::Unavailable(format!("{cause}; try again, or check {url_setting}")));
             }
             std::thread::sleep(pause);
             backoff *= 2;
@@ -125,8 +153,9 @@ impl Service {
     }
 
     fn post(&self, request: &Request, timeout: Duration) -> Result<Reply, ureq::Error> {
-        let mut post = self.agent.post(self.endpoint.as_str()).config().timeout_global(Some(timeout)).build();
-        if let Some(key) = &self.api_key {
+        let mut post =
+            self.agent.post(self.endpoint.url.as_str()).config().timeout_global(Some(timeout)).build();
+        if let Some(key) = &self.endpoint.api_key {
             post = post.header("authorization", format!("Bearer {key}"));
         }
         let mut response = post.send_json(request)?;
@@ -142,26 +171,26 @@ impl Service {
     /// The status and the start of the body, in which a service may quote the key.
     fn complaint(&self, reply: &Reply) -> String {
         let mut body = String::from_utf8_lossy(&reply.body[..reply.body.len().min(2000)]).into_owned();
-        if let Some(key) = &self.api_key {
+        if let Some(key) = &self.endpoint.api_key {
             body = body.replace(key, "…");
         }
         let words: Vec<_> = body.split_whitespace().collect();
         format!("HTTP {} {}", reply.status, wuzzy_net::quote(&words.join(" "))).trim_end().to_owned()
     }
 
-    fn vectors(&self, body: &[u8], expected: usize) -> Result<Vec<Vec<f32>>, EmbedError> {
+    fn vectors(&self, body: &[u8], expected: usize, width: usize) -> Result<Vec<Vec<f32>>, EmbedError> {
         let Answer { mut data } = serde_json::from_slice(body).map_err(|_| {
-            mismatch("did not answer with a list of embeddings".to_owned(), "EMBEDDING_BASE_URL")
+            mismatch("did not answer with a list of embeddings".to_owned(), self.endpoint.url_setting)
         })?;
         data.sort_by_key(|item| item.index);
         if !data.iter().map(|item| item.index).eq(0..expected) {
             return Err(mismatch(
                 format!("did not give one vector for each of {expected} texts"),
-                "EMBEDDING_BASE_URL",
+                self.endpoint.url_setting,
             ));
         }
-        if let Some(odd) = data.iter().find(|item| item.embedding.len() != self.model.width) {
-            let problem = format!("gave {} dimensions, not {}", odd.embedding.len(), self.model.width);
+        if let Some(odd) = data.iter().find(|item| item.embedding.len() != width) {
+            let problem = format!("gave {} dimensions, not {width}", odd.embedding.len());
             return Err(mismatch(problem, "EMBEDDING_DIMENSIONS"));
         }
         Ok(data.into_iter().map(|item| item.embedding).collect())

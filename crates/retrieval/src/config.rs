@@ -57,8 +57,8 @@ pub struct SearchConfig {
     pub bm25: Bm25,
     /// A scope of up to this many chunks is scanned instead of searched through HNSW.
     pub exact_scan_chunks: i32,
-    /// Below this cosine, nearness alone is a weak match.
-    pub weak_similarity: f64,
+    /// Below this cosine, nearness alone is a weak match. Unset, it is the model's `weak_similarity`.
+    pub weak_similarity: Option<f64>,
 }
 
 impl Default for SearchConfig {
@@ -69,7 +69,7 @@ impl Default for SearchConfig {
             rrf_k: 60.0,
             bm25: Bm25 { k1: 1.2, b: 0.75 },
             exact_scan_chunks: 20_000,
-            weak_similarity: 0.45,
+            weak_similarity: None,
         }
     }
 }
@@ -91,7 +91,9 @@ impl SearchConfig {
                 usual.exact_scan_chunks,
                 0..=i32::MAX,
             )?,
-            weak_similarity: vars.number("SEARCH_WEAK_SIMILARITY", usual.weak_similarity, 0.0..=1.0)?,
+            weak_similarity: (vars.text("SEARCH_WEAK_SIMILARITY"))
+                .map(|_| vars.number("SEARCH_WEAK_SIMILARITY", 0.0, 0.0..=1.0))
+                .transpose()?,
         })
     }
 }

@@ -37,7 +37,7 @@ pub(crate) fn fuse(lexical: &[Hit], vector: &[Hit], config: &SearchConfig) -> Ve
         }
         page.ranks.vector = Some(rank);
         page.score += share(rank);
-        page.is_weak &= hit.strength < config.weak_similarity;
+        page.is_weak &= config.weak_similarity.is_some_and(|weak| hit.strength < weak);
     }
     let mut pages: Vec<_> = pages.into_values().collect();
     // Equal scores have their ranks swapped between the arms. The page with the query's own words wins.

@@ -34,7 +34,8 @@ pub struct Searcher {
 
 impl Searcher {
     /// A searcher with connections of its own to the server of `db`.
-    pub fn new(db: Db, config: SearchConfig, embedder: Embedder) -> Self {
+    pub fn new(db: Db, mut config: SearchConfig, embedder: Embedder) -> Self {
+        config.weak_similarity.get_or_insert(embedder.model().weak_similarity());
         Self { db: arms::tuned(&db), config, embedder }
     }
 
@@ -86,11 +87,11 @@ impl Searcher {
         if mode == Mode::Lexical {
             return Ok(Ranking::default());
         }
-        let (embedder, query) = (self.embedder.clone(), query.to_owned());
-        let embedding = wuzzy_store::blocking::blocking(move || embedder.embed_query(&query));
-        let recorded = async { vectors::recorded_model(&mut *self.db.conn().await?).await };
-        let (embedding, recorded) = tokio::join!(embedding, recorded);
-        WrongModel::check(recorded?, self.embedder.model())?;
+        let recorded = vectors::recorded_model(&mut *self.db.conn().await?).await?;
+        let usable = recorded.as_ref().and_then(|model| self.embedder.for_model(model));
+        let (embedder, query) = (usable.unwrap_or_else(|| self.embedder.clone()), query.to_owned());
+        WrongModel::check(recorded, embedder.model())?;
+        let embedding = wuzzy_store::blocking::blocking(move || embedder.embed_query(&query)).await;
         Ok(arms::vector(&mut *self.db.conn().await?, &self.config, scope, &embedding?).await?)
     }
 }

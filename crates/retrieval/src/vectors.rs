@@ -57,7 +57,7 @@ pub struct OwedChunk {
 /// The model of the store's vectors, once it has had any.
 pub async fn recorded_model(conn: &mut Conn) -> Result<Option<Model>, StoreError> {
     let model = sql("SELECT model, width FROM search_build WHERE model IS NOT NULL").optional(conn).await?;
-    Ok(model.map(|(name, width): (String, i32)| Model { name, width: width as usize }))
+    Ok(model.map(|(name, width): (String, i32)| Model { name, width: width as usize, ..Model::default() }))
 }
 
 /// Drops every vector and makes room for those of `model`. Call it inside a transaction.

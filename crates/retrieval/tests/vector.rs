@@ -45,7 +45,7 @@ async fn the_window_is_filled_with_the_nearest_pages_in_every_scope() {
     let embedded: Vec<_> = owed.into_iter().map(|chunk| (chunk.clone(), place(chunk.document_id))).collect();
     let mut conn = store.conn().await;
     let saving = conn.transaction(async |conn| {
-        vectors::hold_model(conn, &Model { name: "random".into(), width: WIDTH }).await?;
+        vectors::hold_model(conn, &Model { name: "random".into(), width: WIDTH, ..Model::default() }).await?;
         vectors::save(conn, &ids, &embedded).await
     });
     assert_eq!(saving.await.unwrap(), PAGES);
