@@ -29,6 +29,10 @@ fn the_frame_goes_and_the_content_stays() {
         ("<div hidden>Hidden</div><div style='display:none' aria-hidden=true>too</div>", "Hidden\n\ntoo"),
         ("<aside><h2>See</h2><a href=/a>A</a></aside><aside>Take care.</aside>", "> Take care."),
         ("<main><ul><li><a href=#a>A</a></ul><div>Outdated</div><article>", "Outdated"),
+        (
+            "<ul><li><h3>Section</h3><pre>a</pre></ul><label>A</label><label>B</label>",
+            "### Section\n\n```\na\n```\n\nA B",
+        ),
         ("<button>Copy</button><h2><button aria-expanded=false>Why?</button></h2>", "## Why?"),
     ]);
 }

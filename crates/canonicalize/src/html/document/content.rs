@@ -236,7 +236,7 @@ fn is_decoration(dom: &Dom, element: NodeId, kinds: Kinds, place: Place) -> bool
 
 /// Generators make ids from headings, so a section about footers may well have the id `footer`.
 fn has_frame_id(dom: &Dom, element: NodeId) -> bool {
-    let is_box = matches!(dom[element].tag, Tag::Div | Tag::Details | Tag::Ul | Tag::Table);
+    let is_box = matches!(dom[element].tag, Tag::Div | Tag::Details | Tag::Table);
     let Some(id) = dom.attribute(element, "id").filter(|id| is_box && FRAME_IDS.contains(id)) else {
         return false;
     };

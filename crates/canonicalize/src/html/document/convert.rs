@@ -8,7 +8,7 @@ use super::footnotes::Footnotes;
 use super::formulas::Formula;
 use super::inline::{self, Emphasis, Paragraph, Script, Setting, Style};
 use super::links::{self, Links};
-use super::names::{BLOCKS, Kinds};
+use super::names::{BLOCKS, BOXES, Kinds};
 use super::tables::{Grid, Table};
 use super::{classes, code, escape, is_blank, small_number, texts};
 use crate::html::dom::{Dom, HEADINGS, NodeId, Tag};
@@ -140,11 +140,7 @@ impl Converter<'_> {
         if self.state.mode == Mode::Blocks && self.whole_block(element, preceding_name)? {
             return Ok(None);
         }
-        if BLOCKS.has(tag) || matches!(tag, Tag::Td | Tag::Th) {
-            self.begin_block(element)
-        } else {
-            self.begin_inline(element)
-        }
+        if BLOCKS.has(tag) || BOXES.has(tag) { self.begin_block(element) } else { self.begin_inline(element) }
     }
 
     /// Writes the element if it is code, a heading, a term, a signature or a pipe table.
@@ -198,7 +194,7 @@ impl Converter<'_> {
             (Some(TablePart::Header), _) => return Ok(None),
             (Some(TablePart::Row), _) => container = Some(Container::item("- ".to_owned(), false)),
             (Some(&TablePart::Cell { header }), _) => return self.labelled_cell(element, header).map(Some),
-            (None, Tag::Td | Tag::Th) => {
+            _ if BOXES.has(tag) => {
                 self.state.paragraph.push_space(self.state.style);
                 return Ok(Some(End::Space));
             }
@@ -212,7 +208,7 @@ impl Converter<'_> {
                 self.state.lists.push(List { start: (tag == Tag::Ol).then_some(start), items: 0 });
                 return self.edge().map(|()| Some(End::List));
             }
-            (None, Tag::Li) if mode != Mode::Line => {
+            (None, Tag::Li) if mode != Mode::Line && !self.is_section(element) => {
                 let (marker, is_first) = self.next_item();
                 if mode == Mode::Cell {
                     return self.label(&marker, Style::default()).map(Some);
@@ -433,6 +429,12 @@ impl Converter<'_> {
         Ok(())
     }
 
+    /// Javadoc and others make each section an item of a list without bullets.
+    fn is_section(&self, item: NodeId) -> bool {
+        self.content.holds(item).any(Holds::HEADING)
+            && self.state.lists.last().is_none_or(|list| list.start.is_none())
+    }
+
     fn next_item(&mut self) -> (String, bool) {
         let Some(list) = self.state.lists.last_mut() else { return ("- ".to_owned(), false) };
         let marker = list.start.map_or("- ".to_owned(), |start| format!("{}. ", start + list.items));
@@ -447,12 +449,12 @@ impl Converter<'_> {
         Ok(End::Labelled)
     }
 
-    /// Documentation often indents code with a `<blockquote>`, whose markers would spoil it for pasting.
+    /// Documentation often indents code and tables with a `<blockquote>`, whose markers would spoil them for pasting.
     fn is_quoted(&self, element: NodeId) -> bool {
         let is_admonition = self.content.kinds(element).has(Kinds::ADMONITION);
         match self.dom[element].tag {
             Tag::Aside => !classes(self.dom, element).any(|class| class == "footnote-list"),
-            Tag::Blockquote => is_admonition || !self.content.holds(element).any(Holds::PRE),
+            Tag::Blockquote => is_admonition || !self.content.holds(element).any(Holds::PRE | Holds::TABLE),
             Tag::Div | Tag::P | Tag::Details => is_admonition,
             _ => false,
         }

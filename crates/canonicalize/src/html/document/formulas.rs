@@ -80,7 +80,7 @@ impl Formula {
 }
 
 fn is_rendering(dom: &Dom, element: NodeId) -> bool {
-    dom[element].tag == Tag::Other || super::classes(dom, element).any(|class| class == "katex")
+    dom.name(element) == "mjx-container" || super::classes(dom, element).any(|class| class == "katex")
 }
 
 pub fn is_tex_script(dom: &Dom, element: NodeId) -> bool {

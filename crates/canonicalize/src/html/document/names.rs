@@ -11,6 +11,9 @@ pub const BLOCKS: TagSet = TagSet::of(&[
 ])
 .and(&HEADINGS);
 
+/// Elements that stand apart from their neighbours on a line, with or without a space in the HTML.
+pub const BOXES: TagSet = TagSet::of(&[Button, Label, Td, Th]);
+
 /// Elements that hold nothing for a reader.
 pub const WITHOUT_TEXT: TagSet = TagSet::of(&[
     Audio, Canvas, Datalist, Iframe, Noembed, Noframes, Select, Style, Svg, Template, Title, Video,
@@ -18,10 +21,10 @@ pub const WITHOUT_TEXT: TagSet = TagSet::of(&[
 
 /// Ids of a site's headers, menus and footers. They count only on a page with no `main`.
 #[rustfmt::skip]
-pub const FRAME_IDS: [&str; 25] = [
+pub const FRAME_IDS: [&str; 24] = [
     "MSearchResultsWindow", "MSearchSelectWindow", "breadcrumbs", "column2", "footer", "ft", "gtoc", "hd",
     "leftnav", "main-nav", "menu", "nav", "nav-path", "navbar", "navigation", "navrow1", "navrow2",
-    "package-header", "page-header", "path", "side-nav", "sidebar", "table-of-contents", "titlearea", "toc",
+    "package-header", "page-header", "path", "side-nav", "sidebar", "titlearea", "toc",
 ];
 
 /// What an element's classes and roles say that it is.
@@ -75,13 +78,12 @@ impl Kinds {
         match class {
             "catlinks" | "md-sidebar" | "md-source-file" | "nav-panel" | "navfooter" | "navheader" | "printfooter"
             | "sphinxsidebar" | "theme-doc-toc-desktop" | "theme-doc-toc-mobile" | "wy-breadcrumbs" => Self::FRAME,
-            "bottomlang" | "breadcrumb" | "breadcrumbs" | "footer" | "nav" | "navbar" | "navigation" 
+            "bottomlang" | "breadcrumb" | "breadcrumbs" | "footer" | "nav" | "navbar" | "navigation"
             | "mainmenu" | "searchmenu" | "submenu" | "toplang" => Self::LIKELY_FRAME,
             "MathJax_Preview" | "example-line-numbers" | "line-numbers-wrapper" | "linenodiv" | "lineno" | "linenos"
-            | "mw-editsection" | "mw-jump-link"
-            | "mwe-math-fallback-image-display" | "mwe-math-fallback-image-inline" | "skip-link"
-            | "src-line-numbers" | "viewcode-link" => Self::DECORATION,
-            "material-icons" | "material-symbols-outlined" | "screen-reader-text" | "sr-only" 
+            | "mw-editsection" | "mw-jump-link" | "mwe-math-fallback-image-display" | "mwe-math-fallback-image-inline"
+            | "skip-link" | "src-line-numbers" | "viewcode-link" => Self::DECORATION,
+            "material-icons" | "material-symbols-outlined" | "screen-reader-text" | "sr-only"
             | "visually-hidden" => Self::UNSEEN,
             "code-line-number" | "gutter" | "line-number" | "linenumber" | "ln" | "lnt" | "rouge-gutter"
             | "select-none" => Self::GUTTER,
