@@ -47,7 +47,7 @@ Feature: POST /contents
   Scenario: A bad request is refused before any quote
     Given the setting X402_ENABLED is "true"
     Then POST /contents answers 400 to each of these
-      | {}                                   | urls or contentHashes |
+      | {"urls": []}                         | urls or contentHashes |
       | {"urls": ["file:///etc/hosts"]}      | file:///etc/hosts     |
       | {"contentHashes": ["abc"]}           | 64 hex digits         |
       | {"urls": "https://example.org/"}     | not valid             |

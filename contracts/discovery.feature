@@ -11,7 +11,9 @@ Feature: The API explains itself
     When I send GET /openapi.json
     Then the answer's servers is `[{"url": "https://search.example/api"}]`
     And the routes with a price are "/contents, /indexes, /indexes/{reference}/urls, /search"
-    And each of them quotes that price for the example in its Bazaar listing, in headers of under 4 KiB
+    And catalogs are told that /search costs `{"mode": "fixed", "currency": "USD", "amount": "0.003"}`
+    And catalogs are told that /indexes costs `{"mode": "dynamic", "currency": "USD", "min": "0.07"}`
+    And each priced route quotes that price for the example in its Bazaar listing, in headers of under 4 KiB
     When I send GET /llms.txt
     Then the guide says "`POST /search` ($0.003 per request)"
     And the guide says "`POST /indexes` ($0.07 per URL)"
@@ -19,6 +21,25 @@ Feature: The API explains itself
     And the guide says "[Documentation](https://docs.search.example/)"
     And the guide says "Contact: ops@search.example"
     And the guide names the payee, the asset and the attester
+
+  Scenario Outline: A catalog's empty probe is quoted
+    Given buyers must pay for it
+    And the setting WUZZY_PUBLIC_URL is "https://search.example/api/"
+    Then an unpaid POST to <path> with no body, or with `{}`, is quoted <price> and listed as "<listed as>"
+
+    Examples:
+      | path                     | price | listed as                    |
+      | /search                  | $0.01 | /api/search                  |
+      | /contents                | $0.01 | /api/contents                |
+      | /indexes                 | $0.02 | /api/indexes                 |
+      | /indexes/my-index/urls   | $0.02 | /api/indexes/:reference/urls |
+
+  Scenario: Paying for an empty request costs nothing
+    Given a metered service
+    When alice pays for POST /search with `{}`
+    Then the status is 400
+    And the error says "blank"
+    And the payee has $0, on the chain and in the ledger
 
   Scenario: An unmetered service describes no payment
     When I send GET /llms.txt

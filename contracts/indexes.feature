@@ -39,7 +39,7 @@ Feature: Commissioning and keeping an index
   Scenario: A bad commission is refused before any quote, naming the entry
     Given the setting WUZZY_ALLOW_PRIVATE is ""
     Then each of these commissions is a 400:
-      | {}                                                                   | urls                          |
+      | {"name": "Docs"}                                                     | urls                          |
       | {"urls": []}                                                         | urls is empty                 |
       | {"urls": "https://a.example/"}                                       | JSON                          |
       | {"urls": ["https://a.example/", " "]}                                | urls[1]                       |

@@ -1,15 +1,19 @@
 use actix_web::HttpRequest;
 use url::Url;
 use wuzzy_net::Progress;
-use wuzzy_services::{Services, StartError};
+use wuzzy_services::{MemoryBudget, Services, StartError};
 use wuzzy_store::Db;
 
 use crate::ApiConfig;
+
+/// For the large request bodies that are arriving or being served.
+const UPLOAD_BYTES: usize = 64 << 20;
 
 /// What the handlers share. They take it as `web::Data<Api>`.
 pub struct Api {
     pub config: ApiConfig,
     pub services: Services,
+    pub(crate) uploads: MemoryBudget,
 }
 
 impl Api {
@@ -24,7 +28,7 @@ impl Api {
         if services.meter.is_some() && config.public_url.is_none() && !config.address.is_loopback() {
             tracing::warn!("quotes and sign-ins will name the listening address; set WUZZY_PUBLIC_URL");
         }
-        Ok(Self { config, services })
+        Ok(Self { config, services, uploads: MemoryBudget::new(UPLOAD_BYTES) })
     }
 
     /// The URL that buyers see: `WUZZY_PUBLIC_URL`, or else the address that is listened on. Never

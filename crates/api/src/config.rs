@@ -3,6 +3,8 @@ mod admin;
 mod operator;
 mod web_search;
 
+use std::time::Duration;
+
 pub use address::{Address, ListenError};
 pub(crate) use admin::AdminGate;
 pub(crate) use operator::Operator;
@@ -19,6 +21,8 @@ pub struct ApiConfig {
     pub address: Address,
     /// Requests beyond this many at once are refused, not queued.
     pub max_in_flight: i64,
+    /// How long a client may stall while it sends a body or reads a large answer.
+    pub stall_limit: Duration,
     /// Where the operator keeps documentation and source code, for `/llms.txt`.
     pub docs_url: Option<Url>,
     pub source_url: Option<Url>,
@@ -44,6 +48,7 @@ impl ApiConfig {
             address,
             eas: EasConfig::from_vars(vars)?,
             max_in_flight: vars.number("API_MAX_IN_FLIGHT", 256, 1..=100_000)?,
+            stall_limit: Duration::from_secs(vars.number("API_STALL_SECONDS", 10, 1..=3600)?),
             docs_url: vars.url("DOCS_ORIGIN")?,
             source_url: vars.url("WUZZY_REPO_URL")?,
             public_url: public_url(vars)?,

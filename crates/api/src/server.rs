@@ -13,5 +13,7 @@ pub fn serve(
     mount: impl Fn(&mut web::ServiceConfig) + Clone + Send + 'static,
 ) -> io::Result<Server> {
     let server = HttpServer::new(move || App::new().wrap(from_fn(traffic::observe)).configure(&mount));
+    // Otherwise a client that goes away is not noticed until its answer is written.
+    let server = server.h1_allow_half_closed(false);
     Ok(server.tcp_nodelay(true).shutdown_timeout(SHUTDOWN_SECONDS).listen(listener)?.run())
 }

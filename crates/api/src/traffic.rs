@@ -1,11 +1,13 @@
 //! What happens around every request: its id, its log line, its metrics, and refusal under overload.
 
 use std::{
+    rc::{Rc, Weak},
     sync::LazyLock,
     time::{Duration, Instant},
 };
 
 use actix_web::{
+    HttpMessage, HttpRequest,
     body::MessageBody,
     dev::{ServiceRequest, ServiceResponse},
     error::InternalError,
@@ -28,7 +30,7 @@ use prometheus_client::{
 };
 use tracing::Instrument;
 
-use crate::{Api, ApiError};
+use crate::{Api, ApiError, body};
 
 /// A last resort, longer than any wait that a handler sets itself.
 const DEADLINE: Duration = Duration::from_secs(120);
@@ -64,10 +66,8 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.register("http_in_flight", "Requests being served", METRICS.in_flight.clone());
 }
 
-/// Counts a request as in flight until dropped, which also happens when its client goes away.
-struct InFlight {
-    others: i64,
-}
+/// Counts a request as in flight until it is dropped.
+pub(crate) struct InFlight;
 
 impl Drop for InFlight {
     fn drop(&mut self) {
@@ -81,7 +81,7 @@ pub(crate) async fn observe(
     request: ServiceRequest,
     next: Next<impl MessageBody>,
 ) -> Result<ServiceResponse<impl MessageBody>, actix_web::Error> {
-    let (began, in_flight) = (Instant::now(), InFlight { others: METRICS.in_flight.inc() });
+    let began = Instant::now();
     let (method, route) =
         (request.method().clone(), request.match_pattern().unwrap_or_else(|| "other".to_owned()));
     let id = request.headers().get(REQUEST_ID).filter(|id| is_plain_id(id.as_bytes())).cloned();
@@ -89,15 +89,10 @@ pub(crate) async fn observe(
     // At error level, so that the id goes with every line that is logged at all.
     let span = tracing::error_span!("request", id = id.to_str().unwrap_or_default());
 
-    let refusal = |message| ApiError::new(StatusCode::SERVICE_UNAVAILABLE, message).into();
-    let api = request.app_data::<web::Data<Api>>();
-    let is_full = api.is_some_and(|api| in_flight.others >= api.config.max_in_flight);
-    let outcome = if is_full && !route.ends_with("/healthz") {
-        Err(refusal("the service is overloaded; send the same request again shortly"))
-    } else {
-        let answered = tokio::time::timeout(DEADLINE, next.call(request).instrument(span.clone())).await;
-        answered.unwrap_or_else(|_| Err(refusal("the request took too long; send the same request again")))
-    };
+    let too_long = |_| Err(refusal("the request took too long; send the same request again"));
+    let outcome = tokio::time::timeout(DEADLINE, admit(request, next).instrument(span.clone()))
+        .await
+        .unwrap_or_else(too_long);
     let (status, outcome) = match outcome {
         Ok(mut response) => {
             response.headers_mut().insert(REQUEST_ID, id);
@@ -115,6 +110,31 @@ pub(crate) async fn observe(
     METRICS.requests.get_or_create(&Outcome { route: route.clone(), status }).inc();
     METRICS.seconds.get_or_create(&Route { route }).observe(took.as_secs_f64());
     outcome
+}
+
+/// Serves a request once its body is here, if a slot is free.
+async fn admit<B>(
+    mut request: ServiceRequest,
+    next: Next<B>,
+) -> Result<ServiceResponse<B>, actix_web::Error> {
+    let api = request.extract::<web::Data<Api>>().await?;
+    body::receive(&mut request, &api.uploads, api.config.stall_limit).await?;
+    let (others, slot) = (METRICS.in_flight.inc(), Rc::new(InFlight));
+    if others >= api.config.max_in_flight && !matches!(request.path(), "/healthz" | "/api/healthz") {
+        return Err(refusal("the service is overloaded; send the same request again shortly"));
+    }
+    // For work that outlives its client.
+    request.extensions_mut().insert(Rc::downgrade(&slot));
+    next.call(request).await
+}
+
+/// Keeps a request's slot taken for as long as the result is held.
+pub(crate) fn hold_slot(request: &HttpRequest) -> Option<Rc<InFlight>> {
+    request.extensions().get::<Weak<InFlight>>()?.upgrade()
+}
+
+fn refusal(message: &str) -> actix_web::Error {
+    ApiError::new(StatusCode::SERVICE_UNAVAILABLE, message).into()
 }
 
 /// A proxy's id is kept, so that its log and ours can be joined, if it is safe to log.

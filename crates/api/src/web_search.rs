@@ -46,13 +46,9 @@ impl WebSearch {
     (status = 503, description = "Send the same request again shortly", body = ErrorBody),
 ))]
 #[post("/web-search")]
-pub(crate) async fn web_search(
-    api: web::Data<Api>,
-    request: HttpRequest,
-    payload: web::Payload,
-) -> Result<HttpResponse, ApiError> {
+pub(crate) async fn web_search(api: web::Data<Api>, request: HttpRequest) -> Result<HttpResponse, ApiError> {
     let settings = api.config.web_search.as_ref().ok_or_else(ApiError::no_such_route)?;
-    let answer = search(&api, settings, &request, payload).await;
+    let answer = search(&api, settings, &request).await;
     Ok(settings.with_cors(&request, answer.unwrap_or_else(|error| error.error_response())))
 }
 
@@ -67,14 +63,9 @@ pub(crate) async fn preflight(api: web::Data<Api>, request: HttpRequest) -> Resu
     Ok(settings.with_cors(&request, response))
 }
 
-async fn search(
-    api: &Api,
-    settings: &WebSearch,
-    request: &HttpRequest,
-    payload: web::Payload,
-) -> Result<HttpResponse, ApiError> {
+async fn search(api: &Api, settings: &WebSearch, request: &HttpRequest) -> Result<HttpResponse, ApiError> {
     settings.admit(request)?;
-    let body = body::read(request, &mut payload.into_inner()).await??;
+    let body = body::take(request)?;
     let found = api.services.free_search(parse_body(&body)?).await?;
     let caching = format!("public, max-age={}", settings.cache_seconds);
     Ok(HttpResponse::Ok().insert_header((header::CACHE_CONTROL, caching)).json(found))

@@ -56,14 +56,15 @@ impl<'a> Gate<'a> {
                 }
             }
         }
-        let outcome = match work(&self).await {
-            Ok(Sale::Due(bill, goods)) => match bill.meter.settle(bill.payment, goods).await {
-                Ok(delivery) => return Ok(delivery.into()),
-                Err(error) => Err(refusal(error, Some(&bill.terms))),
-            },
-            Ok(Sale::Free(answer)) => Ok(Reply { answer, receipt: None }),
-            Err(error) => Err(error),
-        };
+        let outcome =
+            match self.call.abandoned.run_until_cancelled(work(&self)).await.unwrap_or_else(abandoned) {
+                Ok(Sale::Due(bill, goods)) => match bill.meter.settle(bill.payment, goods).await {
+                    Ok(delivery) => return Ok(delivery.into()),
+                    Err(error) => Err(refusal(error, Some(&bill.terms))),
+                },
+                Ok(Sale::Free(answer)) => Ok(Reply { answer, receipt: None }),
+                Err(error) => Err(error),
+            };
         if let Ok(claim) = &self.claim {
             claim.release().await;
         }
@@ -73,6 +74,19 @@ impl<'a> Gate<'a> {
     /// The request's body.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, ServiceError> {
         parse_body(&self.call.body.clone()?)
+    }
+
+    /// Quotes `offer` to an unpaid request whose body is empty or `{}`, which is how catalogs probe a paid route.
+    pub fn quote_if_probe(&self, offer: Offer) -> Result<(), ServiceError> {
+        let (Some(meter), Err(reason), Ok(body)) = (self.meter, &self.claim, &self.call.body) else {
+            return Ok(());
+        };
+        let marks = Vec::from_iter(body.iter().filter(|byte| !byte.is_ascii_whitespace()).take(3));
+        if matches!(marks[..], [] | [b'{', b'}']) {
+            Err(payment_required(&self.terms(meter, offer), reason))
+        } else {
+            Ok(())
+        }
     }
 
     /// Requires a valid payment for `offer`. Call it once the request is known to be well formed, and before
@@ -114,6 +128,10 @@ impl<'a> Gate<'a> {
         terms.extensions.extend(self.call.listing.clone().map(|listing| ("bazaar".to_owned(), listing)));
         terms
     }
+}
+
+fn abandoned() -> Result<Sale, ServiceError> {
+    Err(ServiceError::new(ErrorKind::Unavailable, "the request was abandoned, and nothing was charged"))
 }
 
 fn payment_required(terms: &Terms, reason: &str) -> ServiceError {

@@ -7,9 +7,11 @@ mod contents;
 mod error;
 mod gate;
 pub mod indexes;
+mod memory;
 mod operations;
 mod services;
 
 pub use error::{ErrorKind, ServiceError};
 pub use gate::{Call, Reply, parse_body};
+pub use memory::{MemoryBudget, Reservation};
 pub use services::{Services, ServicesConfig, StartError};

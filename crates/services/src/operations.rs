@@ -20,6 +20,7 @@ impl Services {
     pub async fn search(&self, call: Call) -> Result<Reply, ServiceError> {
         self.gate(call)
             .run(async |gate| {
+                gate.quote_if_probe(Offer::Search)?;
                 let request: SearchRequest = gate.json()?;
                 let search = ValidSearch::of(&request)?;
                 let index = self.index(request.index.as_deref()).await?;
@@ -42,6 +43,7 @@ impl Services {
     pub async fn contents(&self, call: Call) -> Result<Reply, ServiceError> {
         self.gate(call)
             .run(async |gate| {
+                gate.quote_if_probe(Offer::Contents)?;
                 let request: ContentsRequest = gate.json()?;
                 let wanted = Wanted::of(&request)?;
                 let index = self.index(request.index.as_deref()).await?;
@@ -90,6 +92,7 @@ impl Services {
     pub async fn commission(&self, call: Call) -> Result<Reply, ServiceError> {
         self.gate(call)
             .run(async |gate| {
+                gate.quote_if_probe(Offer::Commission { pages: 1 })?;
                 let commission = Commission::of(gate.json()?, &self.config.indexes)?;
                 let buyer = gate.charge(Offer::Commission { pages: commission.pages() }).await?;
                 let order = commission.order(buyer.wallet())?;
@@ -102,6 +105,7 @@ impl Services {
     pub async fn append(&self, call: Call, reference: &str) -> Result<Reply, ServiceError> {
         self.gate(call)
             .run(async |gate| {
+                gate.quote_if_probe(Offer::Append { pages: 1 })?;
                 let index = self.index(Some(reference)).await?;
                 let order = indexes::append_order(&gate.json()?, &self.config.indexes, &index)?;
                 let pages = order.urls.len();

@@ -17,6 +17,11 @@ const withAnswer = (example) => validateDiscoveryExtension({ schema, info: { ...
 
 assert.deepEqual(validateDiscoveryExtensionSpec({ info, schema }), { valid: true });
 assert.deepEqual(extractDiscoveryInfo(quote, quote.accepts[0]).discoveryInfo, info);
+assert.doesNotMatch(extractDiscoveryInfo(quote, quote.accepts[0]).resourceUrl, /\/indexes\/[^:]/, 'the listing names an index');
+for (const wrong of [{ type: 'mcp' }, { method: 'GET' }]) {
+  const input = { ...info.input, ...wrong };
+  assert.equal(validateDiscoveryExtension({ schema, info: { ...info, input } }).valid, false, JSON.stringify(wrong));
+}
 assert.deepEqual(withAnswer(JSON.parse(answer)), { valid: true });
 const spoilt = Object.fromEntries(Object.keys(JSON.parse(answer)).map((field) => [field, [[]]]));
 assert.equal(withAnswer(spoilt).valid, false, 'the output schema accepts anything');

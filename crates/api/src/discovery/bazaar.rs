@@ -4,6 +4,10 @@ use serde_json::{Map, Value, json};
 
 use super::openapi::{body_schema, example, resolved};
 
+/// How many levels of fields are described. The extension travels in a header, and nginx by default gives all of
+/// a response's headers 4 KiB.
+const DEPTH: usize = 2;
+
 /// The extension for a POST to `path`, if `routes` has one.
 pub(super) fn extension(routes: &Value, path: &str) -> Option<Value> {
     let operation = routes["paths"][path].get("post")?;
@@ -11,13 +15,20 @@ pub(super) fn extension(routes: &Value, path: &str) -> Option<Value> {
     let (_, success) =
         operation["responses"].as_object()?.iter().find(|(status, _)| status.starts_with('2'))?;
     let mut input = json!({"type": "http", "method": "POST", "bodyType": "json", "body": example(request)});
+    let mut fields = json!({
+        "type": {"type": "string", "const": "http"},
+        "method": {"type": "string", "enum": ["POST"]},
+        "bodyType": {"type": "string", "enum": ["json"]},
+        "body": outline(routes, request, DEPTH),
+    });
+    if let Some(required) = request.get("required") {
+        fields["body"]["required"] = required.clone();
+    }
     if path.contains("{reference}") {
         input["pathParams"] = json!({"reference": "my-index"});
+        fields["pathParams"] = json!({"type": "object", "properties": {"reference": {"type": "string"}}});
     }
-    let mut body = outline(routes, request);
-    if let Some(required) = request.get("required") {
-        body["required"] = required.clone();
-    }
+    let answer = outline(routes, body_schema(routes, success), DEPTH);
     Some(json!({
         "info": {"input": input, "output": {"type": "json"}},
         "schema": {
@@ -25,28 +36,35 @@ pub(super) fn extension(routes: &Value, path: &str) -> Option<Value> {
             "type": "object",
             "required": ["input"],
             "properties": {
-                "input": {"type": "object", "required": ["body"], "properties": {"body": body}},
-                "output": {"type": "object", "properties": {"example": outline(routes, body_schema(routes, success))}},
+                "input": {
+                    "type": "object",
+                    "required": ["type", "method", "bodyType", "body"],
+                    "properties": fields,
+                    "additionalProperties": false,
+                },
+                "output": {"type": "object", "required": ["type"], "properties": {"type": {"type": "string"}, "example": answer}},
             },
         },
     }))
 }
 
-/// Only the names and types in `schema`. The extension travels in a header, and nginx by default gives all
-/// of a response's headers 4 KiB.
-fn outline(routes: &Value, schema: &Value) -> Value {
+/// Only the names and types in `schema`, for `depth` levels of objects.
+fn outline(routes: &Value, schema: &Value, depth: usize) -> Value {
     let schema = resolved(routes, schema);
     if let Some(parts) = schema["allOf"].as_array() {
-        let fields = |part| outline(routes, part)["properties"].as_object().cloned().unwrap_or_default();
+        let fields =
+            |part| outline(routes, part, depth)["properties"].as_object().cloned().unwrap_or_default();
         return json!({"type": "object", "properties": parts.iter().flat_map(fields).collect::<Map<_, _>>()});
     }
     let kept = schema.as_object().into_iter().flatten().filter_map(|(keyword, value)| {
         let value = match keyword.as_str() {
             "type" | "enum" => value.clone(),
-            "items" => outline(routes, value),
-            "properties" => {
-                value.as_object()?.iter().map(|(name, field)| (name, outline(routes, field))).collect()
-            }
+            "items" => outline(routes, value, depth),
+            "properties" if depth > 0 => value
+                .as_object()?
+                .iter()
+                .map(|(name, field)| (name, outline(routes, field, depth - 1)))
+                .collect(),
             _ => return None,
         };
         Some((keyword, value))

@@ -2,6 +2,7 @@ use std::collections::HashMap;
 
 use actix_web::{HttpRequest, http::Method};
 use serde_json::{Value, json};
+use url::Url;
 use utoipa::openapi::OpenApi;
 
 use super::{bazaar, openapi::drop_integer_formats};
@@ -25,8 +26,15 @@ impl Description {
     }
 
     /// The Bazaar extension of the route that `request` has matched.
-    pub fn listing(&self, request: &HttpRequest) -> Option<Value> {
+    pub fn listing(&self, request: &HttpRequest, public_url: &Url) -> Option<Value> {
         let pattern = request.match_pattern().filter(|_| request.method() == Method::POST)?;
-        self.listings.get(pattern.trim_start_matches("/api")).cloned()
+        let mut listing = self.listings.get(pattern.trim_start_matches("/api"))?.clone();
+        if pattern.contains("{reference}") {
+            // A catalog lists the route as its origin and this path, in place of the URL that names one index.
+            let base = public_url.path().trim_end_matches('/');
+            listing["routeTemplate"] =
+                format!("{base}{}", pattern.replace("{reference}", ":reference")).into();
+        }
+        Some(listing)
     }
 }

@@ -96,6 +96,7 @@ pub(super) fn example(schema: &Value) -> Map<String, Value> {
 fn add_common_failures(operation: &mut Value) {
     let has_body = operation.get("requestBody").is_some();
     for (applies, status, description) in [
+        (has_body, "408", "The body stopped arriving; send the same request again"),
         (has_body, "413", "The body is too large"),
         (has_body, "415", "The body is compressed"),
         (true, "503", "The service cannot answer just now; send the same request again"),
@@ -136,6 +137,11 @@ fn add_gate(operation: &mut Value, meter: &MeterConfig, price: Option<(Micros, &
         }
     }
     operation["description"] = format!("Costs {price} per {per}, paid over x402.").into();
+    // As x402scan reads prices.
+    let dollars = price.to_string().replace('$', "");
+    let (mode, field) = if per == "request" { ("fixed", "amount") } else { ("dynamic", "min") };
+    operation["x-payment-info"] =
+        json!({"price": {"mode": mode, "currency": "USD", field: dollars}, "protocols": [{"x402": {}}]});
     operation["x-price"] = json!({
         "price": price.to_string(),
         "amount": price.0.to_string(),

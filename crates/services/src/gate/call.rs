@@ -3,6 +3,7 @@
 use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 use wuzzy_billing::{Answer, Delivery, Request};
 use wuzzy_x402::Header;
 
@@ -20,6 +21,9 @@ pub struct Call {
     pub sign_in: Option<String>,
     /// The quote's Bazaar extension, by which catalogs of paid services learn how to make this call.
     pub listing: Option<Value>,
+    /// Cancel this when the caller goes away, and let the operation run on. It then drops work that is not paid
+    /// for, but finishes a settlement.
+    pub abandoned: CancellationToken,
 }
 
 /// A request's answer.

@@ -2,7 +2,7 @@
 
 use cucumber::then;
 use serde_json::{Value, json};
-use wuzzy_x402::{Network, Version};
+use wuzzy_x402::{Micros, Network, Version};
 
 use super::buyer::CHAIN;
 use crate::World;
@@ -24,13 +24,13 @@ fn routes_with_a_price(world: &mut World, expected: String) {
     assert_eq!(paths.join(", "), expected);
 }
 
-#[then("each of them quotes that price for the example in its Bazaar listing, in headers of under 4 KiB")]
+#[then(
+    "each priced route quotes that price for the example in its Bazaar listing, in headers of under 4 KiB"
+)]
 fn quotes_that_price(world: &mut World) {
     for (path, published) in priced(world) {
         let path = path.replace("{reference}", "global");
-        let first =
-            if path == "/search" { json!({"query": "a"}) } else { json!({"urls": ["https://a.test/"]}) };
-        let listed = world.api().post(&path, &first).expect(402).quote(Version::V2);
+        let listed = world.api().post(&path, &json!({})).quote(Version::V2);
         let example = &listed.extension("bazaar").expect("a listing")["info"]["input"]["body"];
 
         let answer = world.api().post(&path, example).expect(402);
@@ -43,6 +43,26 @@ fn quotes_that_price(world: &mut World) {
         let size: usize =
             answer.headers.iter().map(|(name, value)| name.as_str().len() + value.len() + 4).sum();
         assert!(size < 4000, "{path}: {size} bytes");
+    }
+}
+
+#[then(regex = r"^catalogs are told that (\S+) costs `(.*)`$")]
+fn payment_info(world: &mut World, path: String, price: Value) {
+    let expected = json!({"price": price, "protocols": [{"x402": {}}]});
+    assert_eq!(world.answer.json()["paths"][path]["post"]["x-payment-info"], expected);
+}
+
+#[then(
+    regex = r#"^an unpaid POST to (\S+) with no body, or with `\{\}`, is quoted (\S+) and listed as "(.*)"$"#
+)]
+fn probe(world: &mut World, path: String, price: Micros, listed_as: String) {
+    for body in [None, Some("{}"), Some(" { }\n")] {
+        let quote = world.api().send("POST", &path, &[], body).quote(Version::V2);
+        assert_eq!(quote.offer(Network::BaseSepolia).unwrap().price, price);
+        let listing = quote.extension("bazaar").expect("a listing");
+        assert_eq!(listing["routeTemplate"].as_str().unwrap_or(&format!("/api{path}")), listed_as);
+        let input = &listing["schema"]["properties"]["input"]["properties"];
+        assert_eq!((&input["type"]["const"], &input["method"]["enum"]), (&json!("http"), &json!(["POST"])));
     }
 }
 

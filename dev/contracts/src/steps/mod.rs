@@ -1,6 +1,7 @@
 //! Step bindings, one module for each area.
 
 mod ao;
+mod bounds;
 mod buyer;
 mod canonicalize;
 mod common;

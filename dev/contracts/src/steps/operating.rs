@@ -111,17 +111,31 @@ fn connecting(world: &mut World, outcome: String, options: String) {
     }
 }
 
-#[when(regex = r"^(\d+) searches are held up in the database$")]
-fn hold_searches(world: &mut World, count: u64) {
-    let (url, db) = (world.api().url("/search"), world.wuzzy().db());
-    let mut locker = Running::start(Command::new(TestDb::programs().join("psql")).args(["-XAtq", db.url()]));
+/// Holds up every search until the result is dropped.
+pub(super) fn lock_postings(world: &World) -> Running {
+    // The API must have started, since that may need the table.
+    world.api();
+    let url = world.wuzzy().db().url();
+    let mut locker = Running::start(Command::new(TestDb::programs().join("psql")).args(["-XAtq", url]));
     writeln!(locker.stdin(), "BEGIN; LOCK postings; SELECT 'locked';").expect("psql reads");
     locker.line();
+    locker
+}
+
+pub(super) fn queries_waiting(world: &World) -> u64 {
+    world
+        .wuzzy()
+        .db()
+        .count("pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+}
+
+#[when(regex = r"^(\d+) searches are held up in the database$")]
+fn hold_searches(world: &mut World, count: u64) {
+    let (url, locker) = (world.api().url("/search"), lock_postings(world));
     let search =
         |url: String| move || request("POST", &url, &[], Some(r#"{"query": "ice"}"#)).expect("an answer");
     let held = (0..count).map(|_| std::thread::spawn(search(url.clone()))).collect();
-    let waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
-    wait_until("the searches to wait", || db.count(waiting) == count);
+    wait_until("the searches to wait", || queries_waiting(world) == count);
     let state = world.state::<Operating>();
     (state.locker, state.held) = (Some(locker), held);
 }
