@@ -67,11 +67,11 @@ Feature: Backups, moves and upgrades
     When I send POST /search with `{"query": "moon", "phrases": ["volcanoes"]}`
     Then the answer's total is `1`
     When I run `wuzzy-cli embed`
-    Then it prints "Indexed <indexed again> documents"
+    Then it prints "Indexed 3 documents"
     When I send POST /search with `{"query": "moon", "phrases": ["volcanoes"]}`
     Then the answer's total is `1`
 
     Examples:
-      | release | indexed again |
-      | 0.1.0   | 3             |
-      | 0.2.0   | 0             |
+      | release |
+      | 0.1.0   |
+      | 0.2.0   |

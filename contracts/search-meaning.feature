@@ -13,15 +13,15 @@ Feature: Searching by meaning
     When I send POST /search with `{"query": "car maintenance", "mode": "lexical"}`
     Then the results are ""
     When I search for "car maintenance"
-    Then the answer's results.0.url is `"{site}/cars"`
-    And the answer's results.0.ranks is `{"lexical": null, "vector": 1}`
+    Then the first result is /cars
+    And the first result ranks nowhere by words and 1 by meaning
     When I search for "bake a loaf of bread"
-    Then the answer's results.0.ranks is `{"lexical": 1, "vector": 1}`
-    And the answer's results.0.score is `0.03278688524590164`
-    And the answer's results.0.weak is `false`
-    And the answer's results.2.weak is `true`
+    Then the first result ranks 1 by words and 1 by meaning
+    And its score is 2/61
+    And result 1 is not weak
+    And result 3 is weak
     When I search for "xqzv blorft"
-    Then the answer's weak is `true`
+    Then the answer is weak
     When I send POST /search with `{"query": "bread", "mode": "vector", "urlPrefix": "{site}/planets"}`
     Then the results are "/planets"
     And paging through "oven" 2 at a time gives the same 3 results as one page
@@ -32,7 +32,7 @@ Feature: Searching by meaning
       | path   | title | text                      |
       | /otter | Otter | Otters hold hands asleep. |
     When I send POST /search with `{"query": "otters asleep", "mode": "hybrid"}`
-    Then the answer's results.0.ranks is `{"lexical": 1, "vector": null}`
+    Then the first result ranks 1 by words and nowhere by meaning
     Given the setting SEARCH_MODE is "hybrid"
     When I run `wuzzy-cli embed`
     Then it prints "Embedded 1 documents, 1 chunks."

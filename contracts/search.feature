@@ -50,24 +50,22 @@ Feature: Searching by words
   Scenario: A result quotes exactly the bytes that were hashed
     Given a long manual at /manual has been indexed, whose section "Ünïts" under "Tuning" ends in "zebra crossing"
     When I search for "zebra"
-    Then the first passage is those bytes of the page's hashed markdown
-    And the answer's results.0.passage.headings is `["Manual", "Tuning", "Ünïts"]`
-    And the answer's results.0.title is `"Manual"`
-    And the answer's results.0.ranks is `{"lexical": 1, "vector": null}`
+    Then every passage is those bytes of its page's hashed markdown
+    And the first result is titled "Manual", and its passage stands under "Manual > Tuning > Ünïts"
+    And the first result ranks 1 by words and nowhere by meaning
     And the first snippet holds "zebra crossing"
 
   Scenario: The window is fixed, and paging neither reorders nor repeats
     Given the setting SEARCH_CANDIDATES is "12"
     And 30 pages about widgets have been indexed
     Then paging through "widget" 5 at a time gives the same 12 results as one page
-    And the answer's exhaustive is `false`
+    And more pages match than can be paged through
     Given the setting SEARCH_CANDIDATES is "30"
     Then paging through "widget" 7 at a time gives the same 30 results as one page
-    And the answer's exhaustive is `true`
+    And every matching page can be paged through
     When I send POST /search with `{"query": "widget", "offset": 99, "topK": 900}`
     Then the results are ""
-    And the answer's topK is `50`
-    And the answer's hasMore is `false`
+    And the page size is 50, and no more results follow
 
   Scenario: Filters apply before the window
     Given the setting SEARCH_CANDIDATES is "3"
@@ -90,28 +88,25 @@ Feature: Searching by words
       | "phrases": ["blue%widget"]                               |            |
       | "phrases": ["blue widget"], "includeHosts": ["{second}"] |            |
 
-  Scenario: Copies collapse, and a long page does not fill the window
-    Given the setting SEARCH_CANDIDATES is "5"
-    And a page at /long with 200 sections about gadgets has been indexed
+  Scenario: Copies collapse, and a long page is one result
+    Given a page at /long with 150 sections about gadgets has been indexed
     And these pages have been indexed:
       | path    | title | text                |
       | /one    | Same  | A gadget, in brief. |
       | /mirror | Same  | A gadget, in brief. |
       | /other  | Other | Another gadget.     |
     When I search for "gadget"
-    Then the answer's total is `3`
-    And the answer's exhaustive is `true`
+    Then 3 pages match in all
 
   Scenario: Nonsense finds nothing, and one stray word is a weak match
     Given 30 pages about widgets have been indexed
     When I search for "xqzv blorft"
     Then the results are ""
-    And the answer's total is `0`
-    And the answer's exhaustive is `true`
+    And 0 pages match in all
     When I search for "xqzv blorft widget"
-    Then the answer's weak is `true`
+    Then the answer is weak
     When I search for "widget"
-    Then the answer's weak is `false`
+    Then the answer is not weak
 
   Scenario: A withdrawn page leaves at once, and a changed page is found by its new words
     Given these pages have been indexed:
@@ -121,11 +116,11 @@ Feature: Searching by words
     When the site drops /gone and rewrites /kept as "A young otter meets a heron", and both are crawled
     And I search for "otter"
     Then the results are "/kept"
-    And the answer's total is `1`
+    And 1 page matches in all
     When I run `wuzzy-cli embed`
     And I search for "heron"
     Then the results are "/kept"
-    And the first passage is those bytes of the page's hashed markdown
+    And every passage is those bytes of its page's hashed markdown
 
   Scenario: A request that cannot be answered says why
     When I send POST /search with `{"query": "  "}`

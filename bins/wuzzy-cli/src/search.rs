@@ -24,17 +24,23 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
     config.mode = search.mode().unwrap_or(config.mode);
 
     let db = context.db().await?;
-    let index = match &request.index {
-        None => indexes::global(&mut *db.conn().await?).await?,
-        Some(reference) => indexes::find(&mut *db.conn().await?, reference).await?.with_context(|| {
-            format!("no index has the id or slug {reference:?}; leave --index out for the global one")
-        })?,
-    };
-    let db = manual::in_place_of(&db, &index).await?.unwrap_or(db);
+    let mut searched = Vec::new();
+    for reference in request.references() {
+        searched.push(match reference {
+            None => indexes::global(&mut *db.conn().await?).await?,
+            Some(reference) => {
+                indexes::find(&mut *db.conn().await?, reference).await?.with_context(|| {
+                    format!("no index has the id or slug {reference:?}; leave --index out for the global one")
+                })?
+            }
+        });
+    }
+    let db =
+        if let [index] = &searched[..] { manual::in_place_of(&db, index).await?.unwrap_or(db) } else { db };
     if config.mode.uses_vectors() {
         embedder.prepare(&context.bars.progress())?;
     }
-    let response = Searcher::new(db, config, embedder).search(&index, &search).await?;
+    let response = Searcher::new(db, config, embedder).search(&searched, &search).await?;
     context.report(&response, || describe(&response))?;
     Ok(ExitCode::SUCCESS)
 }
@@ -45,8 +51,11 @@ fn describe(response: &SearchResponse) -> String {
     }
     let results =
         (response.offset + 1..).zip(&response.results).map(|(place, result)| describe_result(place, result));
+    let correction =
+        response.corrected_query.as_ref().map(|query| format!("Searched for: {}\n\n", one_line(query)));
     format!(
-        "{}{} of {}{} results{}",
+        "{}{}{} of {}{} results{}",
+        correction.unwrap_or_default(),
         results.collect::<String>(),
         response.results.len(),
         response.total,
@@ -60,6 +69,9 @@ fn describe_result(place: usize, result: &SearchResult) -> String {
     let section = result.passage.headings.last().filter(|heading| !result.title.starts_with(*heading));
     let title = one_line(
         &section.map_or_else(|| result.title.clone(), |section| format!("{} › {section}", result.title)),
+    );
+    let url = one_line(
+        &result.passage.anchor.as_ref().map_or_else(|| url.clone(), |anchor| format!("{url}#{anchor}")),
     );
     let weak = if result.weak { " (weak match)" } else { "" };
     let proof = provenance.attestation_url.as_deref().unwrap_or("not attested yet");

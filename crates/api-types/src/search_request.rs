@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-/// A search of one index. An unknown field is refused, so that a misspelt filter is never ignored.
+/// A search of one index or several. An unknown field is refused, so that a misspelt filter is never ignored.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
@@ -30,6 +30,11 @@ pub struct SearchRequest {
     #[cfg_attr(feature = "openapi", schema(value_type = Option<f64>, default = 0))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub offset: Option<u32>,
+    /// A budget in bytes for the text of all passages together, which is spent on the best wherever they are.
+    #[serde(default, deserialize_with = "clamped", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<f64>, minimum = 100, example = 6000))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub max_bytes: Option<u32>,
     /// `hybrid`, `vector` or `lexical`. The default is the operator's, usually `hybrid`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "clap", arg(long))]
@@ -38,6 +43,15 @@ pub struct SearchRequest {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "clap", arg(long))]
     pub index: Option<String>,
+    /// In place of `index`: up to ten, which are searched as one, for one price.
+    #[serde(default, deserialize_with = "list", skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<String>>, max_items = 10))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", value_delimiter = ','))]
+    pub indexes: Vec<String>,
+    /// Of versioned docs, only this version, such as `3.2`. The default is the current one, or one that the query names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub version: Option<String>,
     /// Only pages on one of these hosts. A host without a port stands for all its ports.
     #[serde(default, deserialize_with = "list", skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<String>>))]
@@ -76,6 +90,14 @@ impl SearchRequest {
     /// A search of the global index.
     pub fn new(query: impl Into<String>) -> Self {
         Self { query: query.into(), ..Self::default() }
+    }
+
+    /// The id or slug of each index to search. None stands for the global one.
+    pub fn references(&self) -> Vec<Option<&str>> {
+        match &self.indexes[..] {
+            [] => vec![self.index.as_deref()],
+            several => several.iter().map(|reference| Some(reference.as_str())).collect(),
+        }
     }
 }
 

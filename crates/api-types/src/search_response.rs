@@ -10,7 +10,10 @@ use wuzzy_eas::Provenance;
 pub struct SearchResponse {
     /// The query, trimmed.
     pub query: String,
-    /// The slug of the index that was searched.
+    /// What was searched for instead, if the query has a word that the index lacks and a word very like it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corrected_query: Option<String>,
+    /// The slug of the index that was searched. Several are joined by commas.
     pub index: String,
     /// How many results were skipped.
     pub offset: usize,
@@ -28,7 +31,7 @@ pub struct SearchResponse {
     pub results: Vec<SearchResult>,
 }
 
-/// A page, and its passage that best answers the query.
+/// A page, and its passages that best answer the query.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
@@ -36,19 +39,27 @@ pub struct SearchResult {
     pub url: String,
     /// The page's title, or else its first heading, or else its URL.
     pub title: String,
-    /// A few lines of the passage as plain text, centred on the match.
+    /// The slug of the first searched index that holds the page.
+    pub index: String,
+    /// The version of the docs that its URL names, such as `3.2` or `stable`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// A few lines of the first passage as plain text, centred on the match.
     pub snippet: String,
     /// From reciprocal rank fusion, so comparable only within one query.
     pub score: f64,
     pub ranks: Ranks,
     /// Whether it shares few of the query's words and is not near it in meaning.
     pub weak: bool,
+    /// The first of `passages`.
     pub passage: Passage,
+    /// Best first.
+    pub passages: Vec<Passage>,
     #[cfg_attr(feature = "openapi", schema(value_type = crate::provenance::Provenance))]
     pub provenance: Provenance,
 }
 
-/// Where each arm placed a result, from 1. Null if the arm did not find it or did not run.
+/// Where each arm placed a result's best chunk, from 1. Null if the arm did not find it or did not run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Ranks {
@@ -70,4 +81,7 @@ pub struct Passage {
     #[serde(default)]
     #[cfg_attr(feature = "openapi", schema(required))]
     pub headings: Vec<String>,
+    /// The URL fragment of its section, without the `#`. It is not part of what is hashed.
+    #[serde(default)]
+    pub anchor: Option<String>,
 }

@@ -50,7 +50,7 @@ pub struct Bm25 {
 pub struct SearchConfig {
     /// For requests that name none.
     pub mode: Mode,
-    /// The window: how many pages each arm ranks.
+    /// The window: how many chunks each arm ranks.
     pub candidates: usize,
     /// The constant of reciprocal rank fusion.
     pub rrf_k: f64,

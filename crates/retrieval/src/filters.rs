@@ -1,12 +1,11 @@
 //! A request's filters, in the form of the SQL type `page_filter`.
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Utc};
+use serde::Serialize;
 use url::{Position, Url};
-use wuzzy_store::Sql;
 
 use crate::keys::wording;
-use crate::request::given;
-use crate::{InvalidSearch, SearchRequest, grams};
+use crate::{InvalidSearch, SearchRequest, grams, versions};
 
 const MOST_HOSTS: usize = 100;
 const MOST_PHRASES: usize = 20;
@@ -15,13 +14,16 @@ const LONGEST_PHRASE: usize = 1000;
 const MOST_GRAMS: usize = 32;
 
 /// Which pages may be results. The default lets all through.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Filters {
     include_hosts: Option<Vec<String>>,
     exclude_hosts: Option<Vec<String>>,
     url_prefix: Option<String>,
     fetched_after: Option<DateTime<Utc>>,
     phrases: Option<Vec<String>>,
+    grams: Option<Vec<i32>>,
+    version: Option<String>,
+    only_version: Option<bool>,
 }
 
 impl Filters {
@@ -29,28 +31,35 @@ impl Filters {
     pub fn of(request: &SearchRequest) -> Result<Self, InvalidSearch> {
         const HOST: &str = "be a host name, such as docs.example.com; use urlPrefix for a path";
         let length = format!("have 1 to {LONGEST_PHRASE} characters of text");
+        let phrases = list("phrases", &request.phrases, MOST_PHRASES, phrase, &length)?;
+        let grams_of = |phrase: &String| grams::hashes(phrase).take(MOST_GRAMS).collect::<Vec<_>>();
+        let version = given(request.version.as_deref()).map(version).transpose()?;
         Ok(Self {
             include_hosts: list("includeHosts", &request.include_hosts, MOST_HOSTS, host, HOST)?,
             exclude_hosts: list("excludeHosts", &request.exclude_hosts, MOST_HOSTS, host, HOST)?,
             url_prefix: given(request.url_prefix.as_deref()).map(url_prefix).transpose()?,
             fetched_after: given(request.fetched_after.as_deref()).map(instant).transpose()?,
-            phrases: list("phrases", &request.phrases, MOST_PHRASES, phrase, &length)?,
+            grams: phrases.as_ref().map(|phrases| phrases.iter().flat_map(grams_of).collect()),
+            phrases,
+            only_version: version.is_some().then_some(true),
+            version,
         })
     }
 
-    /// Gives a statement that says `($1, $2, $3, $4, $5, $6)::page_filter` those parameters.
-    pub(crate) fn bind<'a>(&'a self, statement: Sql<'a>) -> Sql<'a> {
-        let grams = |phrases: &[String]| -> Vec<_> {
-            phrases.iter().flat_map(|phrase| grams::hashes(phrase).take(MOST_GRAMS)).collect()
-        };
-        statement
-            .bind(self.include_hosts.as_deref())
-            .bind(self.exclude_hosts.as_deref())
-            .bind(self.url_prefix.as_deref())
-            .bind(self.fetched_after)
-            .bind(self.phrases.as_deref())
-            .bind(self.phrases.as_deref().map(grams))
+    /// The same, but showing pages under `version` in place of the current ones, unless the request named its own.
+    pub(crate) fn preferring(&self, version: Option<String>) -> Self {
+        Self { version: self.version.clone().or(version), ..self.clone() }
     }
+
+    /// For `jsonb_populate_record(NULL::page_filter, …)`.
+    pub(crate) fn to_json(&self) -> serde_json::Value {
+        serde_json::to_value(self).expect("its fields are plain values")
+    }
+}
+
+/// A blank field, as a form sends it, is no field.
+pub(crate) fn given(field: Option<&str>) -> Option<&str> {
+    field.map(str::trim).filter(|text| !text.is_empty())
 }
 
 /// Reads each entry of a list. An empty list is no filter.
@@ -82,6 +91,14 @@ fn host(entry: &str) -> Option<String> {
     let is_bare =
         &url[Position::BeforePath..] == "/" && url.username().is_empty() && !entry.contains(['*', ',']);
     is_bare.then(|| url[Position::BeforeHost..Position::AfterPort].to_owned())
+}
+
+fn version(text: &str) -> Result<String, InvalidSearch> {
+    versions::label(text).ok_or_else(|| {
+        InvalidSearch::new(
+            "version must be a number such as 3.2 or v2, or a name such as stable, latest or dev",
+        )
+    })
 }
 
 fn url_prefix(prefix: &str) -> Result<String, InvalidSearch> {

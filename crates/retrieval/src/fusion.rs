@@ -1,78 +1,143 @@
-//! Reciprocal rank fusion of the two arms' pages.
+//! Reciprocal rank fusion of the two arms' chunks.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use wuzzy_text::TermKind;
 
 use crate::arms::Hit;
+use crate::lexical::Match;
+use crate::question::Question;
 use crate::{Ranks, SearchConfig};
 
-/// A chunk of average length that holds half of the query's weight has this strength.
-const STRONG_BM25: f64 = 0.5;
-
-/// A page in the fused order.
-#[derive(Clone, Debug)]
+/// A chunk in the fused order.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Fused {
-    /// From the arm that placed the page higher; its chunk is the passage.
-    pub hit: Hit,
+    pub document_id: i64,
+    pub digest: i64,
     pub ranks: Ranks,
+    /// The sum of its shares of the rankings.
     pub score: f64,
-    pub is_weak: bool,
+    /// Above 0 if it is the very thing that the query names. A higher one comes first, whatever the score.
+    pub precedence: u8,
+    /// The share of the query's words that it holds, by their rarity.
+    pub coverage: f64,
+    /// Its cosine with the query, or 0 if the vector arm did not find it.
+    pub similarity: f64,
 }
 
-/// Orders the pages of both arms. The order depends on nothing else, so paging through it is stable.
-pub(crate) fn fuse(lexical: &[Hit], vector: &[Hit], config: &SearchConfig) -> Vec<Fused> {
+/// Orders the chunks of both arms. The order depends on nothing else, so paging through it is stable.
+pub(crate) fn fuse(
+    question: &Question,
+    lexical: &[Match],
+    vector: &[Hit],
+    config: &SearchConfig,
+) -> Vec<Fused> {
+    // Of pages with one content, the one that was stored first stands for all.
+    let mut originals: FxHashMap<i64, i64> = FxHashMap::default();
+    let pages = lexical.iter().map(|chunk| (chunk.content_key, chunk.document_id));
+    for (content, page) in pages.chain(vector.iter().map(|chunk| (chunk.content_key, chunk.document_id))) {
+        originals.entry(content).and_modify(|first| *first = page.min(*first)).or_insert(page);
+    }
+    // A chunk can come twice: from two indexes, or from a page that repeats itself.
+    let first_sight = || {
+        let (mut seen, originals) = (FxHashSet::default(), &originals);
+        move |content: i64, page: i64, digest: i64| originals[&content] == page && seen.insert((page, digest))
+    };
+    let (mut is_new_match, mut is_new_hit) = (first_sight(), first_sight());
+    let lexical: Vec<_> =
+        lexical.iter().filter(|it| is_new_match(it.content_key, it.document_id, it.digest)).collect();
+    let vector = vector.iter().filter(|it| is_new_hit(it.content_key, it.document_id, it.digest));
+
     let share = |rank: usize| 1.0 / (config.rrf_k + rank as f64);
-    let mut pages = FxHashMap::default();
-    for (rank, &hit) in (1..).zip(lexical) {
-        // A page whose title is the query goes first: each step of the match is worth topping both arms.
-        let for_title = f64::from(hit.title_match) * 2.0 * share(1);
-        let ranks = Ranks { lexical: Some(rank), vector: None };
-        let is_weak = hit.strength < STRONG_BM25 && hit.title_match == 0;
-        pages.insert(hit.content_key, Fused { hit, ranks, score: share(rank) + for_title, is_weak });
-    }
-    for (rank, &hit) in (1..).zip(vector) {
-        let unranked = Fused { hit, ranks: Ranks::default(), score: 0.0, is_weak: true };
-        let page = pages.entry(hit.content_key).or_insert(unranked);
-        if page.hit.title_match == 0 && page.ranks.lexical.is_some_and(|lexical| rank < lexical) {
-            page.hit = hit;
+    let mut chunks: FxHashMap<(i64, i64), Fused> = FxHashMap::default();
+    // The chunks that hold the query's rarest identifier are a third ranking. Neither arm tells a namesake from it.
+    let identifier = rarest_identifier(question);
+    let mut holding_identifier = 0;
+    for (rank, chunk) in (1..).zip(&lexical) {
+        let mut score = share(rank);
+        if identifier.is_some_and(|identifier| chunk.held.contains(&identifier)) {
+            holding_identifier += 1;
+            score += share(holding_identifier);
         }
-        page.ranks.vector = Some(rank);
-        page.score += share(rank);
-        page.is_weak &= config.weak_similarity.is_some_and(|weak| hit.strength < weak);
+        let fused = Fused {
+            document_id: chunk.document_id,
+            digest: chunk.digest,
+            ranks: Ranks { lexical: Some(rank), vector: None },
+            score,
+            precedence: definition_precedence(question, chunk),
+            coverage: coverage(question, chunk),
+            similarity: 0.0,
+        };
+        chunks.insert((chunk.document_id, chunk.digest), fused);
     }
-    let mut pages: Vec<_> = pages.into_values().collect();
-    // Equal scores have their ranks swapped between the arms. The page with the query's own words wins.
-    let lexical_rank = |page: &Fused| page.ranks.lexical.unwrap_or(usize::MAX);
-    pages.sort_by(|a, b| b.score.total_cmp(&a.score).then(lexical_rank(a).cmp(&lexical_rank(b))));
-    pages
+    for (rank, &Hit { document_id, digest, score: similarity, .. }) in (1..).zip(vector) {
+        let chunk =
+            chunks.entry((document_id, digest)).or_insert(Fused { document_id, digest, ..Fused::default() });
+        (chunk.ranks.vector, chunk.similarity) = (Some(rank), similarity);
+        chunk.score += share(rank);
+    }
+    let mut chunks: Vec<_> = chunks.into_values().collect();
+    sort(&mut chunks);
+
+    // A page whose title is the query goes first, with its best chunk.
+    let mut titled: FxHashMap<_, _> = lexical
+        .iter()
+        .filter_map(|chunk| Some((chunk.document_id, title_precedence(question, chunk)?)))
+        .collect();
+    for chunk in &mut chunks {
+        chunk.precedence += titled.remove(&chunk.document_id).unwrap_or_default();
+    }
+    sort(&mut chunks);
+    chunks
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+pub(crate) fn sort(chunks: &mut [Fused]) {
+    // Of equal scores, the chunk with the query's own words wins.
+    let ranks = |chunk: &Fused| (chunk.ranks.lexical.unwrap_or(usize::MAX), chunk.ranks.vector);
+    chunks.sort_by(|a, b| {
+        b.precedence
+            .cmp(&a.precedence)
+            .then(b.score.total_cmp(&a.score))
+            .then_with(|| ranks(a).cmp(&ranks(b)))
+    });
+}
 
-    fn hit(page: i64, digest: i64, strength: f64) -> Hit {
-        Hit { document_id: page, digest, content_key: page, score: strength, strength, title_match: 0 }
-    }
+/// Above the precedence of any definition.
+const TITLE_PRECEDENCE: u8 = 10;
 
-    #[test]
-    fn agreement_wins_and_the_better_arm_gives_the_passage() {
-        let lexical = [hit(1, 10, 0.9), hit(2, 20, 0.1), hit(3, 30, 0.1)];
-        let vector = [hit(4, 41, 0.7), hit(3, 31, 0.1)];
-        let fused = fuse(&lexical, &vector, &SearchConfig::default());
-        let order: Vec<_> = fused.iter().map(|page| (page.hit.digest, page.is_weak)).collect();
-        assert_eq!(order, [(31, true), (10, false), (41, false), (20, true)]);
-        assert_eq!(fused[0].ranks, Ranks { lexical: Some(3), vector: Some(2) });
-        assert_eq!(fused[0].score, 1.0 / 63.0 + 1.0 / 62.0);
+fn title_precedence(question: &Question, chunk: &Match) -> Option<u8> {
+    match question.title_key? {
+        typed if typed == chunk.title_key => Some(2 * TITLE_PRECEDENCE),
+        typed if typed == chunk.name_key => Some(TITLE_PRECEDENCE),
+        _ => None,
     }
+}
 
-    #[test]
-    fn the_page_with_the_query_for_a_title_is_first() {
-        let lexical = [
-            hit(1, 10, 0.9),
-            Hit { title_match: 1, ..hit(2, 20, 0.9) },
-            Hit { title_match: 2, ..hit(3, 30, 0.9) },
-        ];
-        let fused = fuse(&lexical, &lexical[..2], &SearchConfig::default());
-        assert_eq!(fused.iter().map(|page| page.hit.document_id).collect::<Vec<_>>(), [3, 2, 1]);
+/// Above 0 if the query is a few keywords, and the chunk defines one of them and holds all the rest.
+fn definition_precedence(question: &Question, chunk: &Match) -> u8 {
+    let (mut precedence, mut lacks_word) = (0, false);
+    for (term, key) in question.terms().filter(|_| question.query.is_keywords()) {
+        match (term.kind, chunk.held.contains(&key)) {
+            (TermKind::Definition { rank }, true) => precedence = precedence.max(TITLE_PRECEDENCE - 1 - rank),
+            (TermKind::Word, false) => lacks_word = true,
+            _ => {}
+        }
     }
+    if lacks_word { 0 } else { precedence }
+}
+
+fn rarest_identifier(question: &Question) -> Option<i64> {
+    let identifiers = question.terms().filter(|(term, _)| term.is_identifier).map(|(_, key)| key);
+    identifiers
+        .filter(|&key| question.frequencies.holding(key) > 0)
+        .min_by_key(|&key| question.frequencies.holding(key))
+}
+
+fn coverage(question: &Question, chunk: &Match) -> f64 {
+    let (mut held, mut all) = (0.0, 0.0);
+    for (_, key) in question.terms().filter(|(term, _)| term.kind == TermKind::Word) {
+        let idf = question.frequencies.idf(key);
+        all += idf;
+        held += if chunk.held.contains(&key) { idf } else { 0.0 };
+    }
+    if all > 0.0 { held / all } else { 1.0 }
 }

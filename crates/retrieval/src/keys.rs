@@ -3,7 +3,7 @@
 use wuzzy_text::{fold, plain};
 
 /// FNV-1a, which will give the same answer in every later version of Rust.
-pub(crate) fn key(text: &str) -> i64 {
+pub fn key(text: &str) -> i64 {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
     text.bytes().fold(0xcbf2_9ce4_8422_2325, step).cast_signed()
 }
@@ -13,13 +13,6 @@ pub(crate) fn title_key(title: &str) -> i64 {
     let letters =
         fold(title).replace(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '+' | '#'), "");
     key(&letters)
-}
-
-/// The key of `Logs` in `Logs - Acme Docs`.
-pub(crate) fn name_key(title: &str) -> i64 {
-    let separators = [" - ", " – ", " — ", " | ", " · ", " • ", " :: "];
-    let end = separators.iter().filter_map(|separator| title.find(separator)).min();
-    title_key(&title[..end.unwrap_or(title.len())])
 }
 
 /// The form in which a page is kept, and a phrase is looked for in it.
@@ -39,7 +32,7 @@ mod tests {
     #[test]
     fn a_title_may_be_typed_loosely() {
         assert_eq!(title_key("Café: set-up — Acme"), title_key("cafe setup acme"));
-        assert_eq!(name_key("Set-up | Guide - Acme"), title_key("setup"));
+        assert_eq!(title_key(wuzzy_text::name_of("Set-up | Guide - Acme")), title_key("setup"));
         assert_ne!(title_key("C++"), title_key("C"));
     }
 }

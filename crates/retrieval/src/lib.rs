@@ -3,9 +3,9 @@
 //! Writing: [`indexing`] cuts stale pages into chunks and keeps each index's postings, and [`vectors`]
 //! stores the chunks' vectors.
 //!
-//! Reading: a [`SearchRequest`] is validated, and a [`Searcher`] runs its two arms side by side, fuses their
-//! rankings and loads one page of results. The arms are the SQL functions `rank_by_bm25` and
-//! `rank_by_vector`, each in a migration of its own. `docs/search.md` explains them.
+//! Reading: a [`SearchRequest`] is validated, and a [`Searcher`] has its two arms rank chunks side by side, fuses
+//! the rankings, groups the chunks by page and loads one page of results. The arms are the SQL functions
+//! `rank_by_bm25` and `rank_by_vector`, in `sql/`. `docs/search.md` explains them.
 
 pub mod arms;
 mod config;
@@ -13,16 +13,22 @@ mod filters;
 mod fusion;
 mod grams;
 pub mod indexing;
+mod invalid;
 mod keys;
+pub mod lexical;
+mod passages;
+mod question;
 mod request;
-mod results;
 mod schema;
 mod searcher;
+mod stored;
 pub mod vectors;
+mod versions;
 
 pub use config::{Bm25, Mode, SearchConfig};
 pub use filters::Filters;
-pub use request::{InvalidSearch, MAX_QUERY_CHARS, MAX_TOP_K, ValidSearch};
+pub use invalid::InvalidSearch;
+pub use request::{MAX_QUERY_CHARS, MAX_TOP_K, ValidSearch};
 pub use searcher::{SearchError, Searcher};
 pub use wuzzy_api_types::{Passage, Ranks, SearchRequest, SearchResponse, SearchResult};
 

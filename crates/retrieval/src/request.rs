@@ -2,24 +2,17 @@
 
 use wuzzy_api_types::SearchRequest;
 
-use crate::{Filters, Mode};
+use crate::filters::given;
+use crate::{Filters, InvalidSearch, Mode};
 
 /// The longest query, which fits a paragraph or a stack trace.
 pub const MAX_QUERY_CHARS: usize = 4000;
 /// The most results on one page.
 pub const MAX_TOP_K: usize = 50;
+const MOST_INDEXES: usize = 10;
 const USUAL_TOP_K: u32 = 10;
-
-/// What is wrong with a request, in words for whoever sent it.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct InvalidSearch(String);
-
-impl InvalidSearch {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(message.into())
-    }
-}
+/// A smaller budget would hold no sentence.
+const LEAST_MAX_BYTES: u32 = 100;
 
 /// A request that can fail only by the service's fault.
 #[derive(Clone, Debug)]
@@ -27,21 +20,34 @@ pub struct ValidSearch {
     pub(crate) query: String,
     pub(crate) top_k: usize,
     pub(crate) offset: usize,
+    pub(crate) max_bytes: Option<usize>,
     pub(crate) mode: Option<Mode>,
     pub(crate) filters: Filters,
 }
 
 impl ValidSearch {
-    /// Checks everything but `index`, which the caller resolves.
+    /// Checks everything but whether the indexes exist.
     pub fn of(request: &SearchRequest) -> Result<Self, InvalidSearch> {
         let query = request.query.trim();
         if query.chars().all(|letter| letter.is_whitespace() || letter.is_control()) {
             return Err(InvalidSearch::new("query must not be blank"));
         }
         if query.chars().nth(MAX_QUERY_CHARS).is_some() {
-            return Err(InvalidSearch(format!("query is over {MAX_QUERY_CHARS} characters; shorten it")));
+            return Err(InvalidSearch::new(format!(
+                "query is over {MAX_QUERY_CHARS} characters; shorten it"
+            )));
+        }
+        if given(request.index.as_deref()).is_some() && !request.indexes.is_empty() {
+            return Err(InvalidSearch::new("send index or indexes, not both"));
+        }
+        if request.indexes.len() > MOST_INDEXES {
+            return Err(InvalidSearch::new(format!("indexes has over {MOST_INDEXES} entries; send fewer")));
+        }
+        if request.max_bytes.is_some_and(|bytes| bytes < LEAST_MAX_BYTES) {
+            return Err(InvalidSearch::new(format!("maxBytes must be at least {LEAST_MAX_BYTES}")));
         }
         Ok(Self {
+            max_bytes: request.max_bytes.map(|bytes| bytes as usize),
             query: query.to_owned(),
             top_k: (request.top_k.unwrap_or(USUAL_TOP_K) as usize).clamp(1, MAX_TOP_K),
             offset: request.offset.unwrap_or_default() as usize,
@@ -59,11 +65,6 @@ impl ValidSearch {
     pub fn with_top_k_at_most(self, most: usize) -> Self {
         Self { top_k: self.top_k.min(most), ..self }
     }
-}
-
-/// A blank field, as a form sends it, is no field.
-pub(crate) fn given(field: Option<&str>) -> Option<&str> {
-    field.map(str::trim).filter(|text| !text.is_empty())
 }
 
 #[cfg(test)]
@@ -101,6 +102,9 @@ mod tests {
             ),
             (json!({"query": "a", "excludeHosts": ["*.a.org"]}), "excludeHosts[0] must be a host name"),
             (json!({"query": "a", "includeHosts": vec!["a.org"; 101]}), "includeHosts has over 100 entries"),
+            (json!({"query": "a", "indexes": vec!["a"; 11]}), "indexes has over 10 entries"),
+            (json!({"query": "a", "maxBytes": 0}), "maxBytes must be at least 100"),
+            (json!({"query": "a", "version": "newest"}), "version must be a number such as 3.2"),
             (json!({"query": "a", "urlPrefix": "/docs"}), "urlPrefix must start with http:// or https://"),
             (json!({"query": "a", "fetchedAfter": "01/02/2026"}), "fetchedAfter must be a date"),
             (json!({"query": "a", "phrases": [" "]}), "phrases[0] must have 1 to 1000 characters"),

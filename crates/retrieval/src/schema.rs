@@ -15,13 +15,12 @@ diesel::table! {
         snapshot_id -> Int8,
         outdated -> Bool,
         content_key -> Int8,
-        title_key -> Int8,
-        name_key -> Int8,
         chunk_count -> Int4,
         refused_at -> Nullable<Timestamptz>,
         title -> Nullable<Text>,
         wording -> Text,
         grams -> Nullable<Bytea>,
+        canonical_url -> Nullable<Text>,
     }
 }
 
@@ -34,6 +33,26 @@ diesel::table! {
         digest -> Int8,
         headings -> Array<Text>,
         markdown -> Bytea,
+        anchor -> Nullable<Text>,
+        continues -> Bool,
+    }
+}
+
+diesel::table! {
+    page_versions (document_id) {
+        document_id -> Int8,
+        url_key -> Int8,
+        canonical_key -> Nullable<Int8>,
+        family_key -> Int8,
+        version -> Nullable<Text>,
+        currency -> Int8,
+    }
+}
+
+diesel::table! {
+    superseded_pages (index_number, document_id) {
+        index_number -> Int4,
+        document_id -> Int8,
     }
 }
 
@@ -74,7 +93,6 @@ diesel::table! {
         segment_id -> Int8,
         term -> Int8,
         live_chunks -> Int4,
-        least_pages -> Int4,
         impacts -> Sparsevec,
         weight -> Float4,
     }

@@ -1,14 +1,23 @@
+use rustc_hash::{FxHashMap, FxHashSet};
 use wuzzy_embed::{EmbedError, Embedder};
 use wuzzy_store::indexes::Index;
 use wuzzy_store::{Db, StoreError};
+use wuzzy_text::snippet;
 
-use crate::arms::{self, Ranking, Scope};
-use crate::fusion::fuse;
+use crate::arms::{self, Hit, Scope};
+use crate::fusion::{Fused, fuse};
+use crate::lexical::{self, Match};
+use crate::question::Question;
 use crate::vectors::{self, WrongModel};
-use crate::{Mode, SearchConfig, SearchResponse, ValidSearch, results};
+use crate::{Filters, Mode, SearchConfig, SearchResponse, SearchResult, ValidSearch, passages, stored};
 
-/// How often to rank again because a result's page was re-indexed before it could be loaded.
+/// How often to rank again because a result's page was indexed again before it could be loaded.
 const RETRIES: usize = 2;
+const SNIPPET_BYTES: usize = 300;
+/// Without `maxBytes`, a page shows its best chunk, and others only from among this many best of all.
+const GOOD_CHUNKS: usize = 10;
+/// Few chunks are shorter, so a budget is spent before it has come to more than its size in these.
+const SHORT_CHUNK_BYTES: usize = 150;
 
 /// Why a valid search was not answered. None of these is the caller's fault.
 #[derive(Debug, thiserror::Error)]
@@ -32,66 +41,167 @@ pub struct Searcher {
     embedder: Embedder,
 }
 
+/// Every chunk that a search can show, whatever its offset.
+struct Window {
+    question: Question,
+    /// Best first.
+    chunks: Vec<Fused>,
+    /// Whether no more chunks match.
+    is_exhaustive: bool,
+}
+
 impl Searcher {
     /// A searcher with connections of its own to the server of `db`.
-    pub fn new(db: Db, mut config: SearchConfig, embedder: Embedder) -> Self {
-        config.weak_similarity.get_or_insert(embedder.model().weak_similarity());
+    pub fn new(db: Db, config: SearchConfig, embedder: Embedder) -> Self {
         Self { db: arms::tuned(&db), config, embedder }
     }
 
-    /// Searches `index`. Whether the caller may read it is for the caller to check.
-    pub async fn search(&self, index: &Index, search: &ValidSearch) -> Result<SearchResponse, SearchError> {
-        let mode = search.mode.unwrap_or(self.config.mode);
-        let scope = Scope { index_number: index.number, filters: &search.filters };
+    /// Searches some indexes as if they were one. Whether each may be read is for the caller to check.
+    pub async fn search(
+        &self,
+        indexes: &[Index],
+        search: &ValidSearch,
+    ) -> Result<SearchResponse, SearchError> {
+        let mut seen = FxHashSet::default();
+        let indexes: Vec<_> = indexes.iter().filter(|index| seen.insert(index.number)).collect();
+        let numbers: Vec<_> = indexes.iter().map(|index| index.number).collect();
         let mut retries = 0..RETRIES;
         loop {
-            let (lexical, vector) =
-                tokio::try_join!(self.lexical(mode, scope, search), self.vector(mode, scope, &search.query))?;
-            let fused = fuse(&lexical.hits, &vector.hits, &self.config);
-            let rest = fused.get(search.offset..).unwrap_or_default();
-            let shown = &rest[..rest.len().min(search.top_k)];
-            let results = results::load(&mut *self.db.conn().await?, shown, &search.query).await?;
-            if results.len() < shown.len() && retries.next().is_some() {
-                continue;
+            let window = self.rank(&numbers, search).await?;
+            let (response, is_whole) = self.show(&window, &indexes, search).await?;
+            if is_whole || retries.next().is_none() {
+                return Ok(response);
             }
-            return Ok(SearchResponse {
-                query: search.query.clone(),
-                index: index.slug.clone(),
-                offset: search.offset,
-                top_k: search.top_k,
-                total: fused.len() + lexical.unread,
-                exhaustive: !lexical.is_cut_short && !vector.is_cut_short,
-                has_more: rest.len() + lexical.unread > shown.len(),
-                weak: !fused.is_empty() && fused.iter().all(|page| page.is_weak),
-                results,
+        }
+    }
+
+    async fn rank(&self, indexes: &[i32], search: &ValidSearch) -> Result<Window, SearchError> {
+        let (mode, size) = (search.mode.unwrap_or(self.config.mode), self.config.candidates);
+        let mut conn = self.db.conn().await?;
+        let question = Question::read(&mut conn, indexes, &search.query, self.config.bm25).await?;
+        let filters = search.filters.preferring(question.version(&mut conn, indexes).await?);
+        drop(conn);
+        // One chunk more than the window holds tells a full window from an overflowing one.
+        let (mut lexical, mut vector) = tokio::try_join!(
+            self.lexical(mode, indexes, &filters, &question, size + 1),
+            self.vector(mode, indexes, &filters, &question.text),
+        )?;
+        let is_exhaustive = lexical.len() <= size && vector.len() <= size;
+        lexical.truncate(size);
+        vector.truncate(size);
+        let chunks = fuse(&question, &lexical, &vector, &self.config);
+        Ok(Window { question, chunks, is_exhaustive })
+    }
+
+    /// Loads one page of results, and tells whether all that was ranked for it was still there.
+    async fn show(
+        &self,
+        Window { question, chunks, is_exhaustive }: &Window,
+        indexes: &[&Index],
+        search: &ValidSearch,
+    ) -> Result<(SearchResponse, bool), StoreError> {
+        // Each page's place, and its best chunk.
+        let mut best: FxHashMap<i64, (usize, &Fused)> = FxHashMap::default();
+        let good = search.max_bytes.map_or(GOOD_CHUNKS, |budget| budget / SHORT_CHUNK_BYTES + 1);
+        let mut wanted = Vec::new();
+        for chunk in chunks {
+            let next_place = best.len();
+            let (place, _) = *best.entry(chunk.document_id).or_insert((next_place, chunk));
+            let is_on_page = (search.offset..search.offset + search.top_k).contains(&place);
+            if is_on_page && (place == next_place || wanted.len() < good) {
+                wanted.push(chunk);
+            }
+        }
+
+        let conn = &mut *self.db.conn().await?;
+        let stored_chunks = stored::chunks(conn, &wanted).await?;
+        let chosen = passages::choose(&wanted, &stored_chunks, search.max_bytes.unwrap_or(usize::MAX));
+        let ids: Vec<_> = chosen.iter().map(|(id, _)| *id).collect();
+        let numbers: Vec<_> = indexes.iter().map(|index| index.number).collect();
+        let mut pages = stored::pages(conn, &ids, &numbers).await?;
+
+        let mut results = Vec::new();
+        for (id, passages) in chosen {
+            // The passages must be of the snapshot that the provenance names.
+            let snapshot = stored_chunks.iter().find(|it| it.document_id == id).map(|it| it.snapshot_id);
+            let Some(place) = pages.iter().position(|page| Some(page.snapshot_id) == snapshot) else {
+                continue;
+            };
+            let (page, (_, chunk)) = (pages.swap_remove(place), best[&id]);
+            results.push(SearchResult {
+                url: page.url,
+                title: page.title,
+                index: indexes[page.index_place as usize].slug.clone(),
+                version: page.version,
+                snippet: snippet(&passages[0].text, &question.query, SNIPPET_BYTES),
+                score: chunk.score + f64::from(chunk.precedence),
+                ranks: chunk.ranks,
+                weak: self.is_weak(chunk),
+                passage: passages[0].clone(),
+                passages,
+                provenance: page.provenance,
             });
         }
+        let is_stored = |chunk: &&Fused| {
+            stored_chunks.iter().any(|it| (it.document_id, it.digest) == (chunk.document_id, chunk.digest))
+        };
+        let is_whole = results.len() == ids.len() && wanted.iter().all(is_stored);
+        let response = SearchResponse {
+            query: search.query.clone(),
+            corrected_query: (question.text != search.query).then(|| question.text.clone()),
+            index: indexes.iter().map(|index| index.slug.as_str()).collect::<Vec<_>>().join(","),
+            offset: search.offset,
+            top_k: search.top_k,
+            total: best.len(),
+            exhaustive: *is_exhaustive,
+            has_more: search.offset + results.len() < best.len(),
+            weak: !chunks.is_empty() && chunks.iter().all(|chunk| self.is_weak(chunk)),
+            results,
+        };
+        Ok((response, is_whole))
+    }
+
+    fn is_weak(&self, chunk: &Fused) -> bool {
+        let near = self.config.weak_similarity.unwrap_or_else(|| self.embedder.model().weak_similarity());
+        chunk.precedence == 0 && chunk.coverage < 0.5 && chunk.similarity < near
     }
 
     async fn lexical(
         &self,
         mode: Mode,
-        scope: Scope<'_>,
-        search: &ValidSearch,
-    ) -> Result<Ranking, SearchError> {
-        let needed = match mode {
-            Mode::Vector => return Ok(Ranking::default()),
-            Mode::Lexical => search.offset + search.top_k,
-            // The other arm can lift a page from anywhere in the window.
-            Mode::Hybrid => self.config.candidates,
-        };
-        Ok(arms::lexical(&mut *self.db.conn().await?, &self.config, scope, &search.query, needed).await?)
+        indexes: &[i32],
+        filters: &Filters,
+        question: &Question,
+        wanted: usize,
+    ) -> Result<Vec<Match>, SearchError> {
+        let terms = question.weights();
+        if mode == Mode::Vector || terms.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(lexical::rank(&mut *self.db.conn().await?, indexes, filters, &terms, wanted, self.config.bm25)
+            .await?)
     }
 
-    async fn vector(&self, mode: Mode, scope: Scope<'_>, query: &str) -> Result<Ranking, SearchError> {
+    async fn vector(
+        &self,
+        mode: Mode,
+        indexes: &[i32],
+        filters: &Filters,
+        query: &str,
+    ) -> Result<Vec<Hit>, SearchError> {
         if mode == Mode::Lexical {
-            return Ok(Ranking::default());
+            return Ok(Vec::new());
         }
         let recorded = vectors::recorded_model(&mut *self.db.conn().await?).await?;
         let usable = recorded.as_ref().and_then(|model| self.embedder.for_model(model));
         let (embedder, query) = (usable.unwrap_or_else(|| self.embedder.clone()), query.to_owned());
         WrongModel::check(recorded, embedder.model())?;
         let embedding = wuzzy_store::blocking::blocking(move || embedder.embed_query(&query)).await;
-        Ok(arms::vector(&mut *self.db.conn().await?, &self.config, scope, &embedding?).await?)
+        let (embedding, mut hits, conn) = (embedding?, Vec::new(), &mut *self.db.conn().await?);
+        for &index_number in indexes {
+            hits.extend(arms::vector(conn, &self.config, Scope { index_number, filters }, &embedding).await?);
+        }
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Ok(hits)
     }
 }

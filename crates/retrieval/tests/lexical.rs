@@ -1,12 +1,11 @@
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rand::rngs::StdRng;
 use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
-use wuzzy_retrieval::arms::{self, Scope};
-use wuzzy_retrieval::{Bm25, Filters, SearchConfig};
+use wuzzy_retrieval::{Bm25, Filters, lexical};
 
 use crate::store::{GLOBAL, Store, url};
 
@@ -72,16 +71,19 @@ impl Expected {
         self.put(store, index, page, chunks.unwrap_or_else(fresh)).await;
     }
 
-    /// Textbook BM25 over every chunk: each page's id and best score, best first, one for each content.
+    /// Textbook BM25 over every chunk: the page and score of each that matches, best first.
     fn ranking(
         &self,
-        index: i32,
+        indexes: &[i32],
         query: &[String],
         Bm25 { k1, b }: Bm25,
         passes: PageTest,
     ) -> Vec<(i64, f64)> {
-        let pages: Vec<_> =
-            self.members[&index].iter().filter_map(|page| self.pages.get_key_value(page)).collect();
+        let pages: Vec<_> = indexes
+            .iter()
+            .flat_map(|index| &self.members[index])
+            .filter_map(|page| self.pages.get_key_value(page))
+            .collect();
         let chunks: Vec<_> = pages.iter().flat_map(|(_, chunks)| *chunks).collect();
         let count = chunks.len() as f64;
         let average = chunks.iter().map(|chunk| chunk.len()).sum::<usize>() as f64 / count;
@@ -102,45 +104,41 @@ impl Expected {
             weighted.iter().map(term_score).sum::<f64>()
         };
         let mut ranked: Vec<_> = (pages.iter().filter(|(page, chunks)| passes(**page, chunks)))
-            .map(|(page, chunks)| (self.ids[page], chunks.iter().map(score).fold(0.0, f64::max), chunks))
-            .filter(|(_, score, _)| *score > 0.0)
+            .flat_map(|(page, chunks)| chunks.iter().map(|chunk| (self.ids[*page], score(chunk))))
+            .filter(|(_, score)| *score > 0.0)
             .collect();
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-        let mut seen = HashSet::new();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranked
-            .into_iter()
-            .filter(|(_, _, content)| seen.insert(*content))
-            .map(|(id, score, _)| (id, score))
-            .collect()
     }
 
+    /// Searches each index alone, and all together.
     async fn check(&self, store: &Store, random: &mut StdRng, bm25: Bm25) {
-        for &index_number in self.members.keys() {
+        let all: Vec<_> = self.members.keys().copied().collect();
+        for indexes in all.chunks(1).chain((all.len() > 1).then_some(&all[..])) {
             let query = words(random, 6);
-            let candidates = [1, 3, 10, 200][random.random_range(0..4)];
+            let wanted = [1, 3, 10, 200][random.random_range(0..4)];
             let (filters, passes) = some_filter(random);
-            let config = SearchConfig { candidates, bm25, ..SearchConfig::default() };
-            let scope = Scope { index_number, filters: &filters };
-            let needed = random.random_range(1..=candidates);
-            let found = arms::lexical(&mut *store.conn().await, &config, scope, &query.join(" "), needed)
-                .await
-                .unwrap();
+            let conn = &mut *store.conn().await;
+            let found = lexical::rank(conn, indexes, &filters, &terms(&query), wanted, bm25).await.unwrap();
 
-            let expected = self.ranking(index_number, &query, bm25, passes);
-            assert!(found.hits.len() >= expected.len().min(needed));
-            assert_eq!(found.hits.len() + found.unread, expected.len().min(candidates), "{query:?}");
-            assert_eq!(found.is_cut_short, expected.len() > candidates, "{query:?}");
-            let scores: HashMap<_, _> = expected.iter().copied().collect();
+            let expected = self.ranking(indexes, &query, bm25, passes);
+            assert_eq!(found.len(), expected.len().min(wanted), "{query:?}");
             // Rounding may order equal scores either way, so each place and each page is checked for its score.
-            for (hit, (_, score)) in found.hits.iter().zip(&expected) {
-                let is_close = |expected: f64| (hit.score - expected).abs() < 1e-9;
-                assert!(
-                    is_close(*score) && is_close(scores[&hit.document_id]),
-                    "{query:?}: {hit:?} {expected:?}"
-                );
+            for (chunk, (_, score)) in found.iter().zip(&expected) {
+                let is_close = |expected: f64| (chunk.score - expected).abs() < 1e-9;
+                let is_on_page =
+                    expected.iter().any(|(id, score)| *id == chunk.document_id && is_close(*score));
+                assert!(is_close(*score) && is_on_page, "{query:?}: {chunk:?} {expected:?}");
             }
         }
     }
+}
+
+/// Each distinct word's key, and how often it was typed.
+fn terms(query: &[String]) -> Vec<(i64, f64)> {
+    let mut terms = HashMap::new();
+    query.iter().for_each(|word| *terms.entry(lexical::key(word)).or_default() += 1.0);
+    terms.into_iter().collect()
 }
 
 async fn start(store: &Store) -> Expected {
@@ -177,7 +175,7 @@ async fn scores_stay_exact_through_random_histories() {
     }
 }
 
-/// Only an index this large makes a search set a cutoff, lower it, and mask the pages that a filter turns away.
+/// Only an index this large makes a search set a cutoff, and mask the pages that a filter turns away.
 #[tokio::test]
 async fn scores_stay_exact_where_most_matches_are_never_looked_at() {
     let (store, mut random) = (Store::new().await, StdRng::seed_from_u64(3));
@@ -222,25 +220,29 @@ async fn scores_stay_exact_with_several_writers_at_once() {
 }
 
 #[tokio::test]
-async fn a_page_with_more_sections_than_a_segment_holds_hides_no_other() {
+async fn pages_of_thousands_of_sections_fill_several_segments_and_hide_no_other() {
     let (store, mut random) = (Store::new().await, StdRng::seed_from_u64(1));
-    let mut expected = start(&store).await;
+    let mut expected = Expected { members: [(GLOBAL, BTreeSet::new())].into(), ..Expected::default() };
     for page in 0..30 {
         expected.put(&store, GLOBAL, page, vec![vec!["w0".into(), format!("x{page}")]]).await;
     }
-    expected.put(&store, GLOBAL, 30, vec![vec!["w0".into(); 2]; 15_990]).await;
+    for page in 30..32 {
+        expected.put(&store, GLOBAL, page, vec![vec!["w0".into(); 2]; 7990]).await;
+    }
     store.index(USUAL).await;
     assert_eq!(store.test_db.count("segments"), 2);
     for _ in 0..10 {
         expected.check(&store, &mut random, USUAL).await;
     }
 
-    expected.put(&store, GLOBAL, 30, vec![vec!["w0".into(); 2]; 16_200]).await;
+    // Past the limit on chunks, neighbours are joined and the end of the page is still found.
+    let mut chunks = vec![vec!["w0".to_owned(); 2]; 16_200];
+    chunks.push(vec!["x99".into()]);
+    expected.put(&store, GLOBAL, 30, chunks).await;
     store.index(USUAL).await;
-    let scope = Scope { index_number: GLOBAL, filters: &Filters::default() };
-    let found =
-        arms::lexical(&mut *store.conn().await, &SearchConfig::default(), scope, "w0", 200).await.unwrap();
-    assert_eq!((found.hits.len(), found.hits[0].document_id), (31, expected.ids[&30]));
+    let (conn, last_word) = (&mut *store.conn().await, terms(&["x99".into()]));
+    let found = lexical::rank(conn, &[GLOBAL], &Filters::default(), &last_word, 200, USUAL).await.unwrap();
+    assert_eq!(found.iter().map(|chunk| chunk.document_id).collect::<Vec<_>>(), [expected.ids[&30]]);
 }
 
 #[tokio::test]

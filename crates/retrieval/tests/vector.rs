@@ -22,7 +22,7 @@ fn direction(random: &mut StdRng) -> Vec<f32> {
 }
 
 #[tokio::test]
-async fn the_window_is_filled_with_the_nearest_pages_in_every_scope() {
+async fn the_window_is_filled_with_the_nearest_chunks_in_every_scope() {
     let (store, mut random) = (Store::new().await, StdRng::seed_from_u64(0));
     let small = store.new_index().await;
     let mut ids = Vec::new();
@@ -63,26 +63,30 @@ async fn the_window_is_filled_with_the_nearest_pages_in_every_scope() {
     ];
     for query in [crowded.clone(), direction(&mut random), direction(&mut random)] {
         let cosine = |vector: &[f32]| vector.iter().zip(&query).map(|(a, b)| a * b).sum::<f32>();
-        let mut nearest: Vec<_> =
-            embedded.iter().map(|(chunk, vector)| (chunk.document_id, cosine(vector))).collect();
+        let mut nearest: Vec<_> = embedded
+            .iter()
+            .map(|(chunk, vector)| ((chunk.document_id, chunk.digest), cosine(vector)))
+            .collect();
         nearest.sort_by(|a, b| b.1.total_cmp(&a.1));
         for ((index_number, filters, holds), exact_scan_chunks) in
             scopes.iter().flat_map(|scope| [(scope, 0), (scope, 20_000)])
         {
-            let mut in_scope: HashSet<_> =
+            let in_scope: HashSet<_> =
                 (0..PAGES).filter(|&page| page != 1 && holds(page)).map(|page| ids[page]).collect();
             let config = SearchConfig { candidates: 100, exact_scan_chunks, ..SearchConfig::default() };
             let scope = Scope { index_number: *index_number, filters };
             let found = arms::vector(&mut conn, &config, scope, &query).await.unwrap();
-            assert_eq!(
-                (found.hits.len(), found.is_cut_short),
-                (in_scope.len().min(100), in_scope.len() > 100)
-            );
-            assert!(found.hits.iter().all(|hit| in_scope.contains(&hit.document_id)));
-
-            let exact: Vec<_> =
-                nearest.iter().map(|(id, _)| *id).filter(|id| in_scope.remove(id)).take(100).collect();
-            let recalled = found.hits.iter().filter(|hit| exact.contains(&hit.document_id)).count();
+            let exact: Vec<_> = nearest
+                .iter()
+                .map(|(chunk, _)| *chunk)
+                .filter(|(id, _)| in_scope.contains(id))
+                .take(101)
+                .collect();
+            assert_eq!(found.len(), exact.len());
+            assert!(found.iter().all(|hit| in_scope.contains(&hit.document_id)));
+            // Half precision may order nearly equal cosines either way.
+            let least = nearest.iter().find(|(chunk, _)| Some(chunk) == exact.last()).unwrap().1;
+            let recalled = found.iter().filter(|hit| hit.score > f64::from(least) - 1e-3).count();
             assert!(recalled * 100 >= exact.len() * 98, "{recalled} of {}", exact.len());
         }
     }

@@ -16,17 +16,20 @@ use crate::{
 const MOST_FREE_RESULTS: usize = 20;
 
 impl Services {
-    /// Searches an index.
+    /// Searches one index or several.
     pub async fn search(&self, call: Call) -> Result<Reply, ServiceError> {
         self.gate(call)
             .run(async |gate| {
                 gate.quote_if_probe(Offer::Search)?;
                 let request: SearchRequest = gate.json()?;
                 let search = ValidSearch::of(&request)?;
-                let index = self.index(request.index.as_deref()).await?;
+                let mut searched = Vec::new();
+                for reference in request.references() {
+                    searched.push(self.index(reference).await?);
+                }
                 let buyer = gate.charge(Offer::Search).await?;
-                indexes::check_reader(&index, buyer.wallet())?;
-                Ok(buyer.sell(&self.run_search(&index, &search).await?))
+                searched.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
+                Ok(buyer.sell(&self.run_search(&searched, &search).await?))
             })
             .await
     }
@@ -36,7 +39,7 @@ impl Services {
         let WebSearchRequest { query, top_k, offset } = request;
         let search = ValidSearch::of(&SearchRequest { top_k, offset, ..SearchRequest::new(query) })?;
         let global = indexes::resolve(&mut *self.reads.conn().await?, None).await?;
-        Ok(self.run_search(&global, &search.with_top_k_at_most(MOST_FREE_RESULTS)).await?)
+        Ok(self.run_search(&[global], &search.with_top_k_at_most(MOST_FREE_RESULTS)).await?)
     }
 
     /// Reads pages of an index.

@@ -90,13 +90,14 @@ impl Services {
         self.manual = Some((store, searcher));
     }
 
-    /// Searches `index`. The caller has checked access.
+    /// Searches `indexes`. The caller has checked access.
     pub(crate) async fn run_search(
         &self,
-        index: &Index,
+        indexes: &[Index],
         search: &ValidSearch,
     ) -> Result<SearchResponse, SearchError> {
-        self.library(index).await?.1.search(index, search).await
+        let searcher = if let [index] = indexes { self.library(index).await?.1 } else { &self.searcher };
+        searcher.search(indexes, search).await
     }
 
     /// The primary store that holds the pages of `index`, and its searcher.

@@ -1,7 +1,7 @@
 //! Which chunks and terms does a text have?
 //!
-//! [`chunk`] cuts a page's markdown into passages, an [`Analyser`] turns a passage into search terms,
-//! [`Query`] does the same for what a person typed, and [`snippet`] shows where the two meet.
+//! [`outline`] finds the sections of a page's markdown, and [`chunk`] cuts them into chunks. An [`Analyser`] turns
+//! text into search terms, [`Query`] does the same for what a person typed, and [`snippet`] shows where the two meet.
 //! Everything is deterministic and does no I/O, so the same code runs in the service and in wasm.
 //!
 //! ```
@@ -10,15 +10,20 @@
 //! let mut terms = Vec::new();
 //! Analyser::default().terms("Call eth_getLogs", |term| terms.push(term.to_owned()));
 //! assert_eq!(terms, ["call", "eth", "get", "log", "getlog", "ethgetlog"]);
-//! assert!(Query::parse("getLogs").terms().iter().all(|wanted| terms.contains(&wanted.text)));
+//! assert!(Query::parse("logging").terms().iter().any(|wanted| terms.contains(&wanted.text)));
 //! ```
 
 mod analyser;
 mod chunker;
 mod fold;
+mod lines;
 mod markup;
+mod names;
+mod outline;
 mod query;
+mod relevance;
 mod snippet;
+mod spelling;
 mod stop_words;
 mod words;
 
@@ -26,5 +31,8 @@ pub use analyser::{ANALYSER_VERSION, Analyser};
 pub use chunker::{Chunk, chunk};
 pub use fold::fold;
 pub use markup::plain;
-pub use query::{Query, QueryTerm};
+pub use outline::{Anchor, Section, outline};
+pub use query::{Query, QueryTerm, TermKind};
+pub use relevance::{best_chunks, idf, name_of};
 pub use snippet::snippet;
+pub use spelling::{Respelling, respell, respellings};

@@ -10,6 +10,8 @@
 //! | hump | the digits that end it | `utf8` |
 //!
 //! What is left are the parts: `os`, `read`, `utf`, `8` and `file`.
+//!
+//! An operator such as `??=` is a word too. So is a name with the marks that start it, as in `--force` or `__init__`.
 
 use std::ops::Range;
 
@@ -21,6 +23,8 @@ use crate::markup::link_target;
 
 /// Long enough for a transaction hash. A longer run is data, and only its start is kept.
 const LONGEST_WORD: usize = 80;
+/// A longer run of punctuation is a rule or a drawing.
+const LONGEST_OPERATOR: usize = 4;
 
 /// How a word relates to its neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +33,8 @@ pub(crate) enum Kind {
     Part,
     /// Several parts, which have been reported already.
     Joined,
+    /// A few marks of punctuation.
+    Operator,
     /// One of several characters in a script without spaces.
     Character,
     /// Two neighbouring characters in such a script.
@@ -68,6 +74,8 @@ impl<F: FnMut(Word<'_>)> Scanner<'_, F> {
                 }
             } else if byte == b']' {
                 self.at += link_target(&bytes[self.at..]).unwrap_or(1);
+            } else if is_operator_byte(byte) || byte == b'_' {
+                self.marks();
             } else if byte.is_ascii() {
                 self.at += 1;
             } else if let Some(letter) = self.char_at(self.at) {
@@ -94,6 +102,38 @@ impl<F: FnMut(Word<'_>)> Scanner<'_, F> {
             self.at += length;
         }
         simple
+    }
+
+    /// Reads a run of punctuation, and the name after it if the two belong together.
+    fn marks(&mut self) {
+        let (before, rest) = self.source.split_at(self.at);
+        let is_mark = |byte: &u8| is_operator_byte(*byte) || matches!(byte, b'_' | b'\\');
+        let (run, after) = rest.split_at(rest.bytes().take_while(is_mark).count());
+        self.began = self.at;
+        self.at += run.len();
+        let is_code = before.ends_with('`') && after.starts_with('`');
+        if run.len() == 1 && run != "-" && !is_code {
+            return;
+        }
+        let unescaped = run.replace('\\', "");
+        // Outside code, stars at either end are emphasis.
+        let marks =
+            if is_code { &unescaped } else { unescaped.trim_start_matches("**").trim_end_matches("**") };
+        let starts_name =
+            !before.ends_with(is_word_char) && after.starts_with(|it: char| it.is_ascii_alphabetic());
+        if starts_name && matches!(marks, "-" | "--" | "__") {
+            self.path();
+            // `-S` and `-s` are different flags.
+            let name = if self.folded.len() == 1 { &after[..1] } else { &self.folded };
+            self.folded = format!("{marks}{name}");
+            return self.report(0..self.folded.len(), Kind::Joined);
+        }
+        let is_markup =
+            marks.len() < 2 || marks.trim_matches(['*', '#']).is_empty() || matches!(marks, "---" | "~~~");
+        if (is_code || !is_markup) && marks.len() <= LONGEST_OPERATOR && !marks.contains('_') {
+            marks.clone_into(&mut self.folded);
+            self.report(0..self.folded.len(), Kind::Operator);
+        }
     }
 
     fn path(&mut self) {
@@ -257,6 +297,10 @@ fn is_data(run: &str) -> bool {
         || (run.len() >= 16 && run.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
+pub(crate) fn is_operator_byte(byte: u8) -> bool {
+    b"!#$%&*+-./:<=>?@^|~".contains(&byte)
+}
+
 fn is_word_char(letter: char) -> bool {
     if letter.is_ascii() {
         return letter.is_ascii_alphanumeric();
@@ -287,7 +331,9 @@ mod tests {
             ("std::vec", "std vec std.vec"),
             ("C++17, C# and C.", "c++ 17 c# and c"),
             ("HTTPServer URLs", "http server httpserver urls"),
-            ("__init__ --dry-run", "init dry run dryrun"),
+            ("__init__ **--dry-run** -S", "init __init dry run dryrun --dryrun s -S"),
+            ("a ??= b?.c \\|\\> `%` x--", "a ??= b ?. c |> % x --"),
+            ("## **Bold**: _a_ - b\n---\n`**`", "bold a b **"),
             ("v3.11 1-2", "v3 11 v3.11 1 2 1-2"),
             ("0xAbC123dEf p53", "0xabc123def p53"),
             ("Café cafe\u{301}", "cafe cafe"),

@@ -107,8 +107,15 @@ impl Site {
 
     /// Starts a site that serves the files of a folder.
     pub fn of_folder(root: impl Into<PathBuf>) -> Self {
-        let (site, root) = (Self::start(), root.into());
-        site.otherwise(move |seen| {
+        let site = Self::start();
+        site.serve_folder(root);
+        site
+    }
+
+    /// Serves the files of a folder, at every path that has nothing else.
+    pub fn serve_folder(&self, root: impl Into<PathBuf>) {
+        let root = root.into();
+        self.otherwise(move |seen| {
             let path = percent_encoding::percent_decode_str(seen.path.split('?').next().unwrap_or_default());
             let mut file = root.join(path.decode_utf8_lossy().trim_start_matches('/'));
             if file.is_dir() {
@@ -122,7 +129,6 @@ impl Site {
             };
             std::fs::read(file).map_or(Reply::status(404), |body| Reply::ok(content_type, body))
         });
-        site
     }
 
     /// The URL of `path`, which starts with a slash or is empty.

@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 
 use super::openapi::{body_schema, example, resolved};
 
-/// How many levels of fields are described. The extension travels in a header, and nginx by default gives all of
-/// a response's headers 4 KiB.
+/// How many levels of a request's fields are described, and one fewer of an answer's. The extension travels in a
+/// header, and nginx by default gives all of a response's headers 4 KiB.
 const DEPTH: usize = 2;
 
 /// The extension for a POST to `path`, if `routes` has one.
@@ -28,7 +28,7 @@ pub(super) fn extension(routes: &Value, path: &str) -> Option<Value> {
         input["pathParams"] = json!({"reference": "my-index"});
         fields["pathParams"] = json!({"type": "object", "properties": {"reference": {"type": "string"}}});
     }
-    let answer = outline(routes, body_schema(routes, success), DEPTH);
+    let answer = outline(routes, body_schema(routes, success), DEPTH - 1);
     Some(json!({
         "info": {"input": input, "output": {"type": "json"}},
         "schema": {

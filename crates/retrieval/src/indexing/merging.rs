@@ -1,11 +1,14 @@
 //! Keeps an index's segments few, full and fresh. Scores are exact either way; this is for speed and space.
 
-use wuzzy_store::{AsyncConnection, Conn, StoreError, row, sql};
+use wuzzy_store::prelude::*;
+use wuzzy_store::schema::indexes;
+use wuzzy_store::{Conn, StoreError};
 
+use super::lock;
 use super::segment::{self, MOST_SLOTS};
 use super::statistics::Damping;
-use super::take_turn;
 use crate::Bm25;
+use crate::schema::segments;
 
 /// A segment is rewritten once this share of its slots is dead.
 const MOST_DEAD: f64 = 0.25;
@@ -14,37 +17,34 @@ const MOST_DRIFT: f64 = 0.03;
 /// Or once the index has grown or shrunk by this share of its size, as few stored weights then serve as they are.
 const MOST_GROWTH: f64 = 0.3;
 
-row! {
-    struct Summary {
-        id: i64,
-        index_number: Option<i32>,
-        slots: i32,
-        live_chunks: i32,
-        live_length: i64,
-        base: f64,
-        slope: f64,
-        index_chunks: i64,
-    }
+#[derive(Queryable, Selectable)]
+#[diesel(table_name = segments)]
+struct Summary {
+    id: i64,
+    index_number: Option<i32>,
+    slots: i32,
+    live_chunks: i32,
+    live_length: i64,
+    base: f64,
+    slope: f64,
+    index_chunks: i64,
 }
 
-/// Merges small segments, rewrites worn ones and deletes those of deleted indexes, for about a second.
+/// Merges small segments, rewrites outdated ones and deletes those of deleted indexes, for about a second.
 /// Returns whether there may be more to do.
 pub async fn tidy(conn: &mut Conn, bm25: Bm25) -> Result<bool, StoreError> {
     conn.transaction(async |conn| {
-        take_turn(conn).await?;
-        let all: Vec<Summary> =
-            sql("SELECT id, index_number, slots, live_chunks, live_length, base, slope, index_chunks
-                 FROM segments ORDER BY index_number DESC NULLS LAST, live_chunks, id")
-            .all(conn)
-            .await?;
+        lock::acquire(conn).await?;
+        let order = (segments::index_number.desc().nulls_last(), segments::live_chunks, segments::id);
+        let all: Vec<Summary> = segments::table.select(Summary::as_select()).order(order).load(conn).await?;
         for segments in all.chunk_by(|a, b| a.index_number == b.index_number) {
             let Some(index) = segments[0].index_number else {
                 segment::delete(conn, &[segments[0].id]).await?;
                 return Ok(true);
             };
             let Some(group) = next_merge(segments, bm25) else { continue };
-            let kept =
-                sql("SELECT FROM indexes WHERE number = $1 FOR KEY SHARE").bind(index).execute(conn).await?;
+            let its_index = indexes::table.filter(indexes::number.eq(index)).select(indexes::number);
+            let kept = its_index.for_key_share().execute(conn).await?;
             let documents =
                 segment::delete(conn, &group.iter().map(|segment| segment.id).collect::<Vec<_>>()).await?;
             if kept > 0 {
@@ -74,14 +74,14 @@ fn next_merge(segments: &[Summary], bm25: Bm25) -> Option<&[Summary]> {
         });
         let group;
         (group, rest) = rest.split_at(1 + joining.count());
-        if group.len() > 1 || is_worn(first, live, chunks) {
+        if group.len() > 1 || needs_rewriting(first, live, chunks) {
             return Some(group);
         }
     }
     None
 }
 
-fn is_worn(segment: &Summary, live: Damping, index_chunks: i64) -> bool {
+fn needs_rewriting(segment: &Summary, live: Damping, index_chunks: i64) -> bool {
     let is_off = |written: f64, now: f64, share: f64| (written - now).abs() > share * now;
     f64::from(segment.slots - segment.live_chunks) > MOST_DEAD * f64::from(segment.slots)
         || is_off(segment.base, live.base, MOST_DRIFT)
@@ -112,7 +112,7 @@ mod tests {
     }
 
     #[test]
-    fn similar_or_worn_segments_are_merged() {
+    fn similar_or_outdated_segments_are_merged() {
         let fresh = |chunks| segment(chunks, chunks, 100);
         for (mut segments, expected) in [
             (vec![fresh(10), fresh(30), fresh(9000), fresh(9000)], vec![]),

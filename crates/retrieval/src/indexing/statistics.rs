@@ -1,13 +1,29 @@
 //! The figures of a whole index that are worked into a segment's impacts as it is written.
 
 use rustc_hash::FxHashMap;
-use wuzzy_store::{Conn, StoreError, sql};
+use wuzzy_store::prelude::*;
+use wuzzy_store::{Conn, StoreError};
+use wuzzy_text::idf;
 
-use super::segment::{ChunkTerms, total_length};
 use crate::Bm25;
+use crate::lexical::Frequencies;
+use crate::schema::segments;
 
 /// Most terms are in fewer new chunks than this, and are too seldom searched for to be worth looking up.
-const FEWEST_TO_WEIGH: i32 = 4;
+const FEWEST_TO_WEIGH: i64 = 4;
+
+/// A row of `chunk_terms`.
+#[derive(Queryable)]
+pub(super) struct ChunkTerms {
+    pub document_id: i64,
+    pub length: i32,
+    pub terms: Vec<i64>,
+    pub counts: Vec<i16>,
+}
+
+pub(super) fn total_length(chunks: &[ChunkTerms]) -> i64 {
+    chunks.iter().map(|chunk| i64::from(chunk.length)).sum()
+}
 
 /// The part of BM25 that depends on a chunk's length: a count is damped by `base + slope * length`.
 #[derive(Clone, Copy, Debug)]
@@ -41,25 +57,24 @@ impl Statistics {
         index: i32,
         bm25: Bm25,
     ) -> Result<Self, StoreError> {
-        let (segments, held_chunks, held_length): (Vec<i64>, i64, i64) =
-            sql("SELECT coalesce(array_agg(id), '{}'), coalesce(sum(live_chunks), 0), coalesce(sum(live_length), 0)::bigint
-                 FROM segments WHERE index_number = $1")
-            .bind(index)
-            .one(conn)
+        let held: Vec<(i32, i64)> = segments::table
+            .filter(segments::index_number.eq(index))
+            .select((segments::live_chunks, segments::live_length))
+            .load(conn)
             .await?;
-        let chunks = held_chunks + added.len() as i64;
+        let chunks = held.iter().map(|(chunks, _)| i64::from(*chunks)).sum::<i64>() + added.len() as i64;
+        let length = held.iter().map(|(_, length)| length).sum::<i64>() + total_length(added);
 
-        let mut holding: FxHashMap<i64, i32> = FxHashMap::default();
+        let mut holding: FxHashMap<i64, i64> = FxHashMap::default();
         added.iter().flat_map(|chunk| &chunk.terms).for_each(|&term| *holding.entry(term).or_default() += 1);
-        let (terms, counts): (Vec<_>, Vec<_>) =
-            holding.into_iter().filter(|(_, count)| *count >= FEWEST_TO_WEIGH).unzip();
-        let idfs = sql("SELECT term, idf($1, sum(chunks))::real
-                        FROM (SELECT unnest($2) AS term, unnest($3) AS chunks UNION ALL
-                              SELECT term, live_chunks FROM postings WHERE segment_id = ANY ($4) AND term = ANY ($2)) held
-                        GROUP BY term");
-        let idfs = idfs.bind(chunks).bind(terms).bind(counts).bind(segments).all(conn).await?;
-        let damping = Damping::new(bm25, chunks, held_length + total_length(added));
-        Ok(Self { chunks, damping, idfs: idfs.into_iter().collect() })
+        holding.retain(|_, count| *count >= FEWEST_TO_WEIGH);
+        let stored = Frequencies::of(conn, &[index], &holding.keys().copied().collect::<Vec<_>>()).await?;
+        let weigh = |(term, count)| (term, idf(chunks as f64, (count + stored.holding(term)) as f64) as f32);
+        Ok(Self {
+            chunks,
+            damping: Damping::new(bm25, chunks, length),
+            idfs: holding.into_iter().map(weigh).collect(),
+        })
     }
 
     /// What to multiply a term's impacts by, so that searches need not.

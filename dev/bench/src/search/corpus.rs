@@ -57,7 +57,7 @@ pub fn documents(bench: &Workbench) -> anyhow::Result<Vec<Document>> {
                 return Ok(documents);
             }
             if seen.insert(document.markdown.clone()) {
-                chunks += chunks_of(&document.markdown).len();
+                chunks += chunks_of(&document.markdown, &[]).len();
                 documents.push(document);
             }
         }

@@ -1,9 +1,9 @@
 //! The lexical arm beside the usual SQL and SQLite FTS5.
 
 use anyhow::ensure;
-use wuzzy_retrieval::arms::{self, Scope};
-use wuzzy_retrieval::{Filters, SearchConfig};
+use wuzzy_retrieval::{Filters, SearchConfig, arms, lexical};
 use wuzzy_store::{Conn, Db, sql};
+use wuzzy_text::Query;
 
 use super::peers::{Script, export_chunks, without_stop_words};
 use super::race::{Contender, race};
@@ -23,13 +23,17 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
 pub fn arm<'a>(store: &Store<'a>, index_number: i32, name: &str) -> anyhow::Result<Contender<'a>> {
     let (bench, (mut conn, backend)) = (store.bench, connect(store, &arms::tuned(&store.db))?);
     let ask = move |query: &str| {
-        let scope = Scope { index_number, filters: &Filters::default() };
-        bench.runtime.block_on(arms::lexical(
+        let (config, query) = (SearchConfig::default(), Query::parse(query));
+        let terms: Vec<_> =
+            query.terms().iter().map(|term| (lexical::key(&term.text), term.weight)).collect();
+        let (indexes, filters) = ([index_number], Filters::default());
+        bench.runtime.block_on(lexical::rank(
             &mut conn,
-            &SearchConfig::default(),
-            scope,
-            query,
-            usize::MAX,
+            &indexes,
+            &filters,
+            &terms,
+            config.candidates,
+            config.bm25,
         ))?;
         Ok(())
     };

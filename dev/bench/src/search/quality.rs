@@ -65,7 +65,7 @@ fn judge(bench: &Workbench, folder: &Path) -> anyhow::Result<Vec<String>> {
 
     bench.runtime.block_on(async {
         let searcher = Searcher::new(store.db.clone(), SearchConfig::default(), bench.embedder.clone());
-        let index = indexes::global(&mut *store.db.conn().await?).await?;
+        let index = [indexes::global(&mut *store.db.conn().await?).await?];
         let mut row = vec![name.into_owned(), queries.len().to_string()];
         for &mode in modes {
             let (mut sum, mut weak) = (0.0, 0);

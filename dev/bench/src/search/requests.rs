@@ -17,7 +17,7 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
     let (index, pages) = bench.runtime.block_on(async {
         let conn = &mut *store.db.conn().await?;
         let pages = sql("SELECT title, left(wording, 4000) FROM chunked_pages WHERE title IS NOT NULL ORDER BY md5(wording) LIMIT 500");
-        anyhow::Ok((indexes::global(conn).await?, pages.all::<(String, String)>(conn).await?))
+        anyhow::Ok(([indexes::global(conn).await?], pages.all::<(String, String)>(conn).await?))
     })?;
     let search = |mut body: Value, mode: &str| -> anyhow::Result<SearchResponse> {
         body["mode"] = mode.into();

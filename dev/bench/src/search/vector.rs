@@ -34,22 +34,24 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
         let (mut wall, mut cpu, mut smallest, mut recalled, mut wanted) =
             (Vec::new(), Vec::new(), usize::MAX, 0, 0);
         for vector in &vectors {
-            let exact = bench.runtime.block_on(arms::vector(&mut conn, &scanning, scope, vector))?.hits;
+            let exact = bench.runtime.block_on(arms::vector(&mut conn, &scanning, scope, vector))?;
             let (used, began) = (cpu_time_of_all(&[backend]), Instant::now());
-            let found = bench.runtime.block_on(arms::vector(&mut conn, &usual, scope, vector))?.hits;
+            let found = bench.runtime.block_on(arms::vector(&mut conn, &usual, scope, vector))?;
             wall.push(began.elapsed().as_secs_f64() * 1e3);
             cpu.push((cpu_time_of_all(&[backend]) - used).as_secs_f64() * 1e3);
             smallest = smallest.min(found.len());
             recalled += exact
                 .iter()
-                .filter(|near| found.iter().any(|hit| hit.document_id == near.document_id))
+                .filter(|near| {
+                    found.iter().any(|hit| (hit.document_id, hit.digest) == (near.document_id, near.digest))
+                })
                 .count();
             wanted += exact.len();
         }
         let recall = format!("{:.3}", recalled as f64 / wanted as f64);
         rows.push(vec![name.to_owned(), smallest.to_string(), recall, p50_and_p95(&wall), p50_and_p95(&cpu)]);
     }
-    let header = ["Scope", "Fewest pages", "Recall", "Wall", "CPU"];
+    let header = ["Scope", "Fewest chunks", "Recall", "Wall", "CPU"];
     table("The vector arm on stand-in vectors, top 200: ms, p50 / p95", &header, &rows);
     Ok(())
 }

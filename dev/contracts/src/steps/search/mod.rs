@@ -2,4 +2,5 @@
 
 mod embedding;
 mod pages;
+mod passages;
 mod results;

@@ -1,8 +1,8 @@
 //! Pages to search, served by a site and taken in by the real commands.
 
 use chrono::Utc;
-use cucumber::{gherkin::Step, given, when};
-use wuzzy_testkit::{Reply, Site};
+use cucumber::{gherkin::Step, given, then, when};
+use wuzzy_testkit::{Reply, Site, repository};
 
 use crate::World;
 
@@ -86,6 +86,53 @@ fn edit_manual(world: &mut World, old: String, new: String) {
 fn drop_and_rewrite(world: &mut World, dropped: String, rewritten: String, text: String) {
     let site = world.site().serve(&dropped, Reply::status(410)).page(&rewritten, "Rewritten", &text);
     crawl(world, [site.url(&dropped), site.url(&rewritten)]);
+}
+
+#[given(regex = r"^the site in (\S+) has been indexed from (\S+)$")]
+fn saved_site(world: &mut World, folder: String, seed: String) {
+    world.site().serve_folder(repository(folder));
+    index(world, [world.site().url(&seed)]);
+}
+
+#[given("the reference manual has been indexed")]
+fn reference_manual(world: &mut World) {
+    let statuses: String =
+        (1..100).map(|n| format!("<tr><td>{n}<td>Fault number {n}, which is rare")).collect();
+    let prose = "This paragraph says at some length what the example below is for. ".repeat(12);
+    let code = "step_by_step(with_these, arguments)\n".repeat(20);
+    let examples = format!(
+        "<!doctype html><title>Examples</title><main><h1>Examples</h1><p>{prose}Run it like this:</p>
+         <pre>{code}frobnicate_all()</pre><h2>Faults</h2><table><tr><th>Exit status<th>Meaning{statuses}</table></main>"
+    );
+    world.site().serve("/examples", Reply::html(examples));
+    for page in ["settings", "commands", "upgrading"] {
+        let html = std::fs::read(repository(format!("fixtures/search/reference/{page}.html"))).unwrap();
+        world.site().serve(&format!("/{page}"), Reply::html(html));
+    }
+    index(world, ["/upgrading", "/settings", "/commands", "/examples"].map(|path| world.site().url(path)));
+}
+
+#[when(regex = r"^a page at (\S+) of (\d+) megabytes of unique words is indexed$")]
+fn unique_words(world: &mut World, path: String, megabytes: usize) {
+    let word =
+        |number: usize| (0..7).map(move |place| char::from(b'a' + (number / 26_usize.pow(place) % 26) as u8));
+    let words: String = (0..megabytes * 125_000).flat_map(|number| word(number).chain([' '])).collect();
+    crawl(world, serve_markdown(world, &path, &format!("# Overture\n\n{words}")));
+    world.run = world.wuzzy().cli(&["embed"]).succeeds();
+}
+
+#[then(regex = r"^the search tables take up less than (\d+) megabytes$")]
+fn search_tables(world: &mut World, megabytes: u64) {
+    let bytes = world.wuzzy().db().execute(
+        "SELECT sum(pg_total_relation_size(name))
+         FROM unnest('{chunked_pages, chunks, chunk_terms, segments, postings}'::regclass[]) name",
+    );
+    assert!(bytes.parse::<u64>().unwrap() < megabytes * 1_000_000, "{bytes}");
+}
+
+#[then(regex = r#"^it prints a warning that says "(.*)"$"#)]
+fn warning(world: &mut World, text: String) {
+    assert!(world.run.stderr.contains(&text), "{:?}", world.run);
 }
 
 #[given("the store was indexed by an earlier analyser")]

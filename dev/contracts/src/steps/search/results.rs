@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 use super::pages::{Pages, rows};
 use crate::World;
 
-fn search(world: &mut World, body: &Value) -> Value {
+pub fn search(world: &mut World, body: &Value) -> Value {
     world.answer = world.api().post("/search", body).expect(200);
     world.answer.json()
 }
 
-fn paths(answer: &Value) -> Vec<String> {
+pub fn paths(answer: &Value) -> Vec<String> {
     let path =
         |result: &Value| format!("/{}", result["url"].as_str().unwrap().splitn(4, '/').last().unwrap());
     answer["results"].as_array().unwrap_or_else(|| panic!("{answer}")).iter().map(path).collect()
@@ -27,10 +27,80 @@ fn results_are(world: &mut World, expected: String) {
     assert_eq!(paths(&world.answer.json()).join(" "), expected);
 }
 
+#[then(regex = r"^the first result is (/\S*)$")]
+fn first_result(world: &mut World, path: String) {
+    assert_eq!(world.answer.json()["results"][0]["url"], world.site().url(&path));
+}
+
+#[then(regex = r"^the first result ranks (\w+) by words and (\w+) by meaning$")]
+fn ranks(world: &mut World, lexical: String, vector: String) {
+    let [lexical, vector] =
+        [lexical, vector].map(|rank| (rank != "nowhere").then(|| rank.parse::<u32>().unwrap()));
+    assert_eq!(world.answer.json()["results"][0]["ranks"], json!({ "lexical": lexical, "vector": vector }));
+}
+
+#[then(regex = r"^its score is (\d+)/(\d+)$")]
+fn score(world: &mut World, dividend: f64, divisor: f64) {
+    let score = world.answer.json()["results"][0]["score"].as_f64().unwrap();
+    assert!((score - dividend / divisor).abs() < 1e-12, "{score}");
+}
+
+#[then(regex = r"^(?:the answer|result (\d+)) is (weak|not weak)$")]
+fn weak(world: &mut World, place: String, verdict: String) {
+    let answer = world.answer.json();
+    let judged = place.parse().map_or(&answer, |place: usize| &answer["results"][place - 1]);
+    assert_eq!(judged["weak"], verdict == "weak", "{answer}");
+}
+
+#[then(regex = r"^(\d+) pages? match(?:es)? in all$")]
+fn pages_match(world: &mut World, total: u64) {
+    let answer = world.answer.json();
+    assert_eq!((&answer["total"], &answer["exhaustive"]), (&json!(total), &json!(true)));
+}
+
+#[then(regex = r"^(every matching page|more pages match than) can be paged through$")]
+fn exhaustive(world: &mut World, which: String) {
+    assert_eq!(world.answer.json()["exhaustive"], which.starts_with("every"));
+}
+
+#[then(regex = r"^the page size is (\d+), and no more results follow$")]
+fn last_page(world: &mut World, top_k: u64) {
+    let answer = world.answer.json();
+    assert_eq!((&answer["topK"], &answer["hasMore"]), (&json!(top_k), &json!(false)));
+}
+
+#[then(regex = r#"^the query was (?:corrected to "(.*)"|not corrected)$"#)]
+fn corrected(world: &mut World, text: String) {
+    assert_eq!(world.answer.status, 200);
+    assert_eq!(world.answer.json()["correctedQuery"], json!(Some(text).filter(|text| !text.is_empty())));
+}
+
+#[then(regex = r#"^the results come from the indexes "(.*)"$"#)]
+fn from_indexes(world: &mut World, expected: String) {
+    let answer = world.answer.json();
+    let slugs = answer["results"].as_array().unwrap().iter().map(|result| result["index"].as_str().unwrap());
+    assert_eq!(slugs.collect::<Vec<_>>().join(" "), expected);
+}
+
+#[then("these searches show only one version, and this page first:")]
+fn one_version(world: &mut World, step: &Step) {
+    for row in rows(step) {
+        let request = serde_json::from_str(&format!("{{{}}}", world.fill(&row[0]))).unwrap();
+        let answer = search(world, &request);
+        assert_eq!(paths(&answer).first(), Some(&row[2]), "{request}");
+        assert!(
+            answer["results"].as_array().unwrap().iter().all(|result| result["version"] == row[1]),
+            "{answer}"
+        );
+    }
+}
+
 #[then("each query finds its page first:")]
 fn each_query(world: &mut World, step: &Step) {
     for row in rows(step) {
-        assert_eq!(paths(&search(world, &json!({ "query": row[0] }))).first(), Some(&row[1]), "{}", row[0]);
+        // A table writes a bar as `\|`.
+        let query = row[0].replace("\\|", "|");
+        assert_eq!(paths(&search(world, &json!({ "query": query }))).first(), Some(&row[1]), "{query}");
     }
 }
 
@@ -72,17 +142,6 @@ fn paging(world: &mut World, query: String, top_k: usize, total: usize) {
         }
     }
     assert_eq!((paged.len(), json!(paged)), (total, whole["results"].clone()));
-}
-
-#[then("the first passage is those bytes of the page's hashed markdown")]
-fn passage_is_exact(world: &mut World) {
-    let result = world.answer.json()["results"][0].take();
-    let hash = &result["provenance"]["contentHash"];
-    let contents = world.api().post("/contents", &json!({ "contentHashes": [hash] })).expect(200).json();
-    let markdown = contents["results"][0]["markdown"].as_str().unwrap();
-    assert_eq!(*hash, hex::encode(ring::digest::digest(&ring::digest::SHA256, markdown.as_bytes())));
-    let offset = |name| result["passage"][name].as_u64().unwrap() as usize;
-    assert_eq!(result["passage"]["text"], markdown[offset("start")..offset("end")]);
 }
 
 #[then(regex = r#"^the first snippet holds "(.*)"$"#)]

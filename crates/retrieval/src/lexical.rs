@@ -1,0 +1,86 @@
+//! The lexical arm: BM25, by the SQL function in `sql/lexical_arm.sql`.
+
+use rustc_hash::FxHashMap;
+use wuzzy_store::prelude::*;
+use wuzzy_store::{Conn, StoreError};
+use wuzzy_text::idf;
+
+pub use crate::keys::key;
+use crate::{Bm25, Filters};
+
+/// A chunk as BM25 ranks it.
+#[derive(Clone, Debug, Default, Queryable)]
+pub struct Match {
+    pub document_id: i64,
+    /// Names the chunk within its page.
+    pub digest: i64,
+    /// The same for pages with one content hash.
+    pub content_key: i64,
+    pub score: f64,
+    /// The keys of its page's title, and of that title's first part.
+    pub title_key: i64,
+    pub name_key: i64,
+    /// The keys of the query's terms that it holds.
+    pub held: Vec<i64>,
+}
+
+/// The `wanted` best chunks of the indexes, taken as one. `terms` are each a key and a weight.
+pub async fn rank(
+    conn: &mut Conn,
+    indexes: &[i32],
+    filters: &Filters,
+    terms: &[(i64, f64)],
+    wanted: usize,
+    Bm25 { k1, b }: Bm25,
+) -> Result<Vec<Match>, StoreError> {
+    let (terms, weights): (Vec<_>, Vec<_>) = terms.iter().copied().unzip();
+    let ranking = sql!(
+        "SELECT * FROM rank_by_bm25(jsonb_populate_record(NULL::page_filter, $filter), $indexes, $wanted,
+                                    $terms, $weights, $k1, $b)",
+        filter = filters.to_json(),
+        indexes,
+        wanted = wanted as i32,
+        terms,
+        weights,
+        k1,
+        b,
+    );
+    Ok(ranking
+        .returning::<(BigInt, BigInt, BigInt, Double, BigInt, BigInt, Array<BigInt>)>()
+        .load(conn)
+        .await?)
+}
+
+/// How common some terms are in some indexes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Frequencies {
+    chunks: i64,
+    holding: FxHashMap<i64, i64>,
+}
+
+impl Frequencies {
+    pub async fn of(conn: &mut Conn, indexes: &[i32], terms: &[i64]) -> Result<Self, StoreError> {
+        let rows: Vec<(i64, i64, i64)> = sql!(
+            "WITH live AS MATERIALIZED (
+                 SELECT array_agg(id) AS ids, sum(live_chunks) AS chunks FROM segments WHERE index_number = ANY ($indexes))
+             SELECT term, sum(live_chunks), (SELECT chunks FROM live) FROM postings
+             WHERE segment_id = ANY ((SELECT ids FROM live)::bigint[]) AND term = ANY ($terms) GROUP BY term",
+            indexes,
+            terms,
+        )
+        .returning::<(BigInt, BigInt, BigInt)>()
+        .load(conn)
+        .await?;
+        let chunks = rows.first().map_or(0, |(_, _, chunks)| *chunks);
+        Ok(Self { chunks, holding: rows.into_iter().map(|(term, holding, _)| (term, holding)).collect() })
+    }
+
+    /// How many chunks hold the term.
+    pub fn holding(&self, term: i64) -> i64 {
+        self.holding.get(&term).copied().unwrap_or_default()
+    }
+
+    pub fn idf(&self, term: i64) -> f64 {
+        idf(self.chunks as f64, self.holding(term) as f64)
+    }
+}
