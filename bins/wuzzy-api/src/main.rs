@@ -33,7 +33,8 @@ async fn run() -> anyhow::Result<ExitCode> {
 
     let bars = Bars::default();
     let db = Db::open(&database, &bars.progress()).await?;
-    let api = web::Data::new(Api::start(config, db, Db::replica(&database), &bars.progress()).await?);
+    let replica = Db::replica(&database).await?;
+    let api = web::Data::new(Api::start(config, db, replica, &bars.progress()).await?);
     bars.clear();
 
     println!("Wuzzy API listening on http://{}", listener.local_addr()?);

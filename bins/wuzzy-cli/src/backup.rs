@@ -15,7 +15,7 @@ pub struct Arguments {
 
 pub async fn write(context: &Context, Arguments { file }: Arguments) -> anyhow::Result<ExitCode> {
     // Not migrated, since a backup is the way back from an upgrade.
-    let (db, programs) = (context.db_as_it_is()?, programs(context)?);
+    let (db, programs) = (context.db_as_it_is().await?, programs(context)?);
     let is_store = migrations::show(&db).await?.iter().any(|migration| migration.applied);
     ensure!(is_store, "this database holds no store to back up; check WUZZY_HOME or DATABASE_URL");
     context.bars.update("Writing the backup", 0, 0);
@@ -28,7 +28,7 @@ pub async fn write(context: &Context, Arguments { file }: Arguments) -> anyhow::
 }
 
 pub async fn restore(context: &Context, Arguments { file }: Arguments) -> anyhow::Result<ExitCode> {
-    let (db, programs) = (context.db_as_it_is()?, programs(context)?);
+    let (db, programs) = (context.db_as_it_is().await?, programs(context)?);
     context.bars.update("Restoring", 0, 0);
     backup::restore(&db, &programs, &file).await?;
     migrations::ensure_current(&db, true).await?;

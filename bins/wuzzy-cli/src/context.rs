@@ -23,8 +23,8 @@ impl Context {
     }
 
     /// Opens the database whatever its schema, and migrates nothing.
-    pub fn db_as_it_is(&self) -> anyhow::Result<Db> {
-        Ok(Db::open_unchecked(&DatabaseConfig::from_vars(&self.vars)?, &self.bars.progress())?)
+    pub async fn db_as_it_is(&self) -> anyhow::Result<Db> {
+        Ok(Db::open_unchecked(&DatabaseConfig::from_vars(&self.vars)?, &self.bars.progress()).await?)
     }
 
     /// Prints the command's result: `value` under `--json`, and otherwise `text`.

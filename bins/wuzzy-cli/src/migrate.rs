@@ -9,6 +9,9 @@ use crate::Context;
 pub struct Arguments {
     #[arg(value_enum, default_value = "run")]
     action: Action,
+    /// Let `revert` go ahead on a store that holds data, some of which it may destroy
+    #[arg(long)]
+    destroy_data: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -17,12 +20,12 @@ enum Action {
     Run,
     /// List them all
     Show,
-    /// Undo the newest, and lose the data in what it created
+    /// Undo the newest. A store that holds data needs --destroy-data
     Revert,
 }
 
 pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let db = context.db_as_it_is()?;
+    let db = context.db_as_it_is().await?;
     match arguments.action {
         Action::Run => {
             let applied = migrations::run(&db).await?;
@@ -39,7 +42,7 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
             context.report(&json!({ "migrations": all }), || all.iter().map(line).collect())?;
         }
         Action::Revert => {
-            let reverted = migrations::revert(&db).await?;
+            let reverted = migrations::revert(&db, arguments.destroy_data).await?;
             context.report(&json!({ "reverted": reverted }), || format!("Reverted {reverted}."))?;
         }
     }

@@ -1,18 +1,37 @@
 use std::process::ExitCode;
 
-use wuzzy_pipeline::status::{self, Owed, Status, Stored};
+use serde::Serialize;
+use wuzzy_store::{
+    attestations,
+    status::{self, Pending, Stored},
+};
 
 use crate::Context;
 
+#[derive(Serialize)]
+struct Status {
+    #[serde(flatten)]
+    stored: Stored,
+    /// Snapshots with a confirmed attestation.
+    attested: i64,
+    #[serde(rename = "owed")]
+    pending: Pending,
+}
+
 pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
-    let status = status::load(&mut *context.db().await?.conn().await?).await?;
+    let conn = &mut context.db().await?.conn().await?;
+    let status = Status {
+        stored: status::stored(conn).await?,
+        attested: attestations::counts(conn).await?.attested,
+        pending: status::pending(conn).await?,
+    };
     context.report(&status, || describe(&status))?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(Status { stored, attested, owed }: &Status) -> String {
+fn describe(Status { stored, attested, pending }: &Status) -> String {
     let Stored { documents, withdrawn, hosts, snapshots, chunks, indexes, model } = stored;
-    let Owed { paid_urls, indexing, embedding, attestations, settlements } = owed;
+    let Pending { paid_urls, indexing, embedding, attestations, settlements } = pending;
     let mut text = format!(
         "Stored\n{documents:>9} pages, from {hosts} host(s)\n{withdrawn:>9} withdrawn pages\n\
          {snapshots:>9} snapshots\n{attested:>9} attested\n{chunks:>9} chunks{}\n{indexes:>9} index(es)\nOwed\n",

@@ -13,10 +13,9 @@ use url::Url;
 use wuzzy_api_routes::{Api, ApiConfig, origins, serve};
 use wuzzy_pipeline::{
     embed::EmbedStage,
-    status,
     worker::{Worker, WorkerConfig},
 };
-use wuzzy_store::{Db, manual};
+use wuzzy_store::{Db, manual, status};
 
 use crate::{
     Context,

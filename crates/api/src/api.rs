@@ -2,7 +2,7 @@ use actix_web::HttpRequest;
 use url::Url;
 use wuzzy_net::Progress;
 use wuzzy_services::{MemoryBudget, Services, StartError};
-use wuzzy_store::Db;
+use wuzzy_store::{Db, Readiness};
 
 use crate::ApiConfig;
 
@@ -14,6 +14,7 @@ pub struct Api {
     pub config: ApiConfig,
     pub services: Services,
     pub(crate) uploads: MemoryBudget,
+    pub(crate) readiness: Readiness,
 }
 
 impl Api {
@@ -28,7 +29,12 @@ impl Api {
         if services.meter.is_some() && config.public_url.is_none() && !config.address.is_loopback() {
             tracing::warn!("quotes and sign-ins will name the listening address; set WUZZY_PUBLIC_URL");
         }
-        Ok(Self { config, services, uploads: MemoryBudget::new(UPLOAD_BYTES) })
+        Ok(Self {
+            config,
+            services,
+            uploads: MemoryBudget::new(UPLOAD_BYTES),
+            readiness: Readiness::default(),
+        })
     }
 
     /// The URL that buyers see: `WUZZY_PUBLIC_URL`, or else the address that is listened on. Never

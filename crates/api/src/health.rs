@@ -1,7 +1,8 @@
-use actix_web::{get, web};
+use std::error::Error;
+
+use actix_web::{get, http::StatusCode, web};
 use serde::Serialize;
 use utoipa::ToSchema;
-use wuzzy_store::sql;
 
 use crate::{Api, ApiError, ErrorBody};
 
@@ -20,13 +21,14 @@ pub(crate) async fn live() -> web::Json<Health> {
 
 /// Says whether requests can be served now.
 #[utoipa::path(tag = "service", responses(
-    (status = 200, description = "The database answers", body = Health),
+    (status = 200, description = "The database answers, and can write", body = Health),
     (status = 503, description = "It does not", body = ErrorBody),
 ))]
 #[get("/readyz")]
 pub(crate) async fn ready(api: web::Data<Api>) -> Result<web::Json<Health>, ApiError> {
-    for db in [&api.services.db, &api.services.reads] {
-        sql("SELECT 1").execute(&mut *db.conn().await?).await?;
-    }
+    api.readiness.check(&api.services.db, &api.services.reads).await.map_err(|problem| {
+        tracing::warn!(cause = problem.source(), "not ready: {problem}");
+        ApiError::new(StatusCode::SERVICE_UNAVAILABLE, problem.to_string())
+    })?;
     Ok(web::Json(Health { status: "ok" }))
 }

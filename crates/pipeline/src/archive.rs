@@ -8,7 +8,7 @@ use serde::Serialize;
 use wuzzy_ao_tools::{Archiver, Snapshot};
 use wuzzy_arweave::Item;
 use wuzzy_net::Progress;
-use wuzzy_store::archives::{self, Content, Owed};
+use wuzzy_store::archives::{self, Content, Unarchived};
 use wuzzy_store::{Db, StoreError};
 
 use crate::blocking::blocking;
@@ -35,19 +35,19 @@ pub struct Entry {
     pub bytes: i32,
     /// Its data item, once it is uploaded.
     pub id: Option<String>,
-    /// Why the bundler did not take it. It is still owed.
+    /// Why the bundler did not take it. It stays queued.
     pub error: Option<String>,
 }
 
-impl From<Owed> for Entry {
-    fn from(Owed { url, bytes, .. }: Owed) -> Self {
+impl From<Unarchived> for Entry {
+    fn from(Unarchived { url, bytes, .. }: Unarchived) -> Self {
         Self { url, bytes, id: None, error: None }
     }
 }
 
 /// What [`run`] would upload.
 pub async fn plan(db: &Db, limit: Option<i64>) -> Result<Vec<Entry>, StoreError> {
-    Ok(archives::owed(&mut *db.conn().await?, limit).await?.into_iter().map(Entry::from).collect())
+    Ok(archives::unarchived(&mut *db.conn().await?, limit).await?.into_iter().map(Entry::from).collect())
 }
 
 /// Uploads up to `limit` snapshots. One that the bundler refuses stops no other, but a bundler that is down ends
@@ -58,10 +58,10 @@ pub async fn run(
     limit: Option<i64>,
     progress: Progress<'_>,
 ) -> Result<Vec<Entry>, ArchiveError> {
-    let (owed, archiver) = (archives::owed(&mut *db.conn().await?, limit).await?, Arc::new(archiver));
-    let (total, mut entries) = (owed.len() as u64, Vec::new());
-    let archive = async |page: Owed| (upload(db, &archiver, &page).await, Entry::from(page));
-    let mut uploads = stream::iter(owed).map(&archive).buffered(UPLOADS_AT_ONCE);
+    let (queued, archiver) = (archives::unarchived(&mut *db.conn().await?, limit).await?, Arc::new(archiver));
+    let (total, mut entries) = (queued.len() as u64, Vec::new());
+    let archive = async |page: Unarchived| (upload(db, &archiver, &page).await, Entry::from(page));
+    let mut uploads = stream::iter(queued).map(&archive).buffered(UPLOADS_AT_ONCE);
     while let Some((outcome, entry)) = uploads.next().await {
         match outcome {
             Ok(None) => {}
@@ -77,7 +77,11 @@ pub async fn run(
 }
 
 /// The item's id, or `None` if the page has stopped being public, or been archived, since it was listed.
-async fn upload(db: &Db, archiver: &Arc<Archiver>, page: &Owed) -> Result<Option<String>, ArchiveError> {
+async fn upload(
+    db: &Db,
+    archiver: &Arc<Archiver>,
+    page: &Unarchived,
+) -> Result<Option<String>, ArchiveError> {
     let content = archives::content(&mut *db.conn().await?, page.snapshot_id).await?;
     let (signer, url) = (Arc::clone(archiver), page.url.clone());
     let (fresh, markdown) =

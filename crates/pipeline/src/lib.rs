@@ -4,7 +4,6 @@ pub mod archive;
 pub mod attest;
 pub mod crawl;
 pub mod embed;
-pub mod status;
 pub mod verify;
 pub mod worker;
 

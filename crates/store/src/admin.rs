@@ -1,6 +1,7 @@
 //! What the operator sees of the store. These queries only read, and their rows are the admin API's JSON.
 
 pub mod activity;
+pub mod document;
 pub mod documents;
 pub mod payments;
 pub mod series;
@@ -8,7 +9,7 @@ pub mod stats;
 
 use serde::Serialize;
 
-use crate::{Conn, StoreError, indexes::Index, sql};
+use crate::{Conn, StoreError, indexes::Index, prelude::*, schema::indexes};
 
 /// The part of a list to return.
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -19,6 +20,6 @@ pub struct Window {
 
 /// Every index, unlisted ones too: the global one, and then the newest first.
 pub async fn indexes(conn: &mut Conn, window: Window) -> Result<Vec<Index>, StoreError> {
-    let all = sql("SELECT * FROM indexes ORDER BY is_global DESC, number DESC LIMIT $1 OFFSET $2");
-    all.bind(window.limit).bind(window.offset).all(conn).await
+    let ordered = indexes::table.order((indexes::is_global.desc(), indexes::number.desc()));
+    Ok(ordered.limit(window.limit).offset(window.offset).select(Index::as_select()).load(conn).await?)
 }

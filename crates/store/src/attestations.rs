@@ -1,37 +1,46 @@
-//! Which snapshots are attested, and which are owed it. [`crate::batches`] moves them from one to the other.
+//! Which snapshots are attested, and which are waiting to be. [`crate::batches`] moves them from one to the other.
 
 use serde::Serialize;
 use wuzzy_eas::{Claim, Network, Receipt};
 
-use crate::{Conn, FromRow, Row, StoreError, provenance, row, sql};
+use crate::{
+    Conn, StoreError,
+    prelude::*,
+    provenance::{AttestationStatus, Hashes, Proof},
+    schema::{attestations, documents, snapshots},
+};
 
-row! {
-    /// How far attesting has come. What is sent but not yet confirmed counts as owed; what is revoked, as neither.
-    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-    pub struct Counts {
-        pub attested: i64,
-        pub owed: i64,
-    }
+/// How far attesting has come. What is sent but not yet confirmed counts as waiting, and what is revoked as neither.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Queryable)]
+pub struct Counts {
+    pub attested: i64,
+    pub owed: i64,
 }
 
 /// Counts every snapshot in the store, earlier ones included.
 pub async fn counts(conn: &mut Conn) -> Result<Counts, StoreError> {
-    sql("SELECT count(*) FILTER (WHERE state = 'confirmed') AS attested,
-                (SELECT count(*) FROM snapshots) - count(uid) AS owed
-         FROM attestations")
-    .one(conn)
-    .await
+    let counts = sql!(
+        "SELECT count(*) FILTER (WHERE state = 'confirmed'), (SELECT count(*) FROM snapshots) - count(uid)
+         FROM attestations"
+    );
+    Ok(counts.returning::<(BigInt, BigInt)>().get_result(conn).await?)
 }
 
 /// Counts the pages that one index holds, each by its current snapshot.
 pub async fn counts_in(conn: &mut Conn, index_number: i32) -> Result<Counts, StoreError> {
-    let counts = sql("SELECT attested, owed FROM attestation_counts WHERE index_number = $1");
-    Ok(counts.bind(index_number).optional(conn).await?.unwrap_or_default())
+    let counts = sql!(
+        "SELECT attested, owed FROM attestation_counts WHERE index_number = $index_number",
+        index_number
+    );
+    Ok(counts.returning::<(BigInt, BigInt)>().get_result(conn).await.optional()?.unwrap_or_default())
 }
 
 /// How many snapshots are signed for and not yet confirmed.
 pub async fn pending(conn: &mut Conn) -> Result<i64, StoreError> {
-    sql("SELECT count(*) FROM attestations a JOIN chain_batches b ON b.id = a.batch_id WHERE b.state = 'pending'").value(conn).await
+    let count = sql!(
+        "SELECT count(*) FROM attestations a JOIN chain_batches b ON b.id = a.batch_id WHERE b.state = 'pending'"
+    );
+    Ok(count.returning::<BigInt>().get_result(conn).await?)
 }
 
 /// A snapshot that no batch has taken.
@@ -43,21 +52,18 @@ pub struct Owed {
     pub public: bool,
 }
 
-impl FromRow for Owed {
-    fn from_row(row: &Row) -> Result<Self, StoreError> {
-        let receipt = Receipt { url: row.get("url")?, provenance: provenance::unattested(row)? };
-        Ok(Self { snapshot_id: row.get("id")?, claim: receipt.claim(), public: row.get("public")? })
-    }
+fn claim(url: String, hashes: &Hashes) -> Result<Claim, StoreError> {
+    Ok(Receipt { url, provenance: hashes.unattested()? }.claim())
 }
 
-/// Splits what is owed in two: public pages with URLs of at most so many bytes, and all others.
+/// Splits the unattested snapshots in two: public pages with URLs of at most so many bytes, and all others.
 #[derive(Debug, Clone, Copy)]
 pub enum Share {
     PublicUpTo(i32),
     AllButPublicUpTo(i32),
 }
 
-/// The oldest `limit` snapshots of a share that come after the id `after`, and are owed an attestation on `chain`.
+/// The oldest `limit` snapshots of a share that come after the id `after`, and lack an attestation on `chain`.
 /// One on its test chain was only a rehearsal, and does not count.
 pub async fn owed(
     conn: &mut Conn,
@@ -66,35 +72,48 @@ pub async fn owed(
     after: i64,
     limit: i64,
 ) -> Result<Vec<Owed>, StoreError> {
+    #[derive(QueryableByName)]
+    #[diesel(table_name = documents)]
+    struct Row {
+        #[diesel(sql_type = BigInt)]
+        snapshot_id: i64,
+        url: String,
+        #[diesel(embed)]
+        hashes: Hashes,
+        #[diesel(sql_type = Bool)]
+        public: bool,
+    }
     let (Share::PublicUpTo(url_bytes) | Share::AllButPublicUpTo(url_bytes)) = share;
-    sql("SELECT s.id, d.url, s.protocol, s.protocol_version, s.content_hash, s.raw_hash, s.fetched_at, p.public
+    let rows = sql!("SELECT s.id AS snapshot_id, d.url, s.protocol, s.protocol_version, s.content_hash, s.raw_hash, s.fetched_at, p.public
          FROM snapshots s
          JOIN documents d ON d.id = s.document_id,
          LATERAL (SELECT count(*) > 0 AS public FROM public_documents WHERE id = s.document_id) p
-         WHERE s.id > $1
-           AND NOT EXISTS (SELECT FROM attestations a WHERE a.snapshot_id = s.id AND a.snapshot_id > $1
-                           AND (a.state <> 'confirmed' OR a.batch_id NOT IN (SELECT id FROM chain_batches WHERE chain_id = $5)))
-           AND (p.public AND octet_length(d.url) <= $2) = $3
-         ORDER BY s.id LIMIT $4")
-    .bind(after)
-    .bind(url_bytes)
-    .bind(matches!(share, Share::PublicUpTo(_)))
-    .bind(limit)
-    .bind(chain.test_chain().map(|test| test.chain_id().cast_signed()))
-    .all(conn)
-    .await
+         WHERE s.id > $after
+           AND NOT EXISTS (SELECT FROM attestations a WHERE a.snapshot_id = s.id AND a.snapshot_id > $after
+                           AND (a.state <> 'confirmed'
+                                OR a.batch_id NOT IN (SELECT id FROM chain_batches WHERE chain_id = $test_chain)))
+           AND (p.public AND octet_length(d.url) <= $url_bytes) = $wants_public
+         ORDER BY s.id LIMIT $limit", after, url_bytes, limit,
+    wants_public = matches!(share, Share::PublicUpTo(_)),
+    test_chain = chain.test_chain().map(|test| test.chain_id().cast_signed()),
+);
+    let snapshot = |Row { snapshot_id, url, hashes, public }| {
+        Ok(Owed { snapshot_id, claim: claim(url, &hashes)?, public })
+    };
+    rows.load(conn).await?.into_iter().map(snapshot).collect()
 }
 
 /// The claims of a batch, in its order.
 pub async fn claims_in(conn: &mut Conn, batch_id: i64) -> Result<Vec<Claim>, StoreError> {
-    let rows =
-        sql("SELECT s.id, d.url, s.protocol, s.protocol_version, s.content_hash, s.raw_hash, s.fetched_at,
-                           a.merkle_proof IS NULL AS public
-                    FROM attestations a
-                    JOIN snapshots s ON s.id = a.snapshot_id
-                    JOIN documents d ON d.id = s.document_id
-                    WHERE a.batch_id = $1 ORDER BY a.position");
-    Ok(rows.bind(batch_id).all::<Owed>(conn).await?.into_iter().map(|owed| owed.claim).collect())
+    let rows: Vec<(String, Hashes)> = attestations::table
+        .inner_join(snapshots::table.on(snapshots::id.eq(attestations::snapshot_id)))
+        .inner_join(documents::table.on(documents::id.eq(snapshots::document_id)))
+        .filter(attestations::batch_id.eq(batch_id))
+        .order(attestations::position)
+        .select((documents::url, Hashes::as_select()))
+        .load(conn)
+        .await?;
+    rows.into_iter().map(|(url, hashes)| claim(url, &hashes)).collect()
 }
 
 /// One snapshot as the operator sees it. Unlike a result, its receipt names a revoked attestation too.
@@ -109,53 +128,61 @@ pub struct Record {
     pub revoked: bool,
 }
 
-impl FromRow for Record {
-    fn from_row(row: &Row) -> Result<Self, StoreError> {
-        let state: String = row.get("state")?;
-        let provenance =
-            if state == "owed" { provenance::unattested(row) } else { provenance::anchored(row) }?;
-        Ok(Self {
-            snapshot_id: row.get("snapshot_id")?,
-            receipt: Receipt { url: row.get("url")?, provenance },
-            format: row.get("format")?,
-            withdrawn: row.get("withdrawn")?,
-            revoked: state == "revoked",
-        })
-    }
-}
-
 /// The snapshot of a URL with this number, or else its current one.
 pub async fn find(conn: &mut Conn, url: &str, number: Option<i32>) -> Result<Option<Record>, StoreError> {
-    sql("SELECT p.*, d.url, s.format, d.withdrawn_at IS NOT NULL AS withdrawn
+    #[derive(QueryableByName)]
+    #[diesel(table_name = snapshots)]
+    struct Row {
+        #[diesel(embed)]
+        proof: Proof,
+        format: String,
+        #[diesel(sql_type = Bool)]
+        withdrawn: bool,
+    }
+    let found = sql!(
+        "SELECT p.*, s.format, d.withdrawn_at IS NOT NULL AS withdrawn
          FROM documents d
-         JOIN snapshots s ON s.document_id = d.id AND coalesce(s.number = $2, s.id = d.snapshot_id)
+         JOIN snapshots s ON s.document_id = d.id AND coalesce(s.number = $number, s.id = d.snapshot_id)
          JOIN snapshot_proofs p ON p.snapshot_id = s.id
-         WHERE d.url = $1")
-    .bind(url)
-    .bind(number)
-    .optional(conn)
-    .await
+         WHERE d.url = $url",
+        url,
+        number
+    );
+    let Some(Row { proof, format, withdrawn }) = found.get_result(conn).await.optional()? else {
+        return Ok(None);
+    };
+    Ok(Some(Record {
+        snapshot_id: proof.snapshot_id,
+        receipt: Receipt { url: url.to_owned(), provenance: proof.provenance_even_if_revoked()? },
+        format,
+        withdrawn,
+        revoked: proof.status == AttestationStatus::Revoked,
+    }))
 }
 
-/// Selects the other confirmed snapshots under the same root as `$1`.
-const NEIGHBOURS: &str = "SELECT other.snapshot_id FROM attestations one JOIN attestations other USING (batch_id, uid)
-                          WHERE one.snapshot_id = $1 AND other.snapshot_id <> $1 AND other.state = 'confirmed'";
+/// Selects the other confirmed snapshots under the same root as `$snapshot_id`.
+const NEIGHBOURS: &str = "
+    SELECT other.snapshot_id FROM attestations one JOIN attestations other USING (batch_id, uid)
+    WHERE one.snapshot_id = $snapshot_id AND other.snapshot_id <> $snapshot_id AND other.state = 'confirmed'";
 
 /// How many other snapshots share this one's attestation.
 pub async fn neighbours(conn: &mut Conn, snapshot_id: i64) -> Result<i64, StoreError> {
-    sql(format!("SELECT count(*) FROM ({NEIGHBOURS}) n")).bind(snapshot_id).value(conn).await
+    Ok(sql!("SELECT count(*) FROM ({NEIGHBOURS}) n", snapshot_id)
+        .returning::<BigInt>()
+        .get_result(conn)
+        .await?)
 }
 
-/// Records that a snapshot's attestation is revoked. Those that shared it were not at fault, and are owed another.
+/// Records that a snapshot's attestation is revoked. Those that shared it were not at fault, and are queued for another.
 pub async fn mark_revoked(conn: &mut Conn, snapshot_id: i64) -> Result<(), StoreError> {
-    sql(format!(
-        "WITH owed_again AS (DELETE FROM attestations WHERE snapshot_id IN ({NEIGHBOURS}))
-         UPDATE attestations SET state = 'revoked' WHERE snapshot_id = $1 AND state = 'confirmed'"
-    ))
-    .bind(snapshot_id)
+    sql!(
+        "WITH queued_again AS (DELETE FROM attestations WHERE snapshot_id IN ({NEIGHBOURS}))
+         UPDATE attestations SET state = 'revoked' WHERE snapshot_id = $snapshot_id AND state = 'confirmed'",
+        snapshot_id
+    )
     .execute(conn)
-    .await
-    .map(drop)
+    .await?;
+    Ok(())
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! Backups: gzipped SQL, written by `pg_dump` and read by `psql`, which come with the built-in database.
 
+mod portable;
+
 use std::{
     fs::File,
     io::{self, BufRead, BufReader, BufWriter, Read, Write},
@@ -9,7 +11,8 @@ use std::{
 
 use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
 
-use crate::{Db, StoreError, sql};
+use self::portable::Pgvector;
+use crate::{Db, StoreError, prelude::*, server_checks::check_pgvector};
 
 /// Compressing is most of a backup's work. zlib-rs at this level makes a file as small as `pg_dump`'s own
 /// level 3 does, in under half the time; its level 1 makes one 40% larger.
@@ -40,11 +43,14 @@ pub fn write(db: &Db, programs: &Path, path: &Path) -> Result<(), StoreError> {
 
 /// Fills an empty database from a backup: all of it, or on any fault none of it.
 pub async fn restore(db: &Db, programs: &Path, path: &Path) -> Result<(), StoreError> {
-    let has_tables = sql("SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema())");
-    if has_tables.value(&mut *db.conn().await?).await? {
+    let conn = &mut db.conn().await?;
+    check_pgvector(conn).await?;
+    let has_tables = sql!("SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema())");
+    if has_tables.returning::<Bool>().get_result(conn).await? {
         let problem = "this database is not empty; restore into a new WUZZY_HOME or a new DATABASE_URL";
         return Err(StoreError::Setup(problem.to_owned()));
     }
+    let pgvector = Pgvector::installed(conn).await?;
     let unreadable = |cause: io::Error| {
         StoreError::Setup(format!(
             "cannot read {}: {cause}; give a whole file from `wuzzy-cli backup`",
@@ -57,7 +63,8 @@ pub async fn restore(db: &Db, programs: &Path, path: &Path) -> Result<(), StoreE
         .stdin(Stdio::piped())
         .stdout(Stdio::null());
     let mut psql = start("psql", &mut psql)?;
-    let sent = send_in_one_transaction(backup, BufWriter::new(psql.stdin.take().expect("stdin is piped")));
+    let input = BufWriter::new(psql.stdin.take().expect("stdin is piped"));
+    let sent = send_in_one_transaction(backup, pgvector.as_ref(), input);
     let ended = finished("psql", psql.wait_with_output());
     match sent {
         // A closed pipe means that psql stopped first, and it says why.
@@ -73,16 +80,13 @@ fn pack(dump: impl Read, file: &File) -> io::Result<()> {
 }
 
 /// The `COMMIT` follows only a file that was read to its checksum.
-fn send_in_one_transaction(backup: impl BufRead, mut psql: impl Write) -> io::Result<()> {
+fn send_in_one_transaction(
+    backup: impl BufRead,
+    pgvector: Option<&Pgvector>,
+    mut psql: impl Write,
+) -> io::Result<()> {
     psql.write_all(b"BEGIN;\n")?;
-    for line in backup.split(b'\n') {
-        let line = line?;
-        // Servers before version 17 do not know this setting.
-        if line != b"SET transaction_timeout = 0;" {
-            psql.write_all(&line)?;
-            psql.write_all(b"\n")?;
-        }
-    }
+    portable::copy(backup, pgvector, &mut psql)?;
     psql.write_all(b"COMMIT;\nANALYZE;\n")?;
     psql.flush()
 }

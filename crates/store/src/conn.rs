@@ -1,4 +1,4 @@
-//! diesel-async's connection, changed to prepare each statement only once.
+//! diesel-async's connection, changed to prepare each statement only once and to know when one was abandoned.
 
 use diesel::{
     ConnectionResult, QueryResult,
@@ -8,6 +8,7 @@ use diesel::{
 };
 use diesel_async::{
     AnsiTransactionManager, AsyncConnection, AsyncConnectionCore, AsyncPgConnection, SimpleAsyncConnection,
+    pooled_connection::PoolableConnection,
 };
 
 /// An insert of many rows has another text for each number of rows, so only short ones stay prepared.
@@ -16,11 +17,31 @@ const MOST_PARAMETERS_TO_CACHE: usize = 32;
 /// A connection, pooled or inside a transaction.
 pub struct Conn {
     pub(crate) inner: AsyncPgConnection,
+    /// Still set after a statement whose future was dropped before the answer came.
+    is_awaiting_answer: bool,
+}
+
+impl Conn {
+    pub(crate) fn new(inner: AsyncPgConnection) -> Self {
+        Self { inner, is_awaiting_answer: false }
+    }
+
+    /// Whether it is open, outside any transaction, and not busy with a statement.
+    pub(crate) fn is_reusable(&mut self) -> bool {
+        !self.is_awaiting_answer && !self.inner.is_broken()
+    }
+}
+
+async fn flag_until_answered<T>(is_awaiting_answer: &mut bool, answer: impl Future<Output = T>) -> T {
+    *is_awaiting_answer = true;
+    let answer = answer.await;
+    *is_awaiting_answer = false;
+    answer
 }
 
 impl SimpleAsyncConnection for Conn {
     async fn batch_execute(&mut self, statements: &str) -> QueryResult<()> {
-        self.inner.batch_execute(statements).await
+        flag_until_answered(&mut self.is_awaiting_answer, self.inner.batch_execute(statements)).await
     }
 }
 
@@ -37,7 +58,8 @@ impl AsyncConnectionCore for Conn {
         T: AsQuery + 'query,
         T::Query: QueryFragment<Pg> + QueryId + 'query,
     {
-        self.inner.load(CachedByText(source.as_query()))
+        let rows = self.inner.load(CachedByText(source.as_query()));
+        Box::pin(flag_until_answered(&mut self.is_awaiting_answer, rows))
     }
 
     fn execute_returning_count<'conn, 'query, T>(
@@ -47,7 +69,8 @@ impl AsyncConnectionCore for Conn {
     where
         T: QueryFragment<Pg> + QueryId + 'query,
     {
-        self.inner.execute_returning_count(CachedByText(source))
+        let count = self.inner.execute_returning_count(CachedByText(source));
+        Box::pin(flag_until_answered(&mut self.is_awaiting_answer, count))
     }
 }
 
@@ -55,7 +78,7 @@ impl AsyncConnection for Conn {
     type TransactionManager = AnsiTransactionManager;
 
     async fn establish(url: &str) -> ConnectionResult<Self> {
-        Ok(Self { inner: AsyncPgConnection::establish(url).await? })
+        AsyncPgConnection::establish(url).await.map(Self::new)
     }
 
     fn transaction_state(&mut self) -> &mut AnsiTransactionManager {

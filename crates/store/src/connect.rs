@@ -10,7 +10,7 @@ use rustls::{
     pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
 };
 use rustls_platform_verifier::BuilderVerifierExt;
-use tokio_postgres::config::Host;
+use tokio_postgres::{Client, Connection, Socket, config::Host, tls::MakeTlsConnect};
 use tokio_postgres_rustls::MakeRustlsConnect;
 use wuzzy_settings::SettingError;
 
@@ -21,10 +21,13 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 /// How long a server that has vanished from the network can keep a request waiting.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(20);
 
+/// The future that carries a client's traffic.
+type Driver = Connection<Socket, <MakeRustlsConnect as MakeTlsConnect<Socket>>::Stream>;
+
 #[derive(Clone)]
 pub(crate) struct Target {
     /// The setting that named the server, for messages.
-    setting: &'static str,
+    pub setting: &'static str,
     config: tokio_postgres::Config,
     tls: MakeRustlsConnect,
     /// The `sslrootcert` to verify the server by, if it is to be verified.
@@ -70,21 +73,44 @@ impl Target {
     }
 
     pub async fn connect(&self) -> Result<Conn, StoreError> {
+        self.connect_as(async |client, driver| {
+            let connected = AsyncPgConnection::try_from_client_and_connection(client, driver).await;
+            connected.map(Conn::new).map_err(|error| error.to_string())
+        })
+        .await
+    }
+
+    /// A connection on which nothing has been set.
+    pub async fn bare_client(&self) -> Result<Client, StoreError> {
+        self.connect_as(async |client, driver| {
+            tokio::spawn(driver);
+            Ok(client)
+        })
+        .await
+    }
+
+    async fn connect_as<T>(
+        &self,
+        finish: impl AsyncFnOnce(Client, Driver) -> Result<T, String>,
+    ) -> Result<T, StoreError> {
         let attempt = async {
             let (client, driver) = self.config.connect(self.tls.clone()).await.map_err(|error| {
                 let cause = std::error::Error::source(&error).map(ToString::to_string);
                 cause.unwrap_or_else(|| error.to_string())
             })?;
-            let inner = AsyncPgConnection::try_from_client_and_connection(client, driver).await;
-            Ok(Conn { inner: inner.map_err(|error| error.to_string())? })
+            finish(client, driver).await
         };
         let outcome = tokio::time::timeout(CONNECT_TIMEOUT, attempt).await;
-        outcome.unwrap_or_else(|_| Err("it did not answer".to_owned())).map_err(|cause| {
-            let ((host, port), setting) = (self.host_and_port(), self.setting);
-            StoreError::Unavailable(format!(
-                "cannot connect to Postgres at {host}:{port}: {cause}; start it, or check {setting}"
-            ))
-        })
+        outcome
+            .unwrap_or_else(|_| Err("it did not answer".to_owned()))
+            .map_err(|cause| self.unreachable(&cause))
+    }
+
+    pub fn unreachable(&self, cause: &str) -> StoreError {
+        let ((host, port), setting) = (self.host_and_port(), self.setting);
+        StoreError::Unavailable(format!(
+            "cannot connect to Postgres at {host}:{port}: {cause}; start it, or check {setting}"
+        ))
     }
 
     /// The same server as Postgres's own programs take it. An argument would show the password in `ps`.

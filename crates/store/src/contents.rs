@@ -2,20 +2,18 @@
 
 use wuzzy_eas::Provenance;
 
-use crate::{Conn, FromRow, Row, StoreError, provenance::malformed, row, sql};
+use crate::{Conn, StoreError, columns::malformed, prelude::*, provenance::Proof, schema::snapshots};
 
-row! {
-    /// A snapshot that answers one item of a request.
-    #[derive(Debug, Clone)]
-    pub struct Found {
-        /// The item's position: the URLs from 1, then the hashes.
-        pub item: i64,
-        /// 1 for the item's newest snapshot.
-        pub recency: i64,
-        pub snapshot_id: i64,
-        /// The size of its markdown.
-        pub bytes: i32,
-    }
+/// A snapshot that answers one item of a request.
+#[derive(Debug, Clone, Queryable)]
+pub struct Found {
+    /// The item's position: the URLs from 1, then the hashes.
+    pub item: i64,
+    /// 1 for the item's newest snapshot.
+    pub recency: i64,
+    pub snapshot_id: i64,
+    /// The size of its markdown.
+    pub bytes: i32,
 }
 
 /// The newest `each` snapshots of each URL and with each content hash, by item and then newest first.
@@ -29,30 +27,25 @@ pub async fn find(
     content_hashes: &[&[u8]],
     each: i64,
 ) -> Result<Vec<Found>, StoreError> {
-    sql("WITH named AS (
+    let found = sql!("WITH named AS (
              SELECT item, coalesce(
-                 (SELECT id FROM documents d JOIN memberships m ON m.document_id = d.id AND m.index_number = $1
+                 (SELECT id FROM documents d JOIN memberships m ON m.document_id = d.id AND m.index_number = $index_number
                   WHERE d.url = u.url AND d.withdrawn_at IS NULL),
-                 (SELECT document_id FROM paid_urls p WHERE p.index_number = $1 AND p.url = u.url)) AS document_id
-             FROM unnest($2) WITH ORDINALITY u (url, item)),
+                 (SELECT document_id FROM paid_urls p WHERE p.index_number = $index_number AND p.url = u.url)) AS document_id
+             FROM unnest($urls::text[]) WITH ORDINALITY u (url, item)),
          matching AS (
              SELECT item, s.id, s.document_id, octet_length(s.markdown) AS bytes
              FROM named JOIN snapshots s USING (document_id)
              UNION ALL
-             SELECT cardinality($2) + item, s.id, s.document_id, octet_length(s.markdown)
-             FROM unnest($3) WITH ORDINALITY h (content_hash, item) JOIN snapshots s USING (content_hash)),
+             SELECT cardinality($urls) + item, s.id, s.document_id, octet_length(s.markdown)
+             FROM unnest($content_hashes::bytea[]) WITH ORDINALITY h (content_hash, item) JOIN snapshots s USING (content_hash)),
          held AS (
              SELECT item, row_number() OVER (PARTITION BY item ORDER BY s.id DESC) AS recency, s.id AS snapshot_id, bytes
              FROM matching s
              JOIN documents d ON d.id = s.document_id AND d.withdrawn_at IS NULL
-             JOIN memberships m ON m.document_id = d.id AND m.index_number = $1)
-         SELECT * FROM held WHERE recency <= $4 ORDER BY item, recency")
-    .bind(index_number)
-    .bind(urls)
-    .bind(content_hashes)
-    .bind(each)
-    .all(conn)
-    .await
+             JOIN memberships m ON m.document_id = d.id AND m.index_number = $index_number)
+         SELECT * FROM held WHERE recency <= $each ORDER BY item, recency", index_number, urls, content_hashes, each);
+    Ok(found.returning::<(BigInt, BigInt, BigInt, Integer)>().load(conn).await?)
 }
 
 /// One snapshot in full.
@@ -69,28 +62,34 @@ pub struct Snapshot {
     pub provenance: Provenance,
 }
 
-impl FromRow for Snapshot {
-    fn from_row(row: &Row) -> Result<Self, StoreError> {
-        Ok(Self {
-            url: row.get("url")?,
-            title: row.get("title")?,
-            markdown: String::from_utf8(row.get("markdown")?).map_err(|_| malformed("markdown"))?,
-            snapshot: row.get("number")?,
-            current: row.get("current")?,
-            provenance: Provenance::from_row(row)?,
-        })
-    }
+#[derive(QueryableByName)]
+#[diesel(table_name = snapshots)]
+struct SnapshotRow {
+    #[diesel(sql_type = Text)]
+    url: String,
+    title: Option<String>,
+    markdown: Vec<u8>,
+    number: i32,
+    #[diesel(sql_type = Bool)]
+    current: bool,
+    #[diesel(embed)]
+    proof: Proof,
 }
 
 /// These snapshots, in this order.
 pub async fn load(conn: &mut Conn, snapshot_ids: &[i64]) -> Result<Vec<Snapshot>, StoreError> {
-    sql("SELECT p.*, d.url, s.title, s.markdown, s.number, s.id = d.snapshot_id AS current
-         FROM unnest($1) WITH ORDINALITY wanted (id, position)
+    let rows = sql!(
+        "SELECT p.*, d.url, s.title, s.markdown, s.number, s.id = d.snapshot_id AS current
+         FROM unnest($snapshot_ids::bigint[]) WITH ORDINALITY wanted (id, position)
          JOIN snapshots s USING (id)
          JOIN documents d ON d.id = s.document_id
          JOIN snapshot_proofs p ON p.snapshot_id = s.id
-         ORDER BY wanted.position")
-    .bind(snapshot_ids)
-    .all(conn)
-    .await
+         ORDER BY wanted.position",
+        snapshot_ids
+    );
+    let snapshot = |SnapshotRow { url, title, markdown, number, current, proof }| {
+        let markdown = String::from_utf8(markdown).map_err(|_| malformed("markdown"))?;
+        Ok(Snapshot { url, title, markdown, snapshot: number, current, provenance: proof.provenance()? })
+    };
+    rows.load(conn).await?.into_iter().map(snapshot).collect()
 }

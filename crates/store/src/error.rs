@@ -15,7 +15,7 @@ pub enum StoreError {
 }
 
 impl StoreError {
-    /// Whether the fault is a passing one, which a caller may wait out.
+    /// Whether the fault is transient, so that a caller may wait and try again.
     pub fn is_unavailable(&self) -> bool {
         matches!(self, Self::Unavailable(_))
     }
@@ -29,16 +29,16 @@ impl StoreError {
 impl From<DieselError> for StoreError {
     fn from(error: DieselError) -> Self {
         // Lost connections, deadlocks and serialization failures, exhausted resources, shutdowns and timeouts.
-        const PASSING_CLASSES: [&str; 4] = ["08", "40", "53", "57"];
-        let passing = match &error {
+        const TRANSIENT_CLASSES: [&str; 4] = ["08", "40", "53", "57"];
+        let is_transient = match &error {
             DieselError::DatabaseError(DatabaseErrorKind::UnableToSendCommand, _) => true,
-            DieselError::DatabaseError(_, details) => details
-                .sqlstate()
-                .is_some_and(|code| PASSING_CLASSES.iter().any(|class| code.to_string().starts_with(class))),
+            DieselError::DatabaseError(_, details) => details.sqlstate().is_some_and(|code| {
+                TRANSIENT_CLASSES.iter().any(|class| code.to_string().starts_with(class))
+            }),
             DieselError::BrokenTransactionManager | DieselError::RollbackErrorOnCommit { .. } => true,
             _ => false,
         };
-        if passing {
+        if is_transient {
             Self::Unavailable(format!("the database is unavailable: {error}"))
         } else {
             Self::Query(error)

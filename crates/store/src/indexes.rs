@@ -7,7 +7,7 @@ pub mod progress;
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
-use crate::{Conn, StoreError, row, sql, text_enum};
+use crate::{Conn, StoreError, prelude::*, schema::indexes, text_enum};
 
 text_enum! {
     /// Whether the catalog shows an index to everyone.
@@ -19,32 +19,31 @@ text_enum! {
     pub enum ReadPolicy { Open = "open", Allowlist = "allowlist" }
 }
 
-row! {
-    /// A row of `indexes`.
-    #[derive(Debug, Clone)]
-    pub struct Index {
-        pub id: Uuid,
-        /// The key that other tables use. It is never shown, since it counts private indexes too.
-        pub number: i32,
-        pub slug: String,
-        pub name: String,
-        /// A lower-case wallet address.
-        pub owner: String,
-        pub visibility: Visibility,
-        pub read_policy: ReadPolicy,
-        /// Wallets that may read it, beside the owner.
-        pub allowlist: Vec<String>,
-        pub page_cap: Option<i32>,
-        pub is_global: bool,
-        /// A payment created it, so its owner and allowlist hold even with the meter off.
-        pub paid: bool,
-        pub created_at: DateTime<Utc>,
-    }
+/// A row of `indexes`.
+#[derive(Debug, Clone, Queryable, Selectable)]
+#[diesel(table_name = indexes)]
+pub struct Index {
+    pub id: Uuid,
+    /// The key that other tables use. It is never shown, since it counts private indexes too.
+    pub number: i32,
+    pub slug: String,
+    pub name: String,
+    /// A lower-case wallet address.
+    pub owner: String,
+    pub visibility: Visibility,
+    pub read_policy: ReadPolicy,
+    /// Wallets that may read it, beside the owner.
+    pub allowlist: Vec<String>,
+    pub page_cap: Option<i32>,
+    pub is_global: bool,
+    /// A payment created it, so its owner and allowlist hold even with the meter off.
+    pub paid: bool,
+    pub created_at: DateTime<Utc>,
 }
 
 /// The operator's index, which a request without an index means.
 pub async fn global(conn: &mut Conn) -> Result<Index, StoreError> {
-    sql("SELECT * FROM indexes WHERE is_global").one(conn).await
+    Ok(indexes::table.filter(indexes::is_global).select(Index::as_select()).get_result(conn).await?)
 }
 
 /// The index with this id or slug.
@@ -52,22 +51,22 @@ pub async fn find(conn: &mut Conn, reference: &str) -> Result<Option<Index>, Sto
     if reference.contains('\0') {
         return Ok(None);
     }
+    let (id, slug) = (Uuid::parse_str(reference.trim()).ok(), reference.trim().to_ascii_lowercase());
+    let named = indexes::table.filter(indexes::id.nullable().eq(id).or(indexes::slug.eq(slug)));
+    let found: Vec<Index> = named.select(Index::as_select()).load(conn).await?;
     // An id wins over a slug that is spelt like one.
-    sql("SELECT * FROM indexes WHERE id = $1 OR slug = $2 ORDER BY id = $1 DESC LIMIT 1")
-        .bind(Uuid::parse_str(reference.trim()).ok())
-        .bind(reference.trim().to_ascii_lowercase())
-        .optional(conn)
-        .await
+    Ok(found.into_iter().max_by_key(|index| Some(index.id) == id))
 }
 
 /// Adds documents to an index, and returns how many were new to it.
 pub async fn join(conn: &mut Conn, index_number: i32, document_ids: &[i64]) -> Result<usize, StoreError> {
-    sql("INSERT INTO memberships (index_number, document_id)
-         SELECT $1, id FROM unnest($2) id ORDER BY id ON CONFLICT DO NOTHING")
-    .bind(index_number)
-    .bind(document_ids)
-    .execute(conn)
-    .await
+    let insert = sql!(
+        "INSERT INTO memberships (index_number, document_id)
+         SELECT $index_number, id FROM unnest($document_ids::bigint[]) id ORDER BY id ON CONFLICT DO NOTHING",
+        index_number,
+        document_ids
+    );
+    Ok(insert.execute(conn).await?)
 }
 
 /// Gives the global index the slug and owner that the operator has set, if any.
@@ -79,9 +78,13 @@ pub(crate) async fn configure_global(
     if slug.is_none() && owner.is_none() {
         return Ok(());
     }
-    let update = sql("UPDATE indexes SET slug = coalesce($1, slug), owner = coalesce($2, owner)
-                      WHERE is_global AND (slug <> $1 OR owner <> $2)");
-    match update.bind(slug).bind(owner).execute(conn).await {
+    let update = sql!(
+        "UPDATE indexes SET slug = coalesce($slug, slug), owner = coalesce($owner, owner)
+         WHERE is_global AND (slug <> $slug OR owner <> $owner)",
+        slug,
+        owner
+    );
+    match update.execute(conn).await.map_err(StoreError::from) {
         Err(error) if error.is_unique_violation() => Err(StoreError::Setup(
             "WUZZY_GLOBAL_INDEX_SLUG: another index has that slug; choose another".to_owned(),
         )),

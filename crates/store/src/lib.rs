@@ -10,6 +10,8 @@ mod connect;
 mod error;
 mod pool;
 mod positional;
+mod readiness;
+mod server_checks;
 mod text_enum;
 
 pub mod admin;
@@ -33,6 +35,7 @@ pub mod payment_lease;
 pub mod provenance;
 pub mod schema;
 pub mod statement;
+pub mod status;
 pub mod url_leases;
 pub mod vector_types;
 pub mod work;
@@ -45,6 +48,7 @@ pub use error::StoreError;
 pub use inventory;
 pub use pool::{Db, PooledConn};
 pub use positional::{FromRow, Row, Sql, sql};
+pub use readiness::{NotReady, Readiness};
 pub use statement::SqlValue;
 pub use vector_types::{HalfVector, SparseVector};
 #[cfg(feature = "built-in-db")]

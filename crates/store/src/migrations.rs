@@ -5,7 +5,7 @@ use diesel_async::async_connection_wrapper::AsyncConnectionWrapper;
 use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 use serde::Serialize;
 
-use crate::{Conn, Db, StoreError, blocking::blocking, functions, prelude::*};
+use crate::{Conn, Db, StoreError, blocking::blocking, functions, prelude::*, server_checks::check_pgvector};
 
 const MIGRATIONS: EmbeddedMigrations = embed_migrations!("migrations");
 
@@ -44,11 +44,7 @@ pub async fn show(db: &Db) -> Result<Vec<Migration>, StoreError> {
 
 /// Applies the migrations that are pending and any SQL functions that have changed. Returns the migrations' versions.
 pub async fn run(db: &Db) -> Result<Vec<String>, StoreError> {
-    let has_pgvector = sql!("SELECT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'vector')");
-    if !has_pgvector.returning::<Bool>().get_result::<bool>(&mut *db.conn().await?).await? {
-        let problem = "this Postgres has no pgvector extension; install pgvector 0.8 or later on the server";
-        return Err(StoreError::Setup(problem.to_owned()));
-    }
+    check_pgvector(&mut *db.conn().await?).await?;
     let apply = |conn: &mut Harness| {
         Ok(conn.run_pending_migrations(MIGRATIONS)?.iter().map(ToString::to_string).collect())
     };
@@ -59,9 +55,18 @@ pub async fn run(db: &Db) -> Result<Vec<String>, StoreError> {
     Ok(applied)
 }
 
-/// Undoes the newest migration, with the data in what it created, and returns its version.
-pub async fn revert(db: &Db) -> Result<String, StoreError> {
+/// Undoes the newest migration, and returns its version. That can drop tables, columns and rows, so a store
+/// that holds any data is refused unless `may_destroy_data`.
+pub async fn revert(db: &Db, may_destroy_data: bool) -> Result<String, StoreError> {
     let mut conn = lock(db).await?;
+    let at_risk = if may_destroy_data { Vec::new() } else { tables_with_data(&mut conn).await? };
+    if !at_risk.is_empty() {
+        return Err(StoreError::Setup(format!(
+            "reverting a migration can destroy data, and this store has some in {}; \
+             make a backup, then run `wuzzy-cli migrate revert --destroy-data`",
+            at_risk.join(", ")
+        )));
+    }
     // They were written for the newest schema.
     if has_table(&mut conn, "sql_functions").await? {
         functions::uninstall_all(&mut conn).await?;
@@ -72,6 +77,7 @@ pub async fn revert(db: &Db) -> Result<String, StoreError> {
 
 /// Succeeds once no migration is pending and the SQL functions are this program's. If `may_run`, it makes that so.
 pub async fn ensure_current(db: &Db, may_run: bool) -> Result<(), StoreError> {
+    check_pgvector(&mut *db.conn().await?).await?;
     let lacking = match show(db).await?.iter().filter(|migration| !migration.applied).count() {
         0 if functions::outdated(&mut *db.conn().await?).await?.is_empty() => return Ok(()),
         0 => "this release's SQL functions".to_owned(),
@@ -83,6 +89,22 @@ pub async fn ensure_current(db: &Db, may_run: bool) -> Result<(), StoreError> {
     Err(StoreError::Setup(format!(
         "the database lacks {lacking}; run `wuzzy-cli migrate`, or set DB_MIGRATIONS_RUN=true"
     )))
+}
+
+/// The tables that hold more than a new store's do.
+async fn tables_with_data(conn: &mut Conn) -> Result<Vec<String>, StoreError> {
+    let query: Option<String> = sql!(
+        "SELECT string_agg(format('SELECT %1$L::text WHERE EXISTS (SELECT FROM %1$I OFFSET %2$s)',
+                                  tablename, (tablename IN ('indexes', 'search_build', 'sign_in_secret'))::integer),
+                           ' UNION ALL ' ORDER BY tablename)
+         FROM pg_tables
+         WHERE schemaname = current_schema() AND tablename NOT IN ('__diesel_schema_migrations', 'sql_functions')"
+    )
+    .returning::<Nullable<Text>>()
+    .get_result(conn)
+    .await?;
+    let Some(query) = query else { return Ok(Vec::new()) };
+    Ok(diesel::dsl::sql::<Text>(&query).load(conn).await?)
 }
 
 async fn has_table(conn: &mut Conn, name: &str) -> Result<bool, StoreError> {

@@ -5,13 +5,27 @@ use std::{
 };
 
 use deadpool::managed::{Manager, Metrics, Object, Pool, PoolError, RecycleError, RecycleResult};
-use diesel_async::{SimpleAsyncConnection, pooled_connection::PoolableConnection};
+use diesel_async::SimpleAsyncConnection;
 use wuzzy_net::Progress;
 
-use crate::{Conn, DatabaseConfig, StoreError, config::Server, connect::Target, indexes, migrations};
+use crate::{
+    Conn, DatabaseConfig, StoreError, config::Server, connect::Target, indexes, migrations,
+    server_checks::check_server,
+};
 
 /// Past this, a caller is refused rather than left to queue.
 const WAIT_FOR_CONNECTION: Duration = Duration::from_secs(5);
+
+/// What every connection runs first.
+///
+/// The check interval makes the server stop a statement soon after its connection closes; not every system has it.
+/// pgvector's names are written without a schema, and some hosts keep it in one that is not on the search path.
+const SESSION: &str = "
+    SET jit = off;
+    SET client_min_messages = warning;
+    SELECT set_config('client_connection_check_interval', '1s', false) WHERE version() LIKE '%linux%';
+    SELECT set_config('search_path', current_setting('search_path') || ', ' || extnamespace::regnamespace, false)
+    FROM pg_extension WHERE extname = 'vector';";
 
 /// A pool of connections to one store. Clones share it.
 #[derive(Clone)]
@@ -21,7 +35,7 @@ impl Db {
     /// Opens the store and checks that it is ready for use, installing, starting and migrating the
     /// built-in database as needed.
     pub async fn open(config: &DatabaseConfig, progress: Progress<'_>) -> Result<Self, StoreError> {
-        let db = Self::open_unchecked(config, progress)?;
+        let db = Self::open_unchecked(config, progress).await?;
         migrations::ensure_current(&db, config.migrate_on_open).await?;
         let (slug, owner) = (config.global_slug.as_deref(), config.operator_wallet.as_deref());
         indexes::configure_global(&mut *db.conn().await?, slug, owner).await?;
@@ -29,9 +43,12 @@ impl Db {
     }
 
     /// Opens the database whatever its schema. Blocks while the built-in one starts.
-    pub fn open_unchecked(config: &DatabaseConfig, progress: Progress) -> Result<Self, StoreError> {
+    pub async fn open_unchecked(config: &DatabaseConfig, progress: Progress<'_>) -> Result<Self, StoreError> {
         let connector = match &config.server {
-            Server::Outside(target) => Connector::new(Target::clone(target)),
+            Server::Outside(target) => {
+                check_server(target).await?;
+                Connector::new(Target::clone(target))
+            }
             #[cfg(feature = "built-in-db")]
             Server::BuiltIn(local) => Connector::built_in(local, progress)?,
         };
@@ -40,9 +57,13 @@ impl Db {
         Ok(Self::pool(connector, config.pool_size))
     }
 
-    /// The streaming replica that searches should read, if one is configured.
-    pub fn replica(config: &DatabaseConfig) -> Option<Self> {
-        config.replica.clone().map(|target| Self::pool(Connector::new(target), config.pool_size))
+    /// The streaming replica that searches should read, if one is configured. It may be down for now.
+    pub async fn replica(config: &DatabaseConfig) -> Result<Option<Self>, StoreError> {
+        let Some(target) = &config.replica else { return Ok(None) };
+        match check_server(target).await {
+            Err(error) if !error.is_unavailable() => Err(error),
+            _ => Ok(Some(Self::pool(Connector::new(target.clone()), config.pool_size))),
+        }
     }
 
     /// Another pool on the same server, whose connections each run `setup` first, such as `SET …`.
@@ -97,9 +118,9 @@ impl DerefMut for PooledConn {
 }
 
 impl Drop for PooledConn {
-    /// A cancelled task can leave a transaction open. Closing the connection now releases its locks.
+    /// A cancelled task can leave a statement running or a transaction open. Closing the connection ends both.
     fn drop(&mut self) {
-        if let Some(conn) = self.0.take_if(|conn| conn.inner.is_broken()) {
+        if let Some(conn) = self.0.take_if(|conn| !conn.is_reusable()) {
             drop(Object::take(conn));
         }
     }
@@ -117,7 +138,7 @@ impl Connector {
     fn new(target: Target) -> Self {
         Self {
             target,
-            session: "SET jit = off; SET client_min_messages = warning;".into(),
+            session: SESSION.into(),
             #[cfg(feature = "built-in-db")]
             built_in: None,
         }
@@ -151,6 +172,6 @@ impl Manager for Connector {
     }
 
     async fn recycle(&self, conn: &mut Conn, _: &Metrics) -> RecycleResult<StoreError> {
-        if conn.inner.is_broken() { Err(RecycleError::message("the connection was lost")) } else { Ok(()) }
+        if conn.is_reusable() { Ok(()) } else { Err(RecycleError::message("the connection was lost")) }
     }
 }

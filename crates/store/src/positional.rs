@@ -150,3 +150,10 @@ macro_rules! row {
         }
     };
 }
+
+impl FromRow for wuzzy_eas::Provenance {
+    fn from_row(row: &Row) -> Result<Self, StoreError> {
+        let proof = <crate::provenance::Proof as diesel::deserialize::QueryableByName<Pg>>::build(&row.0);
+        proof.map_err(DeserializationError)?.provenance()
+    }
+}

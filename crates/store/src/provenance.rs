@@ -1,45 +1,85 @@
 //! The provenance blocks of snapshots, read from the view `snapshot_proofs`.
 
-use diesel::result::Error::DeserializationError;
+use chrono::{DateTime, Utc};
 use wuzzy_eas::{Anchor, H256, Provenance};
 
-use crate::{FromRow, Row, StoreError};
+use crate::{
+    StoreError,
+    columns::{fixed, malformed},
+    prelude::*,
+    schema::{snapshot_proofs, snapshots},
+    text_enum,
+};
 
-/// Reads the columns of `snapshot_proofs`, so that a query can join the view and save a round trip.
-impl FromRow for Provenance {
-    fn from_row(row: &Row) -> Result<Self, StoreError> {
-        // A revoked attestation proves nothing, so results stop pointing at it.
-        let confirmed = row.get::<String, _>("state")? == "confirmed";
-        if confirmed { anchored(row) } else { unattested(row) }
+text_enum! {
+    /// How far a snapshot's attestation has come.
+    pub enum AttestationStatus {
+        /// Not sent yet, or sent and not confirmed.
+        Pending = "owed",
+        Confirmed = "confirmed",
+        Revoked = "revoked",
     }
 }
 
-/// The block with its attestation, even a revoked one.
-pub(crate) fn anchored(row: &Row) -> Result<Provenance, StoreError> {
-    let proof: Option<Vec<u8>> = row.get("merkle_proof")?;
-    Ok(unattested(row)?.anchored(Anchor {
-        uid: bytes(row, "uid")?,
-        chain_id: row.get::<i64, _>("chain_id")?.cast_unsigned(),
-        attester: bytes(row, "attester")?,
-        merkle_proof: proof.map(|proof| proof.chunks_exact(32).map(H256::from_slice).collect()),
-    }))
+/// The columns of `snapshots` that an attestation vouches for.
+#[derive(Debug, Clone, Queryable, QueryableByName, Selectable)]
+#[diesel(table_name = snapshots)]
+pub(crate) struct Hashes {
+    protocol: String,
+    protocol_version: i16,
+    content_hash: Vec<u8>,
+    raw_hash: Vec<u8>,
+    fetched_at: DateTime<Utc>,
 }
 
-/// The block from the columns of `snapshots` alone.
-pub(crate) fn unattested(row: &Row) -> Result<Provenance, StoreError> {
-    let version =
-        row.get::<i16, _>("protocol_version")?.try_into().map_err(|_| malformed("protocol_version"))?;
-    let (content_hash, raw_hash) = (bytes(row, "content_hash")?, bytes(row, "raw_hash")?);
-    Ok(Provenance::unattested(row.get("protocol")?, version, content_hash, raw_hash, row.get("fetched_at")?))
+impl Hashes {
+    pub fn unattested(&self) -> Result<Provenance, StoreError> {
+        Ok(Provenance::unattested(
+            self.protocol.clone(),
+            self.protocol_version.try_into().map_err(|_| malformed("protocol_version"))?,
+            fixed(&self.content_hash, "content_hash")?,
+            fixed(&self.raw_hash, "raw_hash")?,
+            self.fetched_at,
+        ))
+    }
 }
 
-/// A `bytea` column of a fixed length, as a hash or an address.
-pub(crate) fn bytes<T: From<[u8; N]>, const N: usize>(row: &Row, column: &str) -> Result<T, StoreError> {
-    <[u8; N]>::try_from(row.get::<Vec<u8>, _>(column)?).map(T::from).map_err(|_| malformed(column))
+/// A row of `snapshot_proofs`. A query that selects all of the view's columns can hold one with `#[diesel(embed)]`.
+#[derive(Debug, Clone, QueryableByName)]
+#[diesel(table_name = snapshot_proofs)]
+pub struct Proof {
+    pub snapshot_id: i64,
+    #[diesel(column_name = state)]
+    pub status: AttestationStatus,
+    #[diesel(embed)]
+    hashes: Hashes,
+    uid: Option<Vec<u8>>,
+    merkle_proof: Option<Vec<u8>>,
+    chain_id: Option<i64>,
+    attester: Option<Vec<u8>>,
 }
 
-pub(crate) fn malformed(column: &str) -> StoreError {
-    StoreError::Query(DeserializationError(
-        format!("column {column} holds a value that Wuzzy did not write").into(),
-    ))
+impl Proof {
+    /// The block that a result carries. A revoked attestation proves nothing, so it is left out.
+    pub fn provenance(&self) -> Result<Provenance, StoreError> {
+        match self.status {
+            AttestationStatus::Revoked => self.hashes.unattested(),
+            _ => self.provenance_even_if_revoked(),
+        }
+    }
+
+    /// The block that the operator sees.
+    pub(crate) fn provenance_even_if_revoked(&self) -> Result<Provenance, StoreError> {
+        let unattested = self.hashes.unattested()?;
+        let (Some(uid), Some(chain_id), Some(attester)) = (&self.uid, self.chain_id, &self.attester) else {
+            return Ok(unattested);
+        };
+        let hashes = |proof: &Vec<u8>| proof.chunks_exact(32).map(H256::from_slice).collect();
+        Ok(unattested.anchored(Anchor {
+            uid: fixed(uid, "uid")?,
+            chain_id: chain_id.cast_unsigned(),
+            attester: fixed(attester, "attester")?,
+            merkle_proof: self.merkle_proof.as_ref().map(hashes),
+        }))
+    }
 }

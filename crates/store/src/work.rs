@@ -1,4 +1,4 @@
-//! Waking workers. What is owed is always a query; a notification only saves waiting for the next look.
+//! Waking workers. They find their work by a query; a notification only spares them the wait for the next one.
 
 use std::time::Duration;
 
@@ -30,7 +30,7 @@ impl Listener {
             Err(_) => Ok(()),
             Ok(None) => Err(StoreError::Unavailable("the database closed the connection".to_owned())),
             Ok(Some(first)) => {
-                // One look serves all the announcements that are waiting.
+                // One query for work serves all the announcements that are waiting.
                 while let Some(Some(Ok(_))) = heard.next().now_or_never() {}
                 Ok(first.map(drop)?)
             }

@@ -18,7 +18,7 @@ async fn migrations_run_once_under_a_race_and_revert_to_nothing() {
     assert!(all.iter().all(|migration| migration.applied));
 
     for _ in &all {
-        migrations::revert(&db).await.unwrap();
+        migrations::revert(&db, false).await.unwrap();
     }
     assert_eq!(
         test_db.count("pg_tables WHERE schemaname = 'public' AND tablename NOT LIKE '\\_\\_diesel%'"),
@@ -86,27 +86,31 @@ async fn a_cancelled_transaction_releases_its_locks() {
     let (locked, is_locked) = tokio::sync::oneshot::channel();
     let holder = async {
         let hold = async |conn: &mut wuzzy_store::PooledConn| {
-            sql("LOCK indexes").execute(conn).await?;
+            conn.batch_execute("LOCK indexes").await?;
             locked.send(()).unwrap();
             std::future::pending::<Result<(), StoreError>>().await
         };
         db.conn().await?.transaction(hold).await
     };
     tokio::select! { _ = holder => unreachable!(), _ = is_locked => {} }
-    let count = sql("SELECT count(*) FROM indexes").value::<i64>(&mut other);
+    let count = indexes::table.count().get_result::<i64>(&mut other);
     assert_eq!(tokio::time::timeout(wuzzy_testkit::PATIENCE, count).await.unwrap().unwrap(), 1);
 }
 
 #[tokio::test]
-async fn a_lost_connection_is_a_passing_fault() {
+async fn a_lost_connection_is_a_transient_fault() {
     let test_db = TestDb::new();
     let db = open(&test_db).await;
     let mut listener = work::Listener::start(&db).await.unwrap();
     work::announce(&mut db.conn().await.unwrap()).await.unwrap();
     listener.wait(Duration::MAX).await.unwrap();
 
-    let hang_up = sql("SELECT count(pg_terminate_backend(pid)) FROM (SELECT pid FROM pg_stat_activity
-                       WHERE datname = current_database() ORDER BY pid = pg_backend_pid()) ours");
-    assert!(hang_up.execute(&mut db.conn().await.unwrap()).await.unwrap_err().is_unavailable());
+    let hang_up = sql!(
+        "SELECT count(pg_terminate_backend(pid)) FROM (SELECT pid FROM pg_stat_activity
+                       WHERE datname = current_database() ORDER BY pid = pg_backend_pid()) ours"
+    );
+    assert!(
+        StoreError::from(hang_up.execute(&mut db.conn().await.unwrap()).await.unwrap_err()).is_unavailable()
+    );
     assert!(listener.wait(Duration::MAX).await.unwrap_err().is_unavailable());
 }

@@ -2,7 +2,7 @@
 
 use actix_web::{HttpResponse, get, web};
 use prometheus_client::{encoding::text::encode, metrics::gauge::ConstGauge, registry::Registry};
-use wuzzy_pipeline::status;
+use wuzzy_store::status;
 
 use crate::{Api, ApiError, traffic};
 
@@ -13,7 +13,7 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 pub(super) async fn metrics(api: web::Data<Api>) -> Result<HttpResponse, ApiError> {
     let mut registry = Registry::with_prefix("wuzzy");
     traffic::register(&mut registry);
-    let owed = async { status::owed(&mut *api.services.db.conn().await?).await }.await;
+    let owed = async { status::pending(&mut *api.services.db.conn().await?).await }.await;
     let mut gauge = |name, help, value: i64| registry.register(name, help, ConstGauge::new(value));
     gauge("database_up", "Whether the database answered", owed.is_ok().into());
     if let Ok(owed) = owed {

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use actix_web::{get, http::StatusCode, web};
 use chrono::Duration;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use wuzzy_api_types::StatusReport;
 use wuzzy_services::indexes::{self, Sight};
-use wuzzy_store::admin::{self, Window, activity, documents, payments, series, stats};
+use wuzzy_store::admin::{self, Window, activity, document, documents, payments, series, stats};
 
 use crate::{Api, ApiError};
 
@@ -38,6 +38,11 @@ impl Parameters {
 
     fn filter(&self) -> Result<String, ApiError> {
         Ok(self.text("filter")?.unwrap_or_default().to_ascii_lowercase())
+    }
+
+    /// An unknown filter lists everything.
+    fn filter_as<T: DeserializeOwned + Default>(&self) -> Result<T, ApiError> {
+        Ok(serde_json::from_value(self.filter()?.into()).unwrap_or_default())
     }
 
     fn window(&self, usual: i64, most: i64) -> Result<Window, ApiError> {
@@ -77,26 +82,22 @@ pub(super) async fn list_documents(
     api: web::Data<Api>,
     query: web::Query<Parameters>,
 ) -> Reply<documents::Listing> {
-    let (filter, window) = (query.filter()?, query.window(25, MOST_ROWS)?);
+    let (filter, window) = (query.filter_as()?, query.window(25, MOST_ROWS)?);
     let conn = &mut api.services.reads.conn().await?;
     let index_number = match query.text("index")? {
         Some(reference) => Some(indexes::resolve(conn, Some(reference)).await?.number),
         None => None,
     };
-    let selection = documents::Selection {
-        text: query.text("q")?,
-        host: query.text("host")?,
-        index_number,
-        filter: &filter,
-    };
+    let selection =
+        documents::Selection { text: query.text("q")?, host: query.text("host")?, index_number, filter };
     Ok(web::Json(documents::list(conn, &selection, window).await?))
 }
 
 #[get("/documents/{id}")]
-pub(super) async fn one_document(api: web::Data<Api>, id: web::Path<String>) -> Reply<documents::Document> {
+pub(super) async fn one_document(api: web::Data<Api>, id: web::Path<String>) -> Reply<document::Document> {
     let missing = || ApiError::new(StatusCode::NOT_FOUND, "no such document");
     let id = id.parse().map_err(|_| missing())?;
-    documents::find(&mut *api.services.reads.conn().await?, id).await?.map(web::Json).ok_or_else(missing)
+    document::find(&mut *api.services.reads.conn().await?, id).await?.map(web::Json).ok_or_else(missing)
 }
 
 #[get("/activity")]
@@ -106,7 +107,7 @@ pub(super) async fn fetches(
 ) -> Reply<Vec<activity::Fetch>> {
     let (before, limit) = (query.number("before", i64::MAX)?, query.window(50, MOST_ROWS)?.limit);
     Ok(web::Json(
-        activity::list(&mut *api.services.reads.conn().await?, &query.filter()?, before, limit).await?,
+        activity::list(&mut *api.services.reads.conn().await?, query.filter_as()?, before, limit).await?,
     ))
 }
 

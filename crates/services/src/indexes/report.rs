@@ -44,8 +44,12 @@ pub async fn report(
                 progress::failures(conn, index.number, MOST_FAILURES).await?.into_iter().map(failure),
             );
         }
-        let shown =
-            |Outcome { url, state, redirected_to, reason }| UrlOutcome { url, state, redirected_to, reason };
+        let shown = |Outcome { url, state, redirected_to, reason }| UrlOutcome {
+            url,
+            state: state.to_string(),
+            redirected_to,
+            reason,
+        };
         urls = Some(
             progress::outcomes(conn, index.number, offset.into(), PAGE)
                 .await?

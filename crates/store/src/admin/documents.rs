@@ -1,31 +1,17 @@
-//! The list of documents, and all that is known of one.
+//! The list of documents.
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use diesel::dsl::{count, exists, not};
+use serde::{Deserialize, Serialize};
 use wuzzy_eas::{H256, Provenance};
 
-use super::{
-    Window,
-    activity::{self, Fetch},
+use super::Window;
+use crate::{
+    Conn, StoreError,
+    prelude::*,
+    provenance::{AttestationStatus, Proof},
+    schema::{attestations, documents, memberships, snapshots},
 };
-use crate::{Conn, FromRow, Row, StoreError, provenance, row, sql};
-
-/// How many snapshots, and how many fetches, a document is shown with.
-const HISTORY: i64 = 50;
-const PREVIEW_CHARS: usize = 300;
-
-const ATTESTED: &str =
-    "EXISTS (SELECT FROM attestations a WHERE a.snapshot_id = d.snapshot_id AND a.state = 'confirmed')";
-
-/// The columns of a [`Summary`], for documents `d`. `length` refuses a NUL, so any is counted as a space.
-const SUMMARY: &str = r"
-    d.id, d.url, d.checked_at, d.embedded_at, d.withdrawn_at, s.title, p.*,
-    coalesce((SELECT chunk_count FROM chunked_pages c WHERE c.document_id = d.id), 0) AS chunks,
-    length(CASE WHEN position('\x00'::bytea IN s.markdown) = 0 THEN s.markdown
-                ELSE decode(replace(replace(encode(s.markdown, 'escape'), '\\', '/'), '\000', ' '), 'escape') END,
-           'UTF8') AS content_chars";
-const WITH_SNAPSHOT: &str =
-    "JOIN snapshots s ON s.id = d.snapshot_id JOIN snapshot_proofs p ON p.snapshot_id = s.id";
 
 /// Which documents to list. No text in it may hold a NUL.
 #[derive(Debug, Default)]
@@ -35,11 +21,23 @@ pub struct Selection<'a> {
     /// With its port, if it has one.
     pub host: Option<&'a str>,
     pub index_number: Option<i32>,
-    /// `unembedded`, `unattested`, `attested`, `unindexed`, or else all.
-    pub filter: &'a str,
+    pub filter: Filter,
 }
 
-/// A stretch of the list.
+/// The state that listed documents must be in.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Filter {
+    #[default]
+    All,
+    Unembedded,
+    Unattested,
+    Attested,
+    /// Withdrawn from search.
+    Unindexed,
+}
+
+/// One page of the list.
 #[derive(Debug, Serialize)]
 pub struct Listing {
     pub total: i64,
@@ -68,185 +66,114 @@ pub struct Summary {
     pub unindexed_at: Option<DateTime<Utc>>,
 }
 
-impl FromRow for Summary {
-    fn from_row(row: &Row) -> Result<Self, StoreError> {
-        let Provenance { content_hash, attestation_uid, attestation_url, .. } = Provenance::from_row(row)?;
-        let embedded_at: Option<DateTime<Utc>> = row.get("embedded_at")?;
-        let unindexed_at: Option<DateTime<Utc>> = row.get("withdrawn_at")?;
+#[derive(QueryableByName)]
+#[diesel(table_name = documents)]
+pub(super) struct SummaryRow {
+    id: i64,
+    url: String,
+    checked_at: DateTime<Utc>,
+    pub embedded_at: Option<DateTime<Utc>>,
+    withdrawn_at: Option<DateTime<Utc>>,
+    #[diesel(sql_type = Nullable<Text>)]
+    title: Option<String>,
+    #[diesel(embed)]
+    pub proof: Proof,
+    #[diesel(sql_type = Integer)]
+    chunks: i32,
+    #[diesel(sql_type = Integer)]
+    content_chars: i32,
+}
+
+impl TryFrom<SummaryRow> for Summary {
+    type Error = StoreError;
+
+    fn try_from(row: SummaryRow) -> Result<Self, StoreError> {
+        let Provenance { content_hash, attestation_uid, attestation_url, .. } = row.proof.provenance()?;
         Ok(Self {
-            id: row.get("id")?,
-            url: row.get("url")?,
-            title: row.get("title")?,
+            id: row.id,
+            url: row.url,
+            title: row.title,
             content_hash: hex::encode(content_hash),
-            fetched_at: row.get("checked_at")?,
-            chunks: row.get("chunks")?,
-            embedded: embedded_at.is_some() && unindexed_at.is_none(),
+            fetched_at: row.checked_at,
+            chunks: row.chunks,
+            embedded: row.embedded_at.is_some() && row.withdrawn_at.is_none(),
             attestation_uid,
             attestation_url,
-            content_chars: row.get("content_chars")?,
-            unindexed_at,
-        })
-    }
-}
-
-/// A document with its text and its history.
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Document {
-    #[serde(flatten)]
-    pub summary: Summary,
-    pub raw_hash: String,
-    pub protocol: String,
-    pub protocol_version: i16,
-    /// `allowed`, as nothing else is stored. Null once withdrawn, which robots.txt may have caused.
-    pub robots_status: Option<&'static str>,
-    /// Of the last fetch.
-    pub http_status: Option<i16>,
-    pub embedded_at: Option<DateTime<Utc>>,
-    /// When the attestation's transaction was signed.
-    pub attested_at: Option<DateTime<Utc>>,
-    pub content: String,
-    /// The indexes that hold it.
-    pub indexes: Vec<Holder>,
-    /// Newest first, like `fetches`.
-    pub snapshots: Vec<Snapshot>,
-    pub fetches: Vec<Fetch>,
-    pub chunk_list: Vec<Chunk>,
-}
-
-impl FromRow for Document {
-    fn from_row(row: &Row) -> Result<Self, StoreError> {
-        let summary = Summary::from_row(row)?;
-        Ok(Self {
-            raw_hash: hex::encode(row.get::<Vec<u8>, _>("raw_hash")?),
-            protocol: row.get("protocol")?,
-            protocol_version: row.get("protocol_version")?,
-            robots_status: summary.unindexed_at.is_none().then_some("allowed"),
-            http_status: None,
-            embedded_at: row.get("embedded_at")?,
-            attested_at: row.get("attested_at")?,
-            content: String::from_utf8_lossy(&row.get::<Vec<u8>, _>("markdown")?).into_owned(),
-            summary,
-            indexes: Vec::new(),
-            snapshots: Vec::new(),
-            fetches: Vec::new(),
-            chunk_list: Vec::new(),
-        })
-    }
-}
-
-row! {
-    /// An index that holds a document.
-    #[derive(Debug, Serialize)]
-    pub struct Holder {
-        pub slug: String,
-        pub name: String,
-    }
-}
-
-/// One version of a document.
-#[derive(Debug, Serialize)]
-pub struct Snapshot {
-    pub number: i32,
-    pub title: Option<String>,
-    /// Of its attestation: `owed`, `confirmed` or `revoked`.
-    pub state: String,
-    /// Unlike a search result's, it still names a revoked attestation.
-    pub provenance: Provenance,
-}
-
-impl FromRow for Snapshot {
-    fn from_row(row: &Row) -> Result<Self, StoreError> {
-        let state: String = row.get("state")?;
-        let provenance =
-            if state == "owed" { provenance::unattested(row) } else { provenance::anchored(row) }?;
-        Ok(Self { number: row.get("number")?, title: row.get("title")?, state, provenance })
-    }
-}
-
-/// One of the passages that a document is searched by.
-#[derive(Debug, Serialize)]
-pub struct Chunk {
-    pub ordinal: i32,
-    /// An estimate: a quarter of its characters.
-    pub token_count: usize,
-    pub preview: String,
-    pub embedded: bool,
-}
-
-impl FromRow for Chunk {
-    fn from_row(row: &Row) -> Result<Self, StoreError> {
-        let markdown: Vec<u8> = row.get("markdown")?;
-        let text = String::from_utf8_lossy(&markdown);
-        Ok(Self {
-            ordinal: row.get("ordinal")?,
-            token_count: text.chars().count().div_ceil(4),
-            preview: text.chars().take(PREVIEW_CHARS).collect(),
-            embedded: row.get("embedded")?,
+            content_chars: row.content_chars,
+            unindexed_at: row.withdrawn_at,
         })
     }
 }
 
 /// Lists the documents that `selection` picks.
 pub async fn list(conn: &mut Conn, selection: &Selection<'_>, window: Window) -> Result<Listing, StoreError> {
-    let state = match selection.filter {
-        "unembedded" => "d.withdrawn_at IS NULL AND d.embedded_at IS NULL".to_owned(),
-        "unattested" => format!("d.withdrawn_at IS NULL AND NOT {ATTESTED}"),
-        "attested" => ATTESTED.to_owned(),
-        "unindexed" => "d.withdrawn_at IS NOT NULL".to_owned(),
-        _ => "true".to_owned(),
+    let is_live = documents::withdrawn_at.is_null();
+    let is_attested = || {
+        exists(
+            attestations::table
+                .filter(attestations::snapshot_id.nullable().eq(documents::snapshot_id))
+                .filter(attestations::state.eq(AttestationStatus::Confirmed)),
+        )
     };
-    // Each choice gets a statement of its own, since one plan cannot suit them all.
-    let text = match selection.text {
-        Some(_) => "(strpos(lower(d.url), lower($1)) > 0 OR strpos(lower(s.title), lower($1)) > 0)",
-        None => "$1 IS NULL",
+    let matching = || {
+        let all = documents::table
+            .left_join(snapshots::table.on(snapshots::id.nullable().eq(documents::snapshot_id)))
+            .into_boxed();
+        let mut query = match selection.filter {
+            Filter::All => all,
+            Filter::Unembedded => all.filter(is_live.and(documents::embedded_at.is_null())),
+            Filter::Unattested => all.filter(is_live.and(not(is_attested()))),
+            Filter::Attested => all.filter(is_attested()),
+            Filter::Unindexed => all.filter(documents::withdrawn_at.is_not_null()),
+        };
+        if let Some(text) = selection.text {
+            let pattern = format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"));
+            query = query.filter(documents::url.ilike(pattern.clone()).or(snapshots::title.ilike(pattern)));
+        }
+        if let Some(host) = selection.host {
+            query = query.filter(documents::host.eq(host.to_lowercase()));
+        }
+        if let Some(number) = selection.index_number {
+            let held = memberships::table.filter(memberships::index_number.eq(number));
+            query = query.filter(documents::id.eq_any(held.select(memberships::document_id)));
+        }
+        query
     };
-    let host = if selection.host.is_some() { "d.host = lower($2)" } else { "$2 IS NULL" };
-    let index = match selection.index_number {
-        Some(_) => "d.id IN (SELECT document_id FROM memberships WHERE index_number = $3)",
-        None => "$3 IS NULL",
+    let page: Vec<(i64, i64)> = matching()
+        .select((documents::id, count(documents::id).over()))
+        .order((documents::checked_at.desc(), documents::id.desc()))
+        .limit(window.limit)
+        .offset(window.offset)
+        .load(conn)
+        .await?;
+    let total = match page.last() {
+        Some((_, total)) => *total,
+        None if window.offset == 0 => 0,
+        None => matching().count().get_result(conn).await?,
     };
-    let matches = sql(format!(
-        "WITH found AS (SELECT d.id, d.checked_at FROM documents d LEFT JOIN snapshots s ON s.id = d.snapshot_id
-                        WHERE {state} AND {text} AND {host} AND {index})
-         SELECT (SELECT count(*) FROM found),
-                ARRAY(SELECT id FROM found ORDER BY checked_at DESC, id DESC LIMIT $4 OFFSET $5)"
-    ));
-    let matches = matches.bind(selection.text).bind(selection.host).bind(selection.index_number);
-    let (total, ids): (i64, Vec<i64>) = matches.bind(window.limit).bind(window.offset).one(conn).await?;
-
-    let summaries = sql(format!(
-        "SELECT {SUMMARY} FROM unnest($1) WITH ORDINALITY wanted (id, place) JOIN documents d USING (id)
-         {WITH_SNAPSHOT} ORDER BY place"
-    ));
-    Ok(Listing { total, window, documents: summaries.bind(ids).all(conn).await? })
+    let rows = summaries(conn, page.into_iter().map(|(id, _)| id).collect()).await?;
+    Ok(Listing {
+        total,
+        window,
+        documents: rows.into_iter().map(Summary::try_from).collect::<Result<_, _>>()?,
+    })
 }
 
-/// One document, if there is one with this id.
-pub async fn find(conn: &mut Conn, id: i64) -> Result<Option<Document>, StoreError> {
-    let document = sql(format!(
-        "SELECT {SUMMARY}, s.markdown,
-                (SELECT max(signed_at) FROM attestations a JOIN chain_transactions USING (batch_id)
-                 WHERE a.snapshot_id = s.id AND a.state = 'confirmed') AS attested_at
-         FROM documents d {WITH_SNAPSHOT} WHERE d.id = $1"
-    ));
-    let Some(document) = document.bind(id).optional::<Document>(conn).await? else { return Ok(None) };
-    let indexes = sql("SELECT slug, name FROM memberships JOIN indexes ON number = index_number
-                       WHERE document_id = $1 ORDER BY is_global DESC, slug");
-    let snapshots =
-        sql("SELECT s.number, s.title, p.* FROM snapshots s JOIN snapshot_proofs p ON p.snapshot_id = s.id
-                         WHERE s.document_id = $1 ORDER BY s.number DESC LIMIT $2");
-    let chunks = sql("SELECT ordinal, markdown,
-                             EXISTS (SELECT FROM chunk_vectors v
-                                     WHERE v.document_id = c.document_id AND v.digest = c.digest) AS embedded
-                      FROM chunks c WHERE document_id = $1 ORDER BY ordinal");
-    let fetches = activity::of_document(conn, id, HISTORY).await?;
-    Ok(Some(Document {
-        http_status: fetches.first().and_then(|fetch| fetch.http_status),
-        indexes: indexes.bind(id).all(conn).await?,
-        snapshots: snapshots.bind(id).bind(HISTORY).all(conn).await?,
-        fetches,
-        chunk_list: chunks.bind(id).all(conn).await?,
-        ..document
-    }))
+/// These documents, in this order.
+pub(super) async fn summaries(conn: &mut Conn, ids: Vec<i64>) -> Result<Vec<SummaryRow>, StoreError> {
+    // `length` refuses a NUL, so any is counted as a space.
+    let rows = sql!(
+        r"SELECT d.id, d.url, d.checked_at, d.embedded_at, d.withdrawn_at, s.title, p.*,
+                 coalesce((SELECT chunk_count FROM chunked_pages c WHERE c.document_id = d.id), 0) AS chunks,
+                 length(CASE WHEN position('\x00'::bytea IN s.markdown) = 0 THEN s.markdown
+                             ELSE decode(replace(replace(encode(s.markdown, 'escape'), '\\', '/'), '\000', ' '), 'escape') END,
+                        'UTF8') AS content_chars
+          FROM unnest($ids::bigint[]) WITH ORDINALITY wanted (id, place)
+          JOIN documents d USING (id)
+          JOIN snapshots s ON s.id = d.snapshot_id
+          JOIN snapshot_proofs p ON p.snapshot_id = s.id
+          ORDER BY place",
+        ids
+    );
+    Ok(rows.load(conn).await?)
 }

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::activity::{FAILED, SKIPPED};
-use crate::{Conn, StoreError, row, sql};
+use crate::{Conn, StoreError, prelude::*};
 
 /// Hosts beyond the largest this many are counted and not listed.
 const MOST_HOSTS: i64 = 1000;
@@ -19,51 +19,56 @@ pub struct Stats {
     pub protocols: Vec<Protocol>,
 }
 
-row! {
-    /// Counts from one instant.
-    #[derive(Debug, Serialize)]
-    #[serde(rename_all = "camelCase")]
-    pub struct Totals {
-        /// Withdrawn ones included.
-        pub documents: i64,
-        pub embedded: i64,
-        /// Documents that are withdrawn from search.
-        pub unindexed: i64,
-        pub host_count: i64,
-        /// Documents whose current snapshot is attested.
-        pub attested: i64,
-        pub chunks: i64,
-        pub fetches: i64,
-        pub skipped: i64,
-        pub failed: i64,
-        pub first_fetched_at: Option<DateTime<Utc>>,
-        pub last_fetched_at: Option<DateTime<Utc>>,
-    }
+/// Counts from one instant.
+#[derive(Debug, Serialize, QueryableByName)]
+#[serde(rename_all = "camelCase")]
+pub struct Totals {
+    /// Withdrawn ones included.
+    #[diesel(sql_type = BigInt)]
+    pub documents: i64,
+    #[diesel(sql_type = BigInt)]
+    pub embedded: i64,
+    /// Documents that are withdrawn from search.
+    #[diesel(sql_type = BigInt)]
+    pub unindexed: i64,
+    #[diesel(sql_type = BigInt)]
+    pub host_count: i64,
+    /// Documents whose current snapshot is attested.
+    #[diesel(sql_type = BigInt)]
+    pub attested: i64,
+    #[diesel(sql_type = BigInt)]
+    pub chunks: i64,
+    #[diesel(sql_type = BigInt)]
+    pub fetches: i64,
+    #[diesel(sql_type = BigInt)]
+    pub skipped: i64,
+    #[diesel(sql_type = BigInt)]
+    pub failed: i64,
+    #[diesel(sql_type = Nullable<Timestamptz>)]
+    pub first_fetched_at: Option<DateTime<Utc>>,
+    #[diesel(sql_type = Nullable<Timestamptz>)]
+    pub last_fetched_at: Option<DateTime<Utc>>,
 }
 
-row! {
-    /// A host, and how many documents came from it.
-    #[derive(Debug, Serialize)]
-    pub struct Host {
-        pub host: String,
-        pub documents: i64,
-    }
+/// A host, and how many documents came from it.
+#[derive(Debug, Serialize, Queryable)]
+pub struct Host {
+    pub host: String,
+    pub documents: i64,
 }
 
-row! {
-    /// A hashing procedure, and how many documents' current snapshots it made.
-    #[derive(Debug, Serialize)]
-    #[serde(rename_all = "camelCase")]
-    pub struct Protocol {
-        pub protocol: String,
-        pub protocol_version: i16,
-        pub documents: i64,
-    }
+/// A hashing procedure, and how many documents' current snapshots it made.
+#[derive(Debug, Serialize, Queryable)]
+#[serde(rename_all = "camelCase")]
+pub struct Protocol {
+    pub protocol: String,
+    pub protocol_version: i16,
+    pub documents: i64,
 }
 
 /// Counts what the store holds.
 pub async fn load(conn: &mut Conn) -> Result<Stats, StoreError> {
-    let totals = sql(format!(
+    let totals = sql!(
         "SELECT count(*) AS documents,
                 count(embedded_at) FILTER (WHERE withdrawn_at IS NULL) AS embedded,
                 count(withdrawn_at) AS unindexed,
@@ -77,15 +82,14 @@ pub async fn load(conn: &mut Conn) -> Result<Stats, StoreError> {
                 (SELECT min(fetched_at) FROM fetch_log) AS first_fetched_at,
                 (SELECT max(fetched_at) FROM fetch_log) AS last_fetched_at
          FROM documents"
-    ));
+    );
     let hosts =
-        sql("SELECT host, count(*) AS documents FROM documents GROUP BY host ORDER BY 2 DESC, 1 LIMIT $1");
-    let protocols = sql("SELECT protocol, protocol_version, count(*) AS documents
-                         FROM documents d JOIN snapshots s ON s.id = d.snapshot_id
-                         GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2");
+        sql!("SELECT host, count(*) FROM documents GROUP BY host ORDER BY 2 DESC, 1 LIMIT {MOST_HOSTS}");
+    let protocols = sql!("SELECT protocol, protocol_version, count(*) FROM documents d JOIN snapshots s ON s.id = d.snapshot_id
+         GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2");
     Ok(Stats {
-        totals: totals.one(conn).await?,
-        hosts: hosts.bind(MOST_HOSTS).all(conn).await?,
-        protocols: protocols.all(conn).await?,
+        totals: totals.get_result(conn).await?,
+        hosts: hosts.returning::<(Text, BigInt)>().load(conn).await?,
+        protocols: protocols.returning::<(Text, SmallInt, BigInt)>().load(conn).await?,
     })
 }

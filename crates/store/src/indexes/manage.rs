@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Index, ReadPolicy, Visibility};
-use crate::{Conn, StoreError, sql};
+use crate::{Conn, StoreError, prelude::*, schema::indexes};
 
 /// An index that does not exist yet. An order keeps one as JSON until its payment settles.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, Insertable)]
+#[diesel(table_name = indexes)]
 pub struct NewIndex {
     pub name: String,
     pub owner: String,
@@ -19,30 +20,24 @@ pub struct NewIndex {
 
 /// Creates an index, unless the slug is taken.
 pub async fn create(conn: &mut Conn, slug: &str, new: &NewIndex) -> Result<Option<Index>, StoreError> {
-    sql("INSERT INTO indexes (slug, name, owner, visibility, read_policy, allowlist, page_cap, paid)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (slug) DO NOTHING RETURNING *")
-    .bind(slug)
-    .bind(&new.name)
-    .bind(&new.owner)
-    .bind(new.visibility)
-    .bind(new.read_policy)
-    .bind(&new.allowlist)
-    .bind(new.page_cap)
-    .bind(new.paid)
-    .optional(conn)
-    .await
+    let insert = diesel::insert_into(indexes::table).values((indexes::slug.eq(slug), new));
+    Ok(insert
+        .on_conflict(indexes::slug)
+        .do_nothing()
+        .returning(Index::as_returning())
+        .get_result(conn)
+        .await
+        .optional()?)
 }
 
 /// The first of `stem`, `stem-2`, `stem-3`… that no index has.
 pub async fn free_slug(conn: &mut Conn, stem: &str) -> Result<String, StoreError> {
-    sql("WITH RECURSIVE tried (n, slug) AS (
-             SELECT 1, $1
+    let first_free = sql!("WITH RECURSIVE tried (n, slug) AS (
+             SELECT 1, $stem::text
              UNION ALL
-             SELECT n + 1, $1 || '-' || n + 1 FROM tried WHERE EXISTS (SELECT FROM indexes WHERE slug = tried.slug))
-         SELECT slug FROM tried ORDER BY n DESC LIMIT 1")
-    .bind(stem)
-    .value(conn)
-    .await
+             SELECT n + 1, $stem || '-' || n + 1 FROM tried WHERE EXISTS (SELECT FROM indexes WHERE slug = tried.slug))
+         SELECT slug FROM tried ORDER BY n DESC LIMIT 1", stem);
+    Ok(first_free.returning::<Text>().get_result(conn).await?)
 }
 
 /// Listed indexes and those that `owner` owns: the global one first, then oldest first.
@@ -52,14 +47,16 @@ pub async fn catalog(
     offset: i64,
     limit: i64,
 ) -> Result<Vec<Index>, StoreError> {
-    let page = sql("SELECT * FROM indexes WHERE visibility = 'listed' OR owner = $1
-                    ORDER BY is_global DESC, number OFFSET $2 LIMIT $3");
-    page.bind(owner).bind(offset).bind(limit).all(conn).await
+    let shown = indexes::table
+        .filter(indexes::visibility.eq(Visibility::Listed).or(indexes::owner.nullable().eq(owner)));
+    let page = shown.order((indexes::is_global.desc(), indexes::number)).offset(offset).limit(limit);
+    Ok(page.select(Index::as_select()).load(conn).await?)
 }
 
 /// Keeps other orders for the index, and its deletion, waiting until the transaction ends.
 pub async fn lock(conn: &mut Conn, number: i32) -> Result<Option<Index>, StoreError> {
-    sql("SELECT * FROM indexes WHERE number = $1 FOR NO KEY UPDATE").bind(number).optional(conn).await
+    let locked = indexes::table.filter(indexes::number.eq(number)).for_no_key_update();
+    Ok(locked.select(Index::as_select()).get_result(conn).await.optional()?)
 }
 
 /// Replaces the wallets that may read an index.
@@ -68,11 +65,13 @@ pub async fn set_allowlist(
     number: i32,
     wallets: &[String],
 ) -> Result<Option<Index>, StoreError> {
-    let update = sql("UPDATE indexes SET allowlist = $2 WHERE number = $1 RETURNING *");
-    update.bind(number).bind(wallets).optional(conn).await
+    let update =
+        diesel::update(indexes::table.filter(indexes::number.eq(number))).set(indexes::allowlist.eq(wallets));
+    Ok(update.returning(Index::as_returning()).get_result(conn).await.optional()?)
 }
 
 /// Removes an index with its memberships and paid URLs. Documents and their history stay.
 pub async fn delete(conn: &mut Conn, number: i32) -> Result<(), StoreError> {
-    sql("DELETE FROM indexes WHERE number = $1").bind(number).execute(conn).await.map(drop)
+    diesel::delete(indexes::table.filter(indexes::number.eq(number))).execute(conn).await?;
+    Ok(())
 }

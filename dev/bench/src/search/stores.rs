@@ -56,7 +56,7 @@ impl<'a> Workbench<'a> {
     pub fn store(&self, name: &str) -> anyhow::Result<Store<'_>> {
         let db = self.runtime.block_on(async {
             let admin =
-                Db::open_unchecked(&DatabaseConfig::at(&self.server.url("postgres"))?, &|_, _, _| {})?;
+                Db::open_unchecked(&DatabaseConfig::at(&self.server.url("postgres"))?, &|_, _, _| {}).await?;
             let mut admin = admin.conn().await?;
             if sql("SELECT FROM pg_database WHERE datname = $1").bind(name).execute(&mut admin).await? == 0 {
                 admin.batch_execute(&format!("CREATE DATABASE {name}")).await?;

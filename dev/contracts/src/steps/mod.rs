@@ -6,6 +6,7 @@ mod buyer;
 mod canonicalize;
 mod common;
 mod crawl;
+mod database;
 mod discovery;
 mod indexes;
 mod market;

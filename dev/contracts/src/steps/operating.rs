@@ -18,7 +18,7 @@ struct Operating {
     primary: Option<OutsidePostgres>,
 }
 
-fn primary(world: &mut World) -> &mut OutsidePostgres {
+pub(super) fn primary(world: &mut World) -> &mut OutsidePostgres {
     world.state::<Operating>().primary.as_mut().expect("an earlier step starts an outside Postgres")
 }
 

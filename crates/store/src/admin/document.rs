@@ -1,0 +1,147 @@
+//! All that is known of one document.
+
+use chrono::{DateTime, Utc};
+use diesel::dsl::max;
+use serde::Serialize;
+use wuzzy_eas::Provenance;
+
+use super::{
+    activity::{self, Fetch},
+    documents::{Summary, summaries},
+};
+use crate::{
+    Conn, StoreError,
+    prelude::*,
+    provenance::{AttestationStatus, Proof},
+    schema::{attestations, chain_transactions, indexes, memberships, snapshots},
+};
+
+/// How many snapshots, and how many fetches, a document is shown with.
+const HISTORY: i64 = 50;
+const PREVIEW_CHARS: usize = 300;
+
+/// A document with its text and its history.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Document {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub raw_hash: String,
+    pub protocol: String,
+    pub protocol_version: i16,
+    /// `allowed`, as nothing else is stored. Null once withdrawn, which robots.txt may have caused.
+    pub robots_status: Option<&'static str>,
+    /// Of the last fetch.
+    pub http_status: Option<i16>,
+    pub embedded_at: Option<DateTime<Utc>>,
+    /// When the attestation's transaction was signed.
+    pub attested_at: Option<DateTime<Utc>>,
+    pub content: String,
+    /// The indexes that hold it.
+    pub indexes: Vec<Holder>,
+    /// Newest first, like `fetches`.
+    pub snapshots: Vec<Snapshot>,
+    pub fetches: Vec<Fetch>,
+    pub chunk_list: Vec<Chunk>,
+}
+
+/// An index that holds a document.
+#[derive(Debug, Serialize, Queryable)]
+pub struct Holder {
+    pub slug: String,
+    pub name: String,
+}
+
+/// One version of a document.
+#[derive(Debug, Serialize)]
+pub struct Snapshot {
+    pub number: i32,
+    pub title: Option<String>,
+    pub state: AttestationStatus,
+    /// Unlike a search result's, it still names a revoked attestation.
+    pub provenance: Provenance,
+}
+
+/// One of the passages that a document is searched by.
+#[derive(Debug, Serialize)]
+pub struct Chunk {
+    pub ordinal: i32,
+    /// An estimate: a quarter of its characters.
+    pub token_count: usize,
+    pub preview: String,
+    pub embedded: bool,
+}
+
+/// The document with this id, if there is one.
+pub async fn find(conn: &mut Conn, id: i64) -> Result<Option<Document>, StoreError> {
+    let Some(row) = summaries(conn, vec![id]).await?.pop() else { return Ok(None) };
+    let (snapshot_id, embedded_at, provenance) =
+        (row.proof.snapshot_id, row.embedded_at, row.proof.provenance()?);
+    let summary = Summary::try_from(row)?;
+    let markdown: Vec<u8> =
+        snapshots::table.find(snapshot_id).select(snapshots::markdown).get_result(conn).await?;
+    let fetches = activity::of_document(conn, id, HISTORY).await?;
+    Ok(Some(Document {
+        raw_hash: hex::encode(provenance.raw_hash),
+        protocol: provenance.protocol,
+        protocol_version: provenance.protocol_version.into(),
+        robots_status: summary.unindexed_at.is_none().then_some("allowed"),
+        http_status: fetches.first().and_then(|fetch| fetch.http_status),
+        embedded_at,
+        attested_at: attested_at(conn, snapshot_id).await?,
+        content: String::from_utf8_lossy(&markdown).into_owned(),
+        indexes: holders(conn, id).await?,
+        snapshots: history(conn, id).await?,
+        chunk_list: chunks(conn, id).await?,
+        fetches,
+        summary,
+    }))
+}
+
+async fn attested_at(conn: &mut Conn, snapshot_id: i64) -> Result<Option<DateTime<Utc>>, StoreError> {
+    let transactions = attestations::table
+        .inner_join(chain_transactions::table.on(chain_transactions::batch_id.eq(attestations::batch_id)))
+        .filter(attestations::snapshot_id.eq(snapshot_id))
+        .filter(attestations::state.eq(AttestationStatus::Confirmed));
+    Ok(transactions.select(max(chain_transactions::signed_at)).get_result(conn).await?)
+}
+
+async fn holders(conn: &mut Conn, id: i64) -> Result<Vec<Holder>, StoreError> {
+    let holding = memberships::table
+        .inner_join(indexes::table.on(indexes::number.eq(memberships::index_number)))
+        .filter(memberships::document_id.eq(id))
+        .order((indexes::is_global.desc(), indexes::slug));
+    Ok(holding.select((indexes::slug, indexes::name)).load(conn).await?)
+}
+
+async fn history(conn: &mut Conn, id: i64) -> Result<Vec<Snapshot>, StoreError> {
+    #[derive(QueryableByName)]
+    #[diesel(table_name = snapshots)]
+    struct Row {
+        number: i32,
+        title: Option<String>,
+        #[diesel(embed)]
+        proof: Proof,
+    }
+    let newest = sql!(
+        "SELECT s.number, s.title, p.* FROM snapshots s JOIN snapshot_proofs p ON p.snapshot_id = s.id
+         WHERE s.document_id = $id ORDER BY s.number DESC LIMIT {HISTORY}",
+        id
+    );
+    let snapshot = |Row { number, title, proof }| {
+        Ok(Snapshot { number, title, state: proof.status, provenance: proof.provenance_even_if_revoked()? })
+    };
+    newest.load(conn).await?.into_iter().map(snapshot).collect()
+}
+
+async fn chunks(conn: &mut Conn, id: i64) -> Result<Vec<Chunk>, StoreError> {
+    let rows = sql!("SELECT ordinal, markdown,
+                EXISTS (SELECT FROM chunk_vectors v WHERE v.document_id = c.document_id AND v.digest = c.digest)
+         FROM chunks c WHERE document_id = $id ORDER BY ordinal", id);
+    let chunk = |(ordinal, markdown, embedded): (i32, Vec<u8>, bool)| {
+        let text = String::from_utf8_lossy(&markdown);
+        let preview = text.chars().take(PREVIEW_CHARS).collect();
+        Chunk { ordinal, token_count: text.chars().count().div_ceil(4), preview, embedded }
+    };
+    Ok(rows.returning::<(Integer, Binary, Bool)>().load(conn).await?.into_iter().map(chunk).collect())
+}

@@ -1,0 +1,80 @@
+//! What is stored, and what work is pending.
+
+use serde::Serialize;
+
+use crate::{Conn, StoreError, attestations, prelude::*};
+
+/// What the store holds.
+#[derive(Debug, Serialize, Queryable)]
+pub struct Stored {
+    /// Pages that are not withdrawn.
+    pub documents: i64,
+    pub withdrawn: i64,
+    pub hosts: i64,
+    pub snapshots: i64,
+    pub chunks: i64,
+    pub indexes: i64,
+    /// The embedding model, once it has made a vector.
+    pub model: Option<String>,
+}
+
+/// Work that is waiting.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pending {
+    /// URLs that buyers have paid for.
+    pub paid_urls: i64,
+    /// Pages that some index does not reflect yet.
+    pub indexing: i64,
+    /// Pages without their vectors.
+    pub embedding: i64,
+    pub attestations: i64,
+    /// Payments whose settlement has no outcome yet.
+    pub settlements: i64,
+}
+
+/// Counts what the store holds.
+pub async fn stored(conn: &mut Conn) -> Result<Stored, StoreError> {
+    let counts = sql!(
+        "SELECT count(*) FILTER (WHERE withdrawn_at IS NULL), count(withdrawn_at), count(DISTINCT host),
+                (SELECT count(*) FROM snapshots),
+                (SELECT count(*) FROM chunks),
+                (SELECT count(*) FROM indexes),
+                (SELECT model FROM search_build)
+         FROM documents"
+    );
+    Ok(counts
+        .returning::<(BigInt, BigInt, BigInt, BigInt, BigInt, BigInt, Nullable<Text>)>()
+        .get_result(conn)
+        .await?)
+}
+
+/// Counts the work that is waiting.
+pub async fn pending(conn: &mut Conn) -> Result<Pending, StoreError> {
+    let counts = sql!(
+        "SELECT (SELECT count(*) FROM paid_urls WHERE state = 'pending'),
+                (SELECT count(DISTINCT document_id) FROM memberships WHERE stale),
+                (SELECT count(*) FROM documents WHERE embedded_at IS NULL AND withdrawn_at IS NULL),
+                (SELECT count(*) FROM payments WHERE state = 'settling')"
+    );
+    let (paid_urls, indexing, embedding, settlements) =
+        counts.returning::<(BigInt, BigInt, BigInt, BigInt)>().get_result(conn).await?;
+    Ok(Pending {
+        paid_urls,
+        indexing,
+        embedding,
+        attestations: attestations::counts(conn).await?.owed,
+        settlements,
+    })
+}
+
+/// Counts the pages that are not withdrawn.
+pub async fn pages(conn: &mut Conn) -> Result<i64, StoreError> {
+    let count = sql!("SELECT count(*) FROM documents WHERE withdrawn_at IS NULL");
+    Ok(count.returning::<BigInt>().get_result(conn).await?)
+}
+
+/// Whether a search could find anything yet.
+pub async fn has_chunks(conn: &mut Conn) -> Result<bool, StoreError> {
+    Ok(sql!("SELECT EXISTS (SELECT FROM chunks)").returning::<Bool>().get_result(conn).await?)
+}
