@@ -45,11 +45,19 @@ impl Entry {
         Ok(String::from_utf8_lossy(&header).into_owned())
     }
 
+    /// Returns once the payment is on the disk, so that not even a power cut makes a later call sign another.
     pub fn record(&self, header: &str) -> io::Result<()> {
         let mut file = &self.file;
         file.rewind()?;
         file.write_all(header.as_bytes())?;
-        file.set_len(header.len() as u64)
+        file.set_len(header.len() as u64)?;
+        file.sync_all()?;
+        // A new file's name is kept by its folder, which may be new too.
+        #[cfg(unix)]
+        for folder in self.path.ancestors().skip(1).take(2) {
+            File::open(folder)?.sync_all()?;
+        }
+        Ok(())
     }
 
     /// Lets identical calls resend the payment too.
