@@ -31,6 +31,10 @@ Feature: Attesting through faults
 
     Examples:
       | fault                                                        | sent |
+      | answers the first call of each method with a 429             | 1    |
+      | lags behind at the first call of each method                 | 1    |
+      | is down for longer than one call is retried                  | 1    |
+      | has no pending state                                         | 1    |
       | takes the first transaction and loses its reply              | 1    |
       | hangs when it is first asked for a receipt                   | 1    |
       | is slow to index receipts                                    | 1    |
@@ -42,7 +46,7 @@ Feature: Attesting through faults
       | mines the first transaction only once it has been outbid     | 1    |
       | has just had the nonce used by someone else who has the key  | 2    |
 
-  Scenario: A transaction that reverts leaves its pages owed
+  Scenario: A transaction that reverts leaves its pages to be attested
     Given a node that estimates half the gas that is needed, once
     When I run `wuzzy-cli attest`
     Then it fails with one line that says "reverted" and "still to do"
@@ -59,6 +63,12 @@ Feature: Attesting through faults
     When the chain mines again
     And I run `wuzzy-cli attest`
     Then the attester has 6 page attestations and 0 roots onchain
+    And all 6 snapshots have receipts that hold, 0 of them with a Merkle proof
+
+  Scenario: By default UIDs wait for a span of time, however fast the blocks come
+    Given the setting EAS_CONFIRMATIONS is ""
+    When `attest` runs while the chain makes a block every 200 ms
+    Then the chain went on for 6 seconds before the attester relied on its transaction
     And all 6 snapshots have receipts that hold, 0 of them with a Merkle proof
 
   Scenario: UIDs wait for their confirmations, and follow a reorg

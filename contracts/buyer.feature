@@ -41,6 +41,7 @@ Feature: A buyer searches, reads and verifies with wuzzy-agent
   Scenario: A settlement in doubt is paid once, even by a second run
     Given buyers must pay for it
     And the buyer has been sent $5.00
+    And the setting X402_SETTLE_TIMEOUT_MS is "1500"
     And the buyer's next settlements meet "error, error"
     When the buyer runs `search gas` with WUZZY_RETRY_SECONDS=0
     Then it fails with one line that says "not known yet" and "run the same command again"
@@ -48,6 +49,14 @@ Feature: A buyer searches, reads and verifies with wuzzy-agent
     Then it prints "{site}/docs/gas"
     And the buyer is left with $4.99
     And the buyer has signed 1 payment
+
+  Scenario: A payment is not sent until the disk has it
+    Given buyers must pay for it
+    And the buyer has been sent $5.00
+    And no file can be flushed to the disk
+    When the buyer runs `search gas`
+    Then it fails with one line that says "pending-payments" and "Input/output error"
+    And the buyer is left with $5.00
 
   Scenario: A model's concurrent calls cannot pass the budget
     Given buyers must pay for it

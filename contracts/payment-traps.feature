@@ -1,11 +1,11 @@
 Feature: The ways in which x402 loses money
-  Each trap is tried against the official facilitator. Settlements that fail or end unknown, the
-  second and third, are in settlement.feature.
+  Each is tried against the official facilitator. Settlements that fail or end unknown are in
+  settlement.feature.
 
   Background:
     Given a metered service
 
-  Scenario: 1. Verifying reserves nothing, so a payment is claimed first
+  Scenario: Verifying reserves nothing, so a payment is claimed first
     When alice signs a payment for POST /search with `{"query": "heron"}`
     And ten copies of the signed request are sent at once to two API processes
     Then every copy gets the same 200 and the same receipt
@@ -21,7 +21,7 @@ Feature: The ways in which x402 loses money
     And the facilitator was asked to verify 2 and to settle 2
     And the payee has $0.03, on the chain and in the ledger
 
-  Scenario: 4. A signature names no request, so a header that has been seen deletes nothing
+  Scenario: A signature names no request, so a header that has been seen deletes nothing
     Given alice has paid for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
     And bob has paid for POST /indexes with `{"name": "Bob", "readPolicy": "allowlist", "urls": ["{site}/a"]}`
     When alice pays for POST /search with `{"query": "heron", "index": "bob"}`
@@ -36,7 +36,7 @@ Feature: The ways in which x402 loses money
     Then the status is 402
     And the catalog's slugs are global, docs, bob
 
-  Scenario: 4. The header that deleted an index buys nothing, and deletes no namesake
+  Scenario: The header that deleted an index buys nothing, and deletes no namesake
     Given alice has paid for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
     When alice proves a wallet by payment for DELETE /indexes/docs
     Then the status is 200
@@ -47,13 +47,13 @@ Feature: The ways in which x402 loses money
     Then the status is 402
     And the catalog's slugs are global, docs
 
-  Scenario: 4. An authorization may not last for ever
+  Scenario: An authorization may not last for ever
     When alice signs a payment that is good for a year for POST /search with `{"query": "heron"}`
     And the signed request is sent
     Then the status is 402
     And the error says "validBefore"
 
-  Scenario: 5. Only our own terms and typed fields reach the facilitator
+  Scenario: Only our own terms and typed fields reach the facilitator
     When alice signs a payment that is made out to bob for POST /search with `{"query": "heron"}`
     And the header's accepted.payTo is changed to `"{bob}"`
     And the signed request is sent
@@ -72,7 +72,7 @@ Feature: The ways in which x402 loses money
     And the facilitator never saw "{carol}"
     And the payee has $0.01, on the chain and in the ledger
 
-  Scenario: 6. A smart wallet pays, owns and signs in
+  Scenario: A smart wallet pays, owns and signs in
     When the official version 2 client pays as walletOwner from the smart wallet for POST /indexes with `{"urls": ["{site}/a"]}`
     Then the status is 201
     And the payee has $0.02, on the chain and in the ledger
@@ -81,10 +81,10 @@ Feature: The ways in which x402 loses money
     When the official version 2 client signs in as walletOwner from the smart wallet for DELETE /indexes/{id}
     Then the status is 200
 
-  Scenario: 7. Behind a proxy the quote names the public URL, and nothing is cached
+  Scenario: Behind a proxy the quote names the public URL, and nothing is cached
     Given the setting WUZZY_PUBLIC_URL is "https://wuzzy.example/api/"
     When POST /search with `{"query": "heron"}` is sent with the header "x-forwarded-host: other.example"
-    Then the answer's accepts.0.resource is `"https://wuzzy.example/api/search"`
+    Then the quote is for "https://wuzzy.example/api/search"
     And the version 2 quote has resource.url `"https://wuzzy.example/api/search"`
     And the response header cache-control holds "no-store"
     And the response header access-control-expose-headers holds "payment-required"
@@ -96,17 +96,17 @@ Feature: The ways in which x402 loses money
     Then the status is 204
     And the response header access-control-allow-headers holds "*"
 
-  Scenario: 8. A price is a whole number, and follows from the body alone
+  Scenario: A price is a whole number, and follows from the body alone
     When anyone asks the price of 205 pages
-    Then the answer's accepts.0.maxAmountRequired is `"4100000"`
+    Then the quoted price is $4.10
     When anyone sends POST /indexes with `{"urls": ["{site}/a", " {site}/a#top", "{site}/x/../a", "{site}/b"]}`
-    Then the answer's accepts.0.maxAmountRequired is `"40000"`
-    And the answer's accepts.0.description is `"Commission a Wuzzy index of 2 page(s)"`
+    Then the quoted price is $0.04
+    And the quote describes "Commission a Wuzzy index of 2 page(s)"
     Given the setting X402_PRICE is "$0.0100001"
     When I run `wuzzy-api`
     Then it fails with one line that says "X402_PRICE" and "six decimals"
 
-  Scenario: 9. A facilitator that hangs is not a bad payment
+  Scenario: A facilitator that hangs is not a bad payment
     Given the setting X402_TIMEOUT_MS is "4000"
     And the facilitator hangs before it verifies
     When alice pays for POST /search with `{"query": "heron"}`
@@ -120,7 +120,7 @@ Feature: The ways in which x402 loses money
     Then the status is 200
     And the payee has $0.01, on the chain and in the ledger
 
-  Scenario: 10. A testnet facilitator does not start a mainnet service
+  Scenario: A testnet facilitator does not start a mainnet service
     Given the setting X402_NETWORK is "base"
     When I run `wuzzy-api`
     Then it fails with one line that says "does not settle exact payments on base" and "X402_NETWORK"
@@ -128,12 +128,12 @@ Feature: The ways in which x402 loses money
     When I run `wuzzy-api`
     Then it fails with one line that says "X402_FACILITATOR_URL" and "check the address"
 
-  Scenario: 10. A node of another chain, which would call every payment unpaid, is refused
+  Scenario: A node of another chain, which would call every payment unpaid, is refused
     Given the node serves another chain
     When I run `wuzzy-api`
     Then it fails with one line that says "serves chain 1" and "set X402_RPC_URL"
 
-  Scenario: 10. A hosted facilitator gets a token with every call
+  Scenario: A hosted facilitator gets a token with every call
     Given the setting X402_CDP_API_KEY_ID is "test-key"
     # The first test key of RFC 8032: its seed, then its public key.
     And the setting X402_CDP_API_KEY_SECRET is "nWGxne/9WmC6hEr0kuwsxERJxWl7MmkZcDusAxyuf2DXWpgBgrEKt9VL/tPJZAc6DuFy89qmIyWvAhpo9wdRGg=="

@@ -9,9 +9,9 @@ Feature: Paying for a search
     Then the status is 402
     And the answer's x402Version is `1`
     And the answer's error is `"X-PAYMENT header is required"`
-    And the answer's accepts.0.network is `"base-sepolia"`
-    And the answer's accepts.0.maxAmountRequired is `"10000"`
-    And the answer's accepts.0.description is `"One Wuzzy search query with onchain provenance"`
+    And the quote is on "base-sepolia"
+    And the quoted price is $0.01
+    And the quote describes "One Wuzzy search query with onchain provenance"
     And the version 2 quote has x402Version `2`
     And the version 2 quote has accepts.0.network `"eip155:84532"`
     And the version 2 quote has accepts.0.amount `"10000"`
@@ -20,7 +20,7 @@ Feature: Paying for a search
     Given the global index has a page about "heron"
     When the official version 1 client pays as alice for POST /search with `{"query": "heron"}`
     Then the status is 200
-    And the answer's results.0.url is `"{site}/heron"`
+    And the answer leads with "{site}/heron"
     And the header x-payment-response is a receipt on base-sepolia for a transaction that succeeded
     When the official version 2 client pays as alice for POST /search with `{"query": "nothing matches"}`
     Then the status is 200
@@ -60,7 +60,7 @@ Feature: Paying for a search
     When POST /search with `{"query": "heron"}` is sent with the header "x-payment: not a payment"
     Then the status is 402
     And the error says "malformed"
-    And the answer's accepts.0.maxAmountRequired is `"10000"`
+    And the quoted price is $0.01
     When broke pays for POST /search with `{"query": "heron"}`
     Then the status is 402
     And the error says "insufficient"
@@ -90,7 +90,8 @@ Feature: Paying for a search
     And the payee has $0.02, on the chain and in the ledger
 
   Scenario: A header that is rebuilt from the chain neither reads an answer nor closes it
-    Given the facilitator's next settlement is lose-reply
+    Given the setting X402_SETTLE_TIMEOUT_MS is "4000"
+    And the facilitator's next settlement is lose-reply
     And the node hangs
     When the official version 2 client signs as alice for POST /search with `{"query": "heron"}`
     And the signed request is sent
@@ -106,16 +107,23 @@ Feature: Paying for a search
     And the payee has $0.01, on the chain and in the ledger
 
   Scenario Outline: A version 1 answer that was <fate> takes its payer's sign-in after three wrong guesses
-    Given the facilitator's next settlement is <fault>
+    Given the setting X402_SETTLE_TIMEOUT_MS is "<wait>"
+    And the facilitator's next settlement is <fault>
+    And the node hangs
     When alice signs a payment in version 1 for POST /search with `{"query": "heron"}`
     And the signed request is sent
     Then the status is <status>
+    When the facilitator and the node recover, losing what was waiting
+    Given the setting X402_SETTLE_TIMEOUT_MS is ""
     When a stranger rebuilds the header and guesses at the queries crane, stork
     And a stranger rebuilds the header and guesses at the queries egret, heron, ibis
     Then every guess gets the same 402
     When the signed request is sent again
     Then the status is 402
     And the error says "sign-in"
+    When the signed request is sent with a malformed sign-in
+    Then the status is 402
+    And the error says "rather than pay again"
     When the official version 2 client collects as bob for POST /search with `{"query": "heron"}`
     Then the status is 402
     And nothing was delivered
@@ -125,9 +133,9 @@ Feature: Paying for a search
     And the payee has $0.01, on the chain and in the ledger
 
     Examples:
-      | fate       | fault      | status |
-      | sent       | none       | 200    |
-      | never sent | lose-reply | 503    |
+      | fate       | fault      | wait  | status |
+      | sent       | none       | 90000 | 200    |
+      | never sent | lose-reply | 4000  | 503    |
 
   Scenario: A buyer's own slip closes nothing
     When alice pays for POST /search with `{"query": "heron"}`

@@ -1,11 +1,12 @@
 Feature: Settlements that fail, or end unknown
-  Nothing is delivered unless the money moved, and whoever paid gets what they bought. While that is
-  unknown the answer is 503, because a 402 would make the buyer sign and pay again.
+  Nothing is delivered unless the money moved, and whoever paid gets what they bought. If that is
+  still unknown when the request's wait ends, the answer is 503, because a 402 would make the buyer
+  sign and pay again. A wait of 1500 ms ends before the payment is submitted a second time.
 
   Background:
     Given a metered service
 
-  Scenario: 2. A refused settlement delivers nothing
+  Scenario: A refused settlement delivers nothing
     Given the facilitator's next settlements are refuse, refuse
     When alice pays for POST /search with `{"query": "heron"}`
     Then the status is 402
@@ -18,7 +19,7 @@ Feature: Settlements that fail, or end unknown
     And the facilitator was asked to verify 2 and to settle 2
     And the payee has $0.00, on the chain and in the ledger
 
-  Scenario: 2. An index is invisible and uncrawled until it is paid for
+  Scenario: An index is invisible and uncrawled until it is paid for
     Given the facilitator hangs before it settles
     When alice signs a payment for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
     And the signed request reaches the facilitator and waits there
@@ -28,16 +29,18 @@ Feature: Settlements that fail, or end unknown
     Then the status is 201
     And the shared store has 0 documents, 0 snapshots and 1 paid URL
 
-  Scenario: 2. Funds that leave between verifying and settling buy nothing
+  Scenario: Funds that leave between verifying and settling buy nothing
     Given the facilitator hangs before it settles
     When alice signs a payment for POST /search with `{"query": "heron"}`
     And the signed request reaches the facilitator and waits there
     And alice sends every cent to someone else
     And the facilitator carries on
-    Then nothing was delivered
+    Then the status is 402
+    And the error says "nothing was charged"
+    And nothing was delivered
     And the payee has $0.00, on the chain and in the ledger
 
-  Scenario: 2. A payment that someone else submits first still counts
+  Scenario: A payment that someone else submits first still counts
     Given the facilitator's next settlement is front-run
     And the setting EAS_CONFIRMATIONS is "3"
     When alice pays for POST /search with `{"query": "heron"}`
@@ -45,23 +48,28 @@ Feature: Settlements that fail, or end unknown
     And the header payment-response is a receipt on eip155:84532 for a transaction that succeeded
     And the payee has $0.01, on the chain and in the ledger
 
-  Scenario: 2. One wallet can cause only so much unpaid work
+  Scenario: One wallet can cause only so much unpaid work
     Given the setting X402_MAX_UNSETTLED is "2"
+    And the setting X402_SETTLE_TIMEOUT_MS is "1500"
     And the facilitator's next settlements are refuse, error
     When alice pays for POST /search with `{"query": "one"}`
     And alice pays for POST /search with `{"query": "two"}`
     And alice pays for POST /search with `{"query": "three"}`
     Then the status is 429
+    Given the setting X402_SETTLE_TIMEOUT_MS is ""
     When bob pays for POST /search with `{"query": "four"}`
     Then the status is 200
 
-  Scenario Outline: 3. After a settlement that ends in <fault>, the same header resumes
-    Given the facilitator's next settlement is <fault>
+  Scenario Outline: After a settlement that ends in <fault>, the same header resumes
+    Given the setting X402_SETTLE_TIMEOUT_MS is "1500"
+    And the node hangs
+    And the facilitator's next settlement is <fault>
     When alice pays for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
     Then the status is 503
     And the error says "do not sign a new one"
     And nothing was delivered
-    When the signed request is sent for as long as the answer is 503
+    When the facilitator and the node recover, losing what was waiting
+    And the signed request is sent for as long as the answer is 503
     Then the status is 201
     And the header payment-response is a receipt on eip155:84532 for a transaction that succeeded
     And the catalog's slugs are global, docs
@@ -72,7 +80,8 @@ Feature: Settlements that fail, or end unknown
       | error      |
       | lose-reply |
 
-  Scenario: 3. A stuck transaction that version 1 reports as failed is paid later
+  Scenario: A stuck transaction that version 1 reports as failed is paid later
+    Given the setting X402_SETTLE_TIMEOUT_MS is "6500"
     When alice signs a payment in version 1 for POST /search with `{"query": "heron"}`
     And the chain stops mining
     And the signed request is sent
@@ -83,7 +92,7 @@ Feature: Settlements that fail, or end unknown
     And the header x-payment-response is a receipt on base-sepolia for a transaction that succeeded
     And the payee has $0.01, on the chain and in the ledger
 
-  Scenario: 3. Killed between settling and answering, the API still delivers, even at a new price
+  Scenario: Killed between settling and answering, the API still delivers, even at a new price
     Given the global index has a page about "heron"
     And the facilitator hangs after it settles
     When alice signs a payment for POST /search with `{"query": "heron"}`
@@ -92,11 +101,11 @@ Feature: Settlements that fail, or end unknown
     Given the setting X402_PRICE is "0.05"
     When the signed request is sent for as long as the answer is 503
     Then the status is 200
-    And the answer's results.0.url is `"{site}/heron"`
+    And the answer leads with "{site}/heron"
     And the facilitator was asked to verify 1 and to settle 1
     And the payee has $0.01, on the chain and in the ledger
 
-  Scenario: 3. A buyer who never comes back still gets the index, and can find it
+  Scenario: A buyer who never comes back still gets the index, and can find it
     Given the facilitator hangs after it settles
     When alice signs a payment for POST /indexes with `{"name": "Mine", "visibility": "unlisted", "urls": ["{site}/a"]}`
     And the signed request reaches the facilitator and waits there
@@ -105,12 +114,12 @@ Feature: Settlements that fail, or end unknown
     Then the ledger comes to show the payment as settled
     And the shared store has 0 documents, 0 snapshots and 1 paid URL
     When alice signs in for GET /indexes?signIn=true
-    Then the answer's indexes.1.name is `"Mine"`
+    Then her own index, "Mine", is listed after the global one
     When 20 days go by for the ledger
     Then the ledger comes to hold 1 payment and 1 answer
 
-  Scenario: 3. A facilitator that hangs while settling charges nothing, and the same header resumes
-    Given the setting X402_TIMEOUT_MS is "4000"
+  Scenario: A facilitator that hangs while settling charges nothing, and the same header resumes
+    Given the setting X402_SETTLE_TIMEOUT_MS is "4000"
     And the facilitator hangs before it settles
     When alice pays for POST /search with `{"query": "heron"}`
     Then the status is 503
@@ -122,7 +131,7 @@ Feature: Settlements that fail, or end unknown
     Then the status is 200
     And the payee has $0.01, on the chain and in the ledger
 
-  Scenario: 3. A node that hangs holds up only what needs it
+  Scenario: A node that hangs holds up only what needs it
     Given the node hangs
     And the facilitator's next settlement is error
     And the setting X402_TIMEOUT_MS is "4000"
@@ -137,10 +146,11 @@ Feature: Settlements that fail, or end unknown
     Then the status is 200
     And the payee has $0.01, on the chain and in the ledger
 
-  Scenario: 3. With the node hanging too, the doubt stands until it is back
+  Scenario: With the node hanging too, the doubt stands until it is back
     Given the node hangs
     And the facilitator's next settlement is lose-reply
     And the setting X402_TIMEOUT_MS is "4000"
+    And the setting X402_SETTLE_TIMEOUT_MS is "4000"
     When alice pays for POST /search with `{"query": "heron"}`
     And the signed request is sent again
     Then the status is 503
@@ -150,18 +160,19 @@ Feature: Settlements that fail, or end unknown
     Then the status is 200
     And the payee has $0.01, on the chain and in the ledger
 
-  Scenario: 3. A nonce that was spent on something else is not a payment
-    Given the facilitator's next settlement is error
+  Scenario: A nonce that was spent on something else is not a payment
+    Given the setting X402_SETTLE_TIMEOUT_MS is "1500"
+    And the facilitator's next settlement is error
     When alice pays for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
     And alice sends the price under the same nonce to someone else
-    And the signed request is sent again
+    And the signed request is sent for as long as the answer is 503
     Then the status is 402
     And the catalog's slugs are global
     And the payee has $0.00, on the chain and in the ledger
 
-  Scenario: 3. A payment that a reorg takes back has bought nothing, and can be settled again
+  Scenario: A payment that a reorg takes back has bought nothing, and can be settled again
     Given the setting EAS_CONFIRMATIONS is "200"
-    And the setting X402_TIMEOUT_MS is "4000"
+    And the setting X402_SETTLE_TIMEOUT_MS is "4000"
     And the facilitator's next settlement is lose-reply
     When alice signs a payment for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
     And the chain starts a fork
@@ -175,8 +186,9 @@ Feature: Settlements that fail, or end unknown
     Then the status is 201
     And the payee has $0.02, on the chain and in the ledger
 
-  Scenario: 3. An index with a payment in doubt cannot be deleted until the chain has decided
+  Scenario: An index with a payment in doubt cannot be deleted until the chain has decided
     Given alice has paid for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
+    And the setting X402_SETTLE_TIMEOUT_MS is "1500"
     And the facilitator's next settlement is error
     When alice signs a payment that is good for only three minutes for POST /indexes/docs/urls with `{"urls": ["{site}/b"]}`
     And the signed request is sent
@@ -192,9 +204,9 @@ Feature: Settlements that fail, or end unknown
     Then the status is 200
     And the payee has $0.02, on the chain and in the ledger
 
-  Scenario Outline: 3. A payment that <cause> is not given up while a reorg could undo that
+  Scenario Outline: A payment that <cause> is not given up while a reorg could undo that
     Given the setting EAS_CONFIRMATIONS is "200"
-    And the setting X402_TIMEOUT_MS is "4000"
+    And the setting X402_SETTLE_TIMEOUT_MS is "1500"
     And the facilitator's next settlements are error, <second>
     When alice signs a payment for POST /search with `{"query": "heron"}`
     And the signed request is sent

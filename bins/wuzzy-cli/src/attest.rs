@@ -19,7 +19,7 @@ pub struct Arguments {
 }
 
 pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let options = Options { merkle: arguments.merkle, register: arguments.register, wait_for_turn: true };
+    let options = Options { merkle: arguments.merkle, register: arguments.register, wait_for_lock: true };
     if arguments.dry_run {
         let config = EasConfig::from_vars(&context.vars)?;
         let wallet = AttesterKey::if_set(&context.vars)?.map(|key| key.address()).or(config.attester);

@@ -20,10 +20,11 @@ struct Status {
 
 pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
     let conn = &mut context.db().await?.conn().await?;
+    let settlements = wuzzy_billing::report::count_settling(conn).await?;
     let status = Status {
         stored: status::stored(conn).await?,
         attested: attestations::counts(conn).await?.attested,
-        pending: status::pending(conn).await?,
+        pending: status::pending(conn, settlements).await?,
     };
     context.report(&status, || describe(&status))?;
     Ok(ExitCode::SUCCESS)

@@ -33,7 +33,7 @@ use tracing::Instrument;
 use crate::{Api, ApiError, body};
 
 /// A last resort, longer than any wait that a handler sets itself.
-const DEADLINE: Duration = Duration::from_secs(120);
+const DEADLINE: Duration = Duration::from_secs(180);
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
 static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {

@@ -1,34 +1,30 @@
 //! What the chain says of an authorization or a signature. All calls block.
 
-use std::ops::RangeInclusive;
-
 use ethers_core::{
     abi::{self, Token},
     types::{Address, H256, U256},
     utils::{id as selector, keccak256},
 };
 use wuzzy_eas::{
-    Call, Rpc,
-    rpc::{Filter, Log, RpcError},
+    Block, Call, Depth, Rpc, first_block,
+    rpc::{Filter, Log, RpcError, TransactionReceipt},
 };
 use wuzzy_x402::{Network, Wallet};
 
-use crate::ledger::Sent;
+use crate::ledger::settlements::Sent;
 
-/// Blocks in one `eth_getLogs`, since providers refuse wide ranges.
-const WINDOW: u64 = 500;
 /// How far our clock may be from the chain's.
-const CLOCK_SLACK_SECONDS: u64 = 300;
+const CLOCK_SLACK_SECONDS: i64 = 300;
 
 /// What became of an authorization.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fate {
     /// This transaction paid us the price with it.
     Paid(H256),
     /// It never will pay us: it has expired, was cancelled, or its nonce paid for something else.
     Void,
-    /// It has been used, in a block that a reorg could still replace.
-    Shallow,
+    /// This transaction has used it, in a block that a reorg could still replace.
+    Shallow(H256),
     /// It can still be used.
     Open,
 }
@@ -48,8 +44,8 @@ pub enum ChainError {
 pub struct Chain {
     pub rpc: Rpc,
     pub network: Network,
-    /// Blocks that must follow the one that a verdict rests on.
-    pub confirmations: u64,
+    /// How deep the block that a verdict rests on must lie.
+    pub depth: Depth,
 }
 
 impl Chain {
@@ -63,37 +59,31 @@ impl Chain {
 
     pub fn fate(&self, sent: &Sent) -> Result<Fate, ChainError> {
         self.check_network()?;
-        let (payer, nonce) = (address(&sent.payer), H256::from_slice(&sent.nonce));
-        let expiry = sent.valid_before.timestamp().unsigned_abs();
+        let usdc = self.network.usdc().0;
+        for hash in &sent.candidates {
+            let receipt = self.rpc.receipt(H256::from_slice(hash))?;
+            if let Some(receipt) = receipt.filter(|receipt| spends(&receipt.logs, usdc, sent)) {
+                return self.judge(&receipt, sent);
+            }
+        }
         let head = self.rpc.latest_block()?;
-        let arguments = [Token::Address(payer), Token::FixedBytes(sent.nonce.clone())];
-        let question = Call::new(self.network.usdc().0, "authorizationState(address,bytes32)", &arguments);
-        let state = self.rpc.call_at(question.to, &question.data, head.number)?;
-        if state.len() != 32 {
-            return Err(ChainError::Missing("the USDC contract"));
+        let lapse = self.first_block_since(sent.valid_before.timestamp(), &head)?;
+        // Until the first block that is too late for it lies deep, a reorg could still make room for it.
+        let unused = || match lapse.as_ref().and_then(|lapse| Depth::of(lapse, &head)) {
+            Some(depth) if depth.reaches(self.depth) => Fate::Void,
+            _ => Fate::Open,
+        };
+        if !self.is_spent(sent, &head)? {
+            return Ok(unused());
         }
-        if U256::from_big_endian(&state).is_zero() {
-            // Until a deep block is past the expiry, a reorg could still make room for it.
-            let lapsed = head.timestamp >= expiry
-                && self.timestamp(head.number.saturating_sub(self.confirmations))? >= expiry;
-            return Ok(if lapsed { Fate::Void } else { Fate::Open });
+        // A cancelled authorization is spent too. The logs tell which it is.
+        let last = lapse.as_ref().unwrap_or(&head);
+        match self.find_spending(sent, last)? {
+            Some(receipt) => self.judge(&receipt, sent),
+            None if !self.is_spent(sent, last)? => Ok(unused()),
+            // A node's logs can trail its state or be pruned, so their silence proves nothing.
+            None => Err(ChainError::Missing("the log of a spent authorization")),
         }
-
-        // The nonce is spent, which is also true of a cancelled authorization. The logs tell which.
-        let since = sent.claimed_at.timestamp().unsigned_abs() - CLOCK_SLACK_SECONDS;
-        let mut first = block_before(since, head.number, |number| self.timestamp(number))?;
-        while first <= head.number {
-            let last = head.number.min(first + WINDOW - 1);
-            if let Some(log) = self.spending(payer, nonce, first..=last)? {
-                return self.outcome(&log, sent, head.number);
-            }
-            if self.timestamp(last)? >= expiry {
-                break;
-            }
-            first = last + 1;
-        }
-        // A node's logs can trail its state or be pruned, so their silence proves nothing.
-        Err(ChainError::Missing("the log of a spent authorization"))
     }
 
     /// Whether the contract at `wallet` accepts `signature` as its own (ERC-1271).
@@ -108,35 +98,58 @@ impl Chain {
         }
     }
 
-    fn spending(
-        &self,
-        payer: Address,
-        nonce: H256,
-        blocks: RangeInclusive<u64>,
-    ) -> Result<Option<Log>, RpcError> {
+    fn is_spent(&self, sent: &Sent, at: &Block) -> Result<bool, ChainError> {
+        let arguments = [Token::Address(address(&sent.payer)), Token::FixedBytes(sent.nonce.clone())];
+        let question = Call::new(self.network.usdc().0, "authorizationState(address,bytes32)", &arguments);
+        let state = self.rpc.call_at(question.to, &question.data, at.number)?;
+        if state.len() != 32 {
+            return Err(ChainError::Missing("the USDC contract"));
+        }
+        Ok(!U256::from_big_endian(&state).is_zero())
+    }
+
+    /// The transaction that used or cancelled the authorization, searched for from `last` back to its first sight.
+    fn find_spending(&self, sent: &Sent, last: &Block) -> Result<Option<TransactionReceipt>, ChainError> {
+        let first = self.first_block_since(sent.claimed_at.timestamp() - CLOCK_SLACK_SECONDS, last)?;
         let filter = Filter::new()
             .address(self.network.usdc().0)
-            .from_block(*blocks.start())
-            .to_block(*blocks.end())
-            .topic0(vec![used_topic(), topic("AuthorizationCanceled(address,bytes32)")])
-            .topic1(H256::from(payer))
-            .topic2(nonce);
-        Ok(self.rpc.logs(&filter)?.into_iter().find(|log| log.removed != Some(true)))
+            .topic0(spending_topics().to_vec())
+            .topic1(H256::from(address(&sent.payer)))
+            .topic2(H256::from_slice(&sent.nonce));
+        let blocks = first.map_or(last.number, |first| first.number)..=last.number;
+        let Some(log) = self.rpc.newest_log(&filter, blocks)? else { return Ok(None) };
+        let transaction = log.transaction_hash.ok_or(ChainError::Missing("a log's transaction"))?;
+        self.rpc.receipt(transaction)?.ok_or(ChainError::Missing("a mined receipt")).map(Some)
     }
 
-    fn outcome(&self, spending: &Log, sent: &Sent, head: u64) -> Result<Fate, ChainError> {
-        let transaction = spending.transaction_hash.ok_or(ChainError::Missing("a log's transaction"))?;
-        let receipt = self.rpc.receipt(transaction)?.ok_or(ChainError::Missing("a mined receipt"))?;
-        if receipt.block_number + self.confirmations > head {
-            return Ok(Fate::Shallow);
+    /// What a transaction that spent the authorization means for us.
+    fn judge(&self, receipt: &TransactionReceipt, sent: &Sent) -> Result<Fate, ChainError> {
+        let depth = receipt.depth(&self.rpc, &self.rpc.latest_block()?)?;
+        Ok(if !depth.is_some_and(|depth| depth.reaches(self.depth)) {
+            Fate::Shallow(receipt.transaction_hash)
+        } else if pays(&receipt.logs, self.network.usdc().0, sent) {
+            Fate::Paid(receipt.transaction_hash)
+        } else {
+            Fate::Void
+        })
+    }
+
+    /// The first block, up to `last`, that was made at this Unix time or after it.
+    fn first_block_since(&self, time: i64, last: &Block) -> Result<Option<Block>, ChainError> {
+        let is_since = |block: &Block| block.timestamp.cast_signed() >= time;
+        if !is_since(last) {
+            return Ok(None);
         }
-        let paid = pays(&receipt.logs, self.network.usdc().0, sent);
-        Ok(if paid { Fate::Paid(transaction) } else { Fate::Void })
+        let block = |number: u64| self.rpc.block(number)?.ok_or(ChainError::Missing("a recent block"));
+        block(first_block(last.number, |number| block(number).map(|block| is_since(&block)))?).map(Some)
     }
+}
 
-    fn timestamp(&self, number: u64) -> Result<u64, ChainError> {
-        Ok(self.rpc.block(number)?.ok_or(ChainError::Missing("a recent block"))?.timestamp)
-    }
+/// Whether these logs use or cancel the authorization.
+fn spends(logs: &[Log], usdc: Address, sent: &Sent) -> bool {
+    let (payer, nonce) = (H256::from(address(&sent.payer)), H256::from_slice(&sent.nonce));
+    let wanted = spending_topics().map(|event| vec![event, payer, nonce]);
+    logs.iter().any(|log| log.address == usdc && wanted.contains(&log.topics))
 }
 
 /// The transfer must be the log right after the authorization's. One transaction can use many
@@ -151,19 +164,6 @@ fn pays(logs: &[Log], usdc: Address, sent: &Sent) -> bool {
     })
 }
 
-/// A block no later than `time` and at most a window before it, found in few calls when `time` is recent.
-fn block_before<E>(time: u64, head: u64, timestamp: impl Fn(u64) -> Result<u64, E>) -> Result<u64, E> {
-    let (mut early, mut late) = (head.saturating_sub(WINDOW - 1), head);
-    while early > 0 && timestamp(early)? > time {
-        (early, late) = (early.saturating_sub((late - early) * 4), early);
-    }
-    while late - early > WINDOW {
-        let middle = early.midpoint(late);
-        if timestamp(middle)? > time { late = middle } else { early = middle }
-    }
-    Ok(early)
-}
-
 fn topic(event: &str) -> H256 {
     keccak256(event).into()
 }
@@ -172,29 +172,17 @@ fn used_topic() -> H256 {
     topic("AuthorizationUsed(address,bytes32)")
 }
 
+fn spending_topics() -> [H256; 2] {
+    [used_topic(), topic("AuthorizationCanceled(address,bytes32)")]
+}
+
 fn address(stored: &str) -> Address {
     stored.parse().expect("the ledger holds only addresses that it wrote")
 }
 
 #[cfg(test)]
 mod tests {
-    use std::{cell::Cell, convert::Infallible};
-
     use super::*;
-
-    #[test]
-    fn an_old_block_is_found_in_few_calls() {
-        for (head, age, most_calls) in [(10, 5, 0), (40_000_000, 150, 1), (40_000_000, 3_000_000, 25)] {
-            let calls = Cell::new(0);
-            let timestamp = |number| {
-                calls.set(calls.get() + 1);
-                Ok::<_, Infallible>(number * 2)
-            };
-            let Ok(found) = block_before((head - age) * 2, head, timestamp);
-            assert!(found <= head - age && head - age - found <= WINDOW, "{found}");
-            assert!(calls.get() <= most_calls, "{} calls", calls.get());
-        }
-    }
 
     #[test]
     fn one_transfer_pays_for_one_authorization() {
@@ -208,6 +196,7 @@ mod tests {
             valid_before: Default::default(),
             claimed_at: Default::default(),
             description: String::new(),
+            candidates: Vec::new(),
         };
         let log = |topics, data: Vec<u8>| Log { address: usdc, topics, data: data.into(), ..Log::default() };
         let used = |nonce| log(vec![used_topic(), payer.into(), H256::repeat_byte(nonce)], vec![]);

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use url::Url;
-use wuzzy_eas::EasConfig;
+use wuzzy_eas::{Depth, EasConfig};
 use wuzzy_settings::{SettingError, Vars};
 use wuzzy_x402::{CdpKey, Micros, Network, Wallet};
 
@@ -27,9 +27,15 @@ pub struct MeterConfig {
     pub(crate) cdp_key: Option<CdpKey>,
     /// The node that the operator chose, and the setting that names it.
     pub(crate) rpc: Option<(&'static str, Url)>,
-    pub(crate) confirmations: u64,
+    pub(crate) depth: Depth,
+    /// For one call to the node, and one to the facilitator other than settling.
     pub(crate) timeout: Duration,
+    /// How long a buyer's request waits for the outcome of its settlement.
+    pub(crate) settle_timeout: Duration,
+    /// For one wallet.
     pub(crate) max_unsettled: i64,
+    /// Unsent payments that the ledger holds before it records only those that the facilitator vouches for.
+    pub(crate) max_unverified: i64,
 }
 
 impl MeterConfig {
@@ -54,10 +60,22 @@ impl MeterConfig {
             cdp_key: cdp_key(vars, &facilitator_url)?,
             facilitator_url,
             rpc: node("X402_RPC_URL")?.or(node("BASE_RPC_URL")?),
-            confirmations: EasConfig::from_vars(vars)?.confirmations,
+            depth: EasConfig::from_vars(vars)?.depth,
             timeout: Duration::from_millis(vars.number("X402_TIMEOUT_MS", 10_000, 100..=120_000)?),
+            settle_timeout: Duration::from_millis(vars.number(
+                "X402_SETTLE_TIMEOUT_MS",
+                90_000,
+                100..=120_000,
+            )?),
+            max_unverified: vars.number("X402_MAX_UNVERIFIED", 1000, 0..=1_000_000)?,
             max_unsettled: vars.number("X402_MAX_UNSETTLED", 64, 1..=100_000)?,
         }))
+    }
+
+    /// Whether any request costs exactly this.
+    pub(crate) fn is_a_price(&self, amount: Micros) -> bool {
+        let is_for_pages = amount.0 > 0 && amount.0.is_multiple_of(self.page_price.0);
+        amount == self.price || is_for_pages && i64::try_from(amount.0).is_ok()
     }
 }
 

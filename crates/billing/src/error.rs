@@ -13,6 +13,12 @@ pub enum BillingError {
     /// The facilitator or the node gave no verdict, before any money could move.
     #[error("payments cannot be checked just now and nothing was charged; send the same request again")]
     Unverifiable,
+    /// The facilitator will not work for this service until its operator has mended something.
+    #[error(
+        "this service cannot take payments until its operator has mended its facilitator account, \
+         and nothing was charged; try again later"
+    )]
+    OutOfService,
     /// The money may have moved.
     #[error(
         "this payment is not confirmed yet; send the same request with the same payment header again, \

@@ -8,23 +8,38 @@
 //! 4. [`Meter::settle`] stores the goods, moves the money, and only then hands the goods over.
 //!
 //! Each step is committed before the next begins, so any process can take over from one that died.
-//! When the facilitator's word is missing or unclear the chain decides, in [`Meter::reconcile`].
+//! When the facilitator's word is missing or unclear the chain decides: while the buyer waits, or later in
+//! [`Meter::reconcile`].
+//!
+//! No other crate queries the ledger. [`report`] and [`orders`] answer their questions about it.
 
+mod answer;
 mod chain;
 mod claim;
 mod config;
 mod error;
+mod goods;
 mod ledger;
 mod meter;
+pub mod orders;
+mod outcome;
+mod present;
 mod reconcile;
+pub mod report;
+mod request;
 mod schema;
 mod settle;
 mod sign_in;
+mod state;
 
-pub use claim::{Claim, Request, VerifiedPayment};
+pub use answer::{Answer, Excerpt};
+pub use claim::{Claim, VerifiedPayment};
 pub use config::MeterConfig;
 pub use error::{BillingError, StartError};
-pub use meter::{Meter, Presented};
-pub use settle::{Answer, Delivery, Fulfil, Goods};
+pub use goods::{Delivery, Fulfil, Goods};
+pub use meter::Meter;
+pub use present::Presented;
+pub use request::Request;
+pub use state::{Lease, PaymentState};
 
 wuzzy_store::sql_functions!("../sql/ledger.sql");

@@ -1,64 +1,110 @@
-//! Bringing the ledger in line with the chain, for buyers who do not come back.
+//! Bringing the ledger in line with the chain, and keeping it small.
 
-use std::time::Duration;
+use std::{sync::atomic::Ordering, time::Duration};
 
-use tokio::time::{Instant, MissedTickBehavior, interval};
-use wuzzy_store::{StoreError, blocking::blocking};
+use ethers_core::types::H256;
+use tokio::time::{MissedTickBehavior, interval};
+use wuzzy_store::{AsyncConnection, StoreError, blocking::blocking, indexes::orders};
 
 use crate::{
-    Meter,
     chain::Fate,
-    ledger::{self, Sent},
-    sign_in,
+    ledger::{
+        answers, claims,
+        settlements::{self, Sent},
+        sign_ins,
+    },
+    meter::Meter,
 };
 
 const RECONCILE_EVERY: Duration = Duration::from_secs(1);
+const COUNT_EVERY: Duration = Duration::from_millis(500);
 const TIDY_EVERY: Duration = Duration::from_secs(60);
 
 impl Meter {
-    /// Decides payments that are in doubt and drops what is past keeping, until the future is dropped.
-    /// Any number of processes may run it at once.
+    /// Decides payments whose buyers have gone, watches for a flood of made-up ones, and drops what is past
+    /// keeping, until the future is dropped. Any number of processes may run it at once.
     pub async fn reconcile(self) {
-        tokio::join!(repeat(RECONCILE_EVERY, || self.decide_doubts()), repeat(TIDY_EVERY, || self.tidy()),);
+        tokio::join!(
+            repeat(RECONCILE_EVERY, || self.decide_doubts()),
+            repeat(COUNT_EVERY, || self.look_for_flood()),
+            repeat(TIDY_EVERY, || self.tidy()),
+        );
+    }
+
+    /// What the chain says, or `None` if the node could not be asked.
+    pub(crate) async fn fate(&self, sent: Sent) -> Option<Fate> {
+        let (chain, id) = (self.chain.clone(), sent.id);
+        let fate = blocking(move || chain.fate(&sent)).await;
+        if let Ok(Fate::Shallow(transaction)) = fate {
+            self.keep_candidate(id, transaction).await;
+        }
+        fate.inspect_err(|error| tracing::warn!(payment = id, "a payment stays in doubt: {error}")).ok()
+    }
+
+    /// Saves later checks a search of the logs, which still finds the transaction if this fails.
+    pub(crate) async fn keep_candidate(&self, id: i64, transaction: H256) {
+        let keep = async { settlements::add_candidate(&mut *self.db.conn().await?, id, transaction).await };
+        if let Err(error) = keep.await {
+            tracing::warn!(payment = id, "transaction {transaction:#x} could not be noted: {error}");
+        }
+    }
+
+    /// A payment and the work it bought commit together.
+    pub(crate) async fn record_paid(&self, id: i64, transaction: H256) -> Result<(), StoreError> {
+        let (mut conn, fulfil) = (self.db.conn().await?, self.fulfil.clone());
+        conn.transaction(async move |conn| {
+            if settlements::mark_settled(conn, id, transaction).await? {
+                let answer = fulfil(conn, id).await?;
+                answers::store(conn, id, &answer).await?;
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    pub(crate) async fn record_void(&self, id: i64) -> Result<(), StoreError> {
+        let mut conn = self.db.conn().await?;
+        conn.transaction(async move |conn| {
+            if settlements::mark_expired(conn, id).await? {
+                orders::cancel(conn, id).await?;
+            }
+            Ok(())
+        })
+        .await
     }
 
     async fn decide_doubts(&self) -> Result<(), StoreError> {
         loop {
-            let next = ledger::next_in_doubt(&mut *self.db.conn().await?, self.config.network).await?;
+            let next = settlements::next_undecided(&mut *self.db.conn().await?, self.config.network).await?;
             let Some(sent) = next else { return Ok(()) };
+            let id = sent.id;
             // Without a node the others would fare no better.
-            let Some(fate) = self.fate(&sent).await else { return Ok(()) };
-            self.record(sent.id, &fate).await?;
-            if matches!(fate, Fate::Paid(_) | Fate::Void) {
-                tracing::info!(payment = sent.id, "the chain decided a payment in doubt: {fate:?}");
+            let Some(fate) = self.fate(sent).await else { return Ok(()) };
+            match fate {
+                Fate::Paid(transaction) => self.record_paid(id, transaction).await?,
+                Fate::Void => self.record_void(id).await?,
+                Fate::Shallow(_) | Fate::Open => continue,
             }
+            tracing::info!(payment = id, "the chain decided a payment in doubt: {fate:?}");
         }
+    }
+
+    async fn look_for_flood(&self) -> Result<(), StoreError> {
+        let limit = self.config.max_unverified;
+        let is_flooded = claims::count_unsent(&mut *self.db.conn().await?, limit).await? >= limit;
+        if !self.is_flooded.swap(is_flooded, Ordering::Relaxed) && is_flooded {
+            tracing::warn!(
+                "the ledger holds {limit} unsent payments; new ones are verified before they are recorded"
+            );
+        }
+        Ok(())
     }
 
     async fn tidy(&self) -> Result<(), StoreError> {
-        let mut conn = self.db.conn().await?;
-        ledger::tidy(&mut conn).await?;
-        sign_in::tidy(&mut conn).await
-    }
-
-    /// Like [`Self::fate`], for a buyer who is waiting. A shallow block is given time to deepen, since the
-    /// official clients do not come back after a 503.
-    pub(crate) async fn await_fate(&self, sent: &Sent) -> Option<Fate> {
-        let deadline = Instant::now() + self.config.timeout;
-        let mut fate = self.fate(sent).await;
-        while fate == Some(Fate::Shallow) && Instant::now() < deadline {
-            tokio::time::sleep(RECONCILE_EVERY).await;
-            // One question that the node fails does not end the wait.
-            fate = self.fate(sent).await.or(fate);
-        }
-        fate
-    }
-
-    /// What the chain says, or `None` if the node could not be asked.
-    async fn fate(&self, sent: &Sent) -> Option<Fate> {
-        let (chain, asked) = (self.chain.clone(), sent.clone());
-        let fate = blocking(move || chain.fate(&asked)).await;
-        fate.inspect_err(|error| tracing::warn!(payment = sent.id, "a payment stays in doubt: {error}")).ok()
+        let conn = &mut *self.db.conn().await?;
+        claims::tidy(conn).await?;
+        answers::tidy(conn).await?;
+        sign_ins::tidy(conn).await
     }
 }
 

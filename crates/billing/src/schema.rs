@@ -25,7 +25,10 @@ diesel::table! {
         misuses -> Int4,
         claimed_at -> Timestamptz,
         settled_at -> Nullable<Timestamptz>,
-        header_hash -> Nullable<Bytea>,
+        header_hash -> Bytea,
+        is_payer_proven -> Bool,
+        candidates -> Array<Bytea>,
+        answer_excerpts -> Nullable<Jsonb>,
     }
 }
 

@@ -1,88 +1,81 @@
 //! Moving the money, and handing over what it bought.
 
-use std::sync::Arc;
+use std::time::Duration;
 
-use chrono::Utc;
-use futures_util::future::BoxFuture;
-use wuzzy_store::{AsyncConnection, Conn, StoreError, blocking::blocking};
-use wuzzy_x402::{Header, Micros, Payment, Receipt, Settlement, Terms};
+use ethers_core::types::H256;
+use tokio::time::Instant;
+use wuzzy_store::StoreError;
+use wuzzy_x402::{Micros, Payment, Receipt, Terms};
 
-use crate::{BillingError, Claim, Meter, VerifiedPayment, chain::Fate, ledger};
+use crate::{
+    claim::{Claim, VerifiedPayment},
+    error::BillingError,
+    goods::{Delivery, Goods},
+    ledger::{
+        answers::{self, Kept},
+        settlements,
+    },
+    meter::Meter,
+    outcome::{Outcome, Submission},
+    state::Lease,
+};
 
-/// A response that a payment bought.
-#[derive(Debug, Clone)]
-pub struct Answer {
-    pub status: u16,
-    pub json: Vec<u8>,
-}
-
-/// What a buyer gets once the payment has settled.
-pub enum Goods {
-    /// This answer, which is ready.
-    Answer(Answer),
-    /// Whatever [`Fulfil`] makes of the order that was stored under the payment's id.
-    Order,
-}
-
-/// Carries out the order stored under a payment's id, inside the transaction that records its settlement.
-pub type Fulfil = Arc<dyn Fn(&mut Conn, i64) -> BoxFuture<'_, Result<Answer, StoreError>> + Send + Sync>;
-
-/// An answer that has been paid for.
-#[derive(Debug)]
-pub struct Delivery {
-    pub answer: Answer,
-    /// In the version that the buyer spoke.
-    pub receipt: Header,
-}
+const PAUSE_IN_OUTAGE: Duration = Duration::from_secs(1);
 
 impl Meter {
     /// Charges the buyer. The goods are stored first, so that a crash at any point loses nothing paid for.
     pub async fn settle(&self, verified: VerifiedPayment, goods: Goods) -> Result<Delivery, BillingError> {
         let VerifiedPayment { lease, payment, terms } = verified;
-        let answer = match &goods {
+        let answer = match goods {
             Goods::Answer(answer) => Some(answer),
             Goods::Order => None,
         };
-        if !ledger::mark_settling(&mut *self.db.conn().await?, lease, answer).await? {
+        if !settlements::mark_settling(&mut *self.db.conn().await?, lease, answer.as_ref()).await? {
             return Err(BillingError::InDoubt);
         }
-        let settled = async {
-            match (self.submit(lease.id, payment.clone(), terms).await?, goods) {
-                // The usual case needs no transaction, and nothing read back.
-                (Settlement::Paid(transaction), Goods::Answer(answer)) => {
-                    ledger::mark_answered(&mut *self.db.conn().await?, lease.id, transaction).await?;
-                    Ok(Delivery { answer, receipt: Receipt::header(&payment, transaction) })
+        let deadline = Instant::now() + self.config.settle_timeout;
+        match (Submission::new(self, lease.id, &payment, terms, deadline).first().await, answer) {
+            // The usual case needs no transaction, and nothing read back.
+            (Outcome::Paid(transaction), Some(answer)) => {
+                let mark = async {
+                    settlements::mark_answered(&mut *self.db.conn().await?, lease.id, transaction).await
+                };
+                if let Err(error) = mark.await {
+                    tracing::warn!(
+                        payment = lease.id,
+                        "a settlement will be recorded later, from the chain: {error}"
+                    );
                 }
-                (Settlement::Paid(transaction), Goods::Order) => {
-                    self.conclude(lease.id, &payment, Fate::Paid(transaction)).await
-                }
-                (Settlement::Refused(reason), _) => {
-                    let ours = ledger::mark_refused(&mut *self.db.conn().await?, lease, &reason).await?;
-                    Err(if ours { BillingError::refused(&reason) } else { BillingError::InDoubt })
-                }
-                (Settlement::Doubtful(_), _) => self.conclude_from_chain(lease.id, &payment).await,
+                Ok(Delivery { answer, receipt: Receipt::header(&payment, transaction) })
             }
-        };
-        settled.await.map_err(doubt_on_fault)
+            (outcome, _) => self.conclude(lease, &payment, outcome, deadline).await.map_err(doubt_on_fault),
+        }
     }
 
     /// Finishes a settlement that an earlier attempt left without an outcome.
     pub(crate) async fn resume(&self, claim: Claim) -> Result<Delivery, BillingError> {
-        let outcome = self.settle_again(&claim).await.map_err(doubt_on_fault);
-        if outcome.is_err() {
+        let delivery = self.settle_again(&claim).await.map_err(doubt_on_fault);
+        if delivery.is_err() {
             claim.release().await;
         }
-        outcome
+        delivery
+    }
+
+    pub(crate) async fn collect(&self, id: i64, payment: &Payment) -> Result<Delivery, BillingError> {
+        match answers::collect(&mut *self.db.conn().await?, id).await? {
+            Kept::Answer(answer, transaction) => {
+                Ok(Delivery { answer, receipt: Receipt::header(payment, transaction) })
+            }
+            Kept::Gone => Err(BillingError::spent()),
+            // Postgres has crashed, and lost a settlement that had not reached the disk.
+            Kept::Unsettled => Err(BillingError::InDoubt),
+        }
     }
 
     async fn settle_again(&self, claim: &Claim) -> Result<Delivery, BillingError> {
-        let payment = &claim.payment;
-        let sent = ledger::sent(&mut *self.db.conn().await?, claim.lease.id).await?;
-        let fate = self.await_fate(&sent).await;
-        if fate.as_ref().is_some_and(|fate| *fate != Fate::Open) || sent.valid_before <= Utc::now() {
-            return self.conclude(sent.id, payment, fate.unwrap_or(Fate::Open)).await;
-        }
-        // Submitting twice is safe, since the token takes a nonce once. Today's price may differ.
+        let (lease, payment) = (claim.lease, &claim.payment);
+        let sent = settlements::sent(&mut *self.db.conn().await?, lease.id).await?;
+        // Today's terms may differ from those that it was verified under.
         let terms = Terms {
             network: payment.network,
             pay_to: payment.authorization.to,
@@ -91,73 +84,50 @@ impl Meter {
             description: sent.description,
             extensions: Default::default(),
         };
-        match self.submit(sent.id, payment.clone(), terms).await? {
-            Settlement::Paid(transaction) => self.conclude(sent.id, payment, Fate::Paid(transaction)).await,
-            // Even a refusal says nothing of the earlier attempt, which may just have been mined.
-            _ if fate.is_some() => self.conclude_from_chain(sent.id, payment).await,
-            _ => Err(BillingError::InDoubt),
-        }
+        let deadline = Instant::now() + self.config.settle_timeout;
+        let outcome = Submission::new(self, lease.id, payment, terms, deadline).resumed().await;
+        self.conclude(lease, payment, outcome, deadline).await
     }
 
-    async fn submit(&self, id: i64, payment: Payment, terms: Terms) -> Result<Settlement, BillingError> {
-        let facilitator = self.facilitator.clone();
-        let outcome = blocking(move || facilitator.settle(&payment, &terms)).await;
-        match &outcome {
-            Ok(Settlement::Paid(_)) => {}
-            Ok(Settlement::Refused(reason)) => {
-                tracing::info!(payment = id, "settlement was refused: {reason}")
+    /// Writes an outcome to the ledger, and tells the buyer.
+    async fn conclude(
+        &self,
+        lease: Lease,
+        payment: &Payment,
+        outcome: Outcome,
+        deadline: Instant,
+    ) -> Result<Delivery, BillingError> {
+        let is_recorded_as = |recorded, error| if recorded { error } else { BillingError::InDoubt };
+        Err(match outcome {
+            Outcome::Paid(transaction) => {
+                self.record_paid_by(lease.id, transaction, deadline).await?;
+                return self.collect(lease.id, payment).await;
             }
-            Ok(Settlement::Doubtful(reason)) => {
-                tracing::warn!(payment = id, "settlement is in doubt: {reason}")
+            Outcome::Refused(reason) => {
+                let recorded = settlements::mark_refused(&mut *self.db.conn().await?, lease, &reason).await?;
+                is_recorded_as(recorded, BillingError::refused(&reason))
             }
-            Err(error) => tracing::warn!(payment = id, "settlement is in doubt: {error}"),
-        }
-        outcome.or(Err(BillingError::InDoubt))
-    }
-
-    async fn conclude_from_chain(&self, id: i64, payment: &Payment) -> Result<Delivery, BillingError> {
-        let sent = ledger::sent(&mut *self.db.conn().await?, id).await?;
-        self.conclude(id, payment, self.await_fate(&sent).await.unwrap_or(Fate::Open)).await
-    }
-
-    async fn conclude(&self, id: i64, payment: &Payment, fate: Fate) -> Result<Delivery, BillingError> {
-        self.record(id, &fate).await?;
-        match fate {
-            Fate::Paid(_) => self.collect(id, payment).await,
-            Fate::Void => Err(BillingError::void()),
-            Fate::Shallow | Fate::Open => Err(BillingError::InDoubt),
-        }
-    }
-
-    /// Writes an outcome to the ledger. A payment and the work it bought commit together.
-    pub(crate) async fn record(&self, id: i64, fate: &Fate) -> Result<(), StoreError> {
-        let fulfil = self.fulfil.clone();
-        match *fate {
-            Fate::Paid(transaction) => {
-                let mut conn = self.db.conn().await?;
-                conn.transaction(async move |conn| {
-                    if ledger::mark_settled(conn, id, transaction).await? {
-                        let answer = fulfil(conn, id).await?;
-                        ledger::store_answer(conn, id, &answer).await?;
-                    }
-                    Ok(())
-                })
-                .await
+            Outcome::OutOfService => {
+                let recorded = settlements::mark_unsent(&mut *self.db.conn().await?, lease).await?;
+                is_recorded_as(recorded, BillingError::OutOfService)
             }
-            Fate::Void => ledger::mark_expired(&mut *self.db.conn().await?, id).await,
-            Fate::Shallow | Fate::Open => Ok(()),
-        }
+            Outcome::Void => {
+                self.record_void(lease.id).await?;
+                BillingError::void()
+            }
+            Outcome::Unknown => BillingError::InDoubt,
+        })
     }
 
-    pub(crate) async fn collect(&self, id: i64, payment: &Payment) -> Result<Delivery, BillingError> {
-        let conn = &mut *self.db.conn().await?;
-        match ledger::collect(conn, id).await? {
-            Some((answer, transaction)) => {
-                Ok(Delivery { answer, receipt: Receipt::header(payment, transaction) })
+    /// The buyer has paid, so a database that is restarting is waited for.
+    async fn record_paid_by(&self, id: i64, transaction: H256, deadline: Instant) -> Result<(), StoreError> {
+        loop {
+            match self.record_paid(id, transaction).await {
+                Err(error) if error.is_unavailable() && Instant::now() < deadline => {
+                    tokio::time::sleep(PAUSE_IN_OUTAGE).await;
+                }
+                outcome => return outcome,
             }
-            None if ledger::is_settled(conn, id).await? => Err(BillingError::spent()),
-            // Postgres has crashed, and lost a settlement that had not reached the disk.
-            None => Err(BillingError::InDoubt),
         }
     }
 }

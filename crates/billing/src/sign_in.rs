@@ -5,13 +5,13 @@
 use chrono::{DateTime, Utc};
 use ring::hmac;
 use serde_json::Value;
-use wuzzy_store::{Conn, StoreError, blocking::blocking, sql};
+use wuzzy_store::blocking::blocking;
 use wuzzy_x402::{
     Micros, Payment, Terms, Version, Wallet,
     sign_in::{LIFETIME, NAME, Prompt, Proof},
 };
 
-use crate::{BillingError, Meter, Request};
+use crate::{error::BillingError, ledger::sign_ins, meter::Meter, request::Request};
 
 /// A nonce's first part: the time of issue in milliseconds, then eight random bytes.
 type Stamp = [u8; 16];
@@ -19,19 +19,6 @@ type Stamp = [u8; 16];
 const COLLECT: &str = "Collect the answer that you paid Wuzzy for";
 const CONTESTED: &str = "this payment has come with other requests too, so it now needs its payer's sign-in; \
                          answer the challenge and send both headers, rather than pay again";
-
-pub(crate) async fn key(conn: &mut Conn) -> Result<hmac::Key, StoreError> {
-    let secret: Vec<u8> = sql("SELECT secret FROM sign_in_secret").value(conn).await?;
-    Ok(hmac::Key::new(hmac::HMAC_SHA256, &secret))
-}
-
-pub(crate) async fn tidy(conn: &mut Conn) -> Result<(), StoreError> {
-    // The extra hour covers an API whose clock is behind the database's.
-    sql("DELETE FROM used_sign_ins WHERE expires_at < now() - interval '1 hour'")
-        .execute(conn)
-        .await
-        .map(drop)
-}
 
 impl Meter {
     /// The `sign-in-with-x` extension for a 402. The wallet is shown `statement`, one line of ASCII.
@@ -63,12 +50,10 @@ impl Meter {
         if !proof.is_signed_by_key() && !self.smart_wallet_accepts(proof.clone()).await? {
             return Err(rejected("the sign-in is not signed by its wallet"));
         }
-        let record = sql("INSERT INTO used_sign_ins VALUES ($1, $2) ON CONFLICT DO NOTHING");
-        let record = record.bind(&proof.prompt.nonce).bind(issued_at + LIFETIME);
-        match record.execute(&mut *self.db.conn().await?).await? {
-            0 => Err(rejected("the sign-in has been used")),
-            _ => Ok(proof.address),
-        }
+        let is_first_use =
+            sign_ins::mark_used(&mut *self.db.conn().await?, &proof.prompt.nonce, issued_at + LIFETIME)
+                .await?;
+        if is_first_use { Ok(proof.address) } else { Err(rejected("the sign-in has been used")) }
     }
 
     /// The 402 for a [contested](BillingError::Contested) payment, with the challenge that its payer must answer.

@@ -10,8 +10,8 @@ use wuzzy_x402::{Header, PAYMENT_REQUIRED, Quote, QuoteError};
 
 use crate::{Answer, Error};
 
-/// The official x402 middleware waits 90 seconds for a settlement.
-const TIMEOUT: Duration = Duration::from_secs(100);
+/// Longer than Wuzzy and its proxy keep a request open, which is mostly the wait for a slow settlement.
+const TIMEOUT: Duration = Duration::from_secs(200);
 /// Room for the largest page that Wuzzy stores, as JSON.
 const LARGEST_BODY: u64 = 128 << 20;
 

@@ -6,7 +6,7 @@ use ethers_core::types::Address;
 use wuzzy_evm::Wallet;
 use wuzzy_settings::{SettingError, Vars};
 
-use crate::{EAS_ADDRESS, Eas, Network, Rpc};
+use crate::{Depth, EAS_ADDRESS, Eas, Network, Rpc};
 
 const WEI_PER_GWEI: f64 = 1e9;
 
@@ -21,8 +21,8 @@ pub struct EasConfig {
     pub address: Address,
     /// `EAS_ATTESTER`: the wallet that verifiers trust.
     pub attester: Option<Address>,
-    /// `EAS_CONFIRMATIONS`: blocks that must follow a transaction's own before its outcome is relied on.
-    pub confirmations: u64,
+    /// `EAS_CONFIRMATION_SECONDS` and `EAS_CONFIRMATIONS`: how deep a transaction must lie before it is relied on.
+    pub depth: Depth,
     /// `EAS_MAX_FEE_GWEI`, in wei for each unit of gas.
     pub fee_ceiling: u64,
     /// `ATTEST_SUBMIT_TIMEOUT_MS`: how long to wait on a chain that makes no progress.
@@ -43,7 +43,7 @@ impl EasConfig {
             rpc: vars.url("BASE_RPC_URL")?.map(Rpc::new),
             address: address("EAS_ADDRESS")?.unwrap_or(EAS_ADDRESS),
             attester: address("EAS_ATTESTER")?,
-            confirmations: vars.number("EAS_CONFIRMATIONS", 3, 0..=10_000)?,
+            depth: depth(vars)?,
             fee_ceiling: (ceiling * WEI_PER_GWEI).round() as u64,
             timeout: Duration::from_millis(timeout_ms),
         })
@@ -53,5 +53,29 @@ impl EasConfig {
     pub fn eas(&self) -> Eas {
         let public = || Rpc::new(self.chain.public_rpc_url());
         Eas::new(self.rpc.clone().unwrap_or_else(public), self.address)
+    }
+}
+
+/// The default is a span of time, which keeps its meaning when the chain changes its block time. A number of
+/// blocks takes its place, unless both are set.
+fn depth(vars: &Vars) -> Result<Depth, SettingError> {
+    let usual_seconds = if vars.text("EAS_CONFIRMATIONS").is_some() { 0 } else { 6 };
+    Ok(Depth {
+        blocks: vars.number("EAS_CONFIRMATIONS", 0, 0..=10_000)?,
+        seconds: vars.number("EAS_CONFIRMATION_SECONDS", usual_seconds, 0..=3600)?,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_depth_is_a_span_of_time_unless_blocks_are_asked_for() {
+        let read = |set: &[(&str, &str)]| depth(&set.iter().copied().collect()).unwrap();
+        let (blocks, seconds) = (("EAS_CONFIRMATIONS", "3"), ("EAS_CONFIRMATION_SECONDS", "20"));
+        assert_eq!(read(&[]), Depth { blocks: 0, seconds: 6 });
+        assert_eq!(read(&[blocks]), Depth { blocks: 3, seconds: 0 });
+        assert_eq!(read(&[blocks, seconds]), Depth { blocks: 3, seconds: 20 });
     }
 }

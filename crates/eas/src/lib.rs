@@ -17,6 +17,7 @@
 //!
 //! The crate knows no index, owner or payer, and has no database. Its calls block.
 
+mod blocks;
 mod check;
 mod claim;
 mod config;
@@ -24,21 +25,22 @@ mod contract;
 pub mod gas;
 mod key;
 pub mod merkle;
+mod nonce;
 mod receipt;
 pub mod rpc;
 mod schema;
-mod standing;
 mod transaction;
 
+pub use blocks::{Block, Depth, first_block};
 pub use check::{CheckError, Checker, Mismatch, Verdict};
 pub use claim::Claim;
 pub use config::EasConfig;
 pub use contract::{Attestation, Call, EAS_ADDRESS, Eas};
 pub use ethers_core::types::{Address, H256, U256};
 pub use key::AttesterKey;
+pub use nonce::NonceStatus;
 pub use receipt::{Anchor, Provenance, Receipt, ReceiptError};
 pub use rpc::{Rpc, RpcError};
 pub use schema::Schema;
-pub use standing::Standing;
 pub use transaction::{Delivery, Fees, Market, SignedTransaction, Transaction};
 pub use wuzzy_evm::{Network, checksummed, parse_address};

@@ -1,48 +1,22 @@
-//! A plain, blocking Ethereum JSON-RPC client. It never retries: the caller knows what is safe to repeat.
+//! A plain, blocking Ethereum JSON-RPC client. Every call is safe to repeat, and is repeated after a transient fault.
 
-use std::{fmt, time::Duration};
+mod transport;
+
+use std::{fmt, ops::RangeInclusive, time::Duration};
 
 use ethers_core::types::{Address, Bytes, H256, U64, U256};
 pub use ethers_core::types::{BlockNumber, Filter, Log};
-use serde::{Deserialize, Deserializer, de::DeserializeOwned};
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
+pub use transport::RpcError;
+use transport::Transport;
 use url::Url;
 
+use crate::blocks::{Block, Depth, quantity};
+
 const TIMEOUT: Duration = Duration::from_secs(20);
-/// JSON-RPC's code for a request over the provider's limits (EIP-1474).
-const LIMIT_EXCEEDED: i64 = -32005;
-/// How a busy provider refuses, and a node that lacks a block named a moment ago, through lag or a reorg.
-const PASSING: [&str; 5] =
-    ["rate limit", "header not found", "block not found", "unknown block", "blockoutofrange"];
-
-/// Why a call has no result. Providers put API keys in their URLs, so only the node's origin is shown.
-#[derive(Debug, Clone, thiserror::Error)]
-pub enum RpcError {
-    /// No answer, or one that says to come back later. A transaction may have been taken all the same.
-    #[error("the node at {node} did not answer {method} ({cause}); check BASE_RPC_URL, or try again")]
-    Unavailable { node: String, method: &'static str, cause: String },
-    /// The node understood and said no.
-    #[error("the node at {node} refused {method}: {message}")]
-    Refused { node: String, method: &'static str, message: String },
-    /// The answer is not what the method returns.
-    #[error("the answer of {node} to {method} makes no sense ({cause}); check BASE_RPC_URL")]
-    Malformed { node: String, method: &'static str, cause: String },
-}
-
-/// A block's header.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Block {
-    #[serde(deserialize_with = "quantity")]
-    pub number: u64,
-    pub hash: H256,
-    /// Unix seconds.
-    #[serde(deserialize_with = "quantity")]
-    pub timestamp: u64,
-    /// Wei.
-    #[serde(default, deserialize_with = "quantity")]
-    pub base_fee_per_gas: u64,
-}
+/// How many blocks to ask `eth_getLogs` for, in the order tried. These are the limits that providers set.
+const LOG_RANGES: [u64; 7] = [1000, 200, 100, 50, 10, 5, 1];
 
 /// What a mined transaction did.
 #[derive(Debug, Clone, Deserialize)]
@@ -70,21 +44,22 @@ impl TransactionReceipt {
         self.status == 1
     }
 
+    /// The depth of its block below `head`. `None` if that block is newer, or a reorg has replaced it.
+    pub fn depth(&self, rpc: &Rpc, head: &Block) -> Result<Option<Depth>, RpcError> {
+        let block = rpc.block(self.block_number)?.filter(|block| block.hash == self.block_hash);
+        Ok(block.and_then(|block| Depth::of(&block, head)))
+    }
+
     /// All that the sender paid, in wei.
     pub fn cost(&self) -> U256 {
         U256::from(self.gas_used) * self.effective_gas_price + self.l1_fee
     }
 }
 
-fn quantity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
-    Ok(Option::<U64>::deserialize(deserializer)?.unwrap_or_default().as_u64())
-}
-
 /// One node. Clones share their connections.
 #[derive(Clone)]
 pub struct Rpc {
-    url: Url,
-    agent: ureq::Agent,
+    transport: Transport,
 }
 
 impl Rpc {
@@ -93,37 +68,14 @@ impl Rpc {
         Self::with_timeout(url, TIMEOUT)
     }
 
-    /// A client whose calls give up after `timeout`.
+    /// A client whose calls give up after `timeout`, retries included.
     pub fn with_timeout(url: Url, timeout: Duration) -> Self {
-        Self { url, agent: wuzzy_net::agent(timeout) }
+        Self { transport: Transport::new(url, timeout) }
     }
 
     /// Calls any method.
     pub fn request<T: DeserializeOwned>(&self, method: &'static str, params: Value) -> Result<T, RpcError> {
-        let unavailable = |cause: String| RpcError::Unavailable { node: self.origin(), method, cause };
-        let mut response = self
-            .agent
-            .post(self.url.as_str())
-            .send_json(json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))
-            .map_err(|error| unavailable(error.to_string()))?;
-        let status = response.status();
-        if status.is_server_error() || status.as_u16() == 429 {
-            return Err(unavailable(format!("HTTP {status}")));
-        }
-        let body = response.body_mut().read_to_vec().map_err(|error| unavailable(error.to_string()))?;
-        let mut reply: Value = serde_json::from_slice(&body).unwrap_or_default();
-        if let Some(message) = reply["error"]["message"].as_str() {
-            let message = wuzzy_net::quote(message);
-            let passing = reply["error"]["code"] == LIMIT_EXCEEDED
-                || PASSING.iter().any(|phrase| message.to_lowercase().contains(phrase));
-            return Err(match passing {
-                true => unavailable(message),
-                false => RpcError::Refused { node: self.origin(), method, message },
-            });
-        }
-        // A null result says "no such thing", so a missing one must not be read as null.
-        let result = reply.get_mut("result").map(Value::take);
-        let result = result.ok_or_else(|| self.malformed(method, format!("HTTP {status}, not JSON-RPC")))?;
+        let result = self.transport.call(method, params)?;
         serde_json::from_value(result).map_err(|error| self.malformed(method, error))
     }
 
@@ -160,9 +112,26 @@ impl Rpc {
         Ok(all.find(|sent| sent.from == sender && sent.nonce == Some(nonce.into())).map(|sent| sent.hash))
     }
 
-    /// The logs that match. Providers limit the range of blocks.
-    pub fn logs(&self, filter: &Filter) -> Result<Vec<Log>, RpcError> {
-        self.request("eth_getLogs", json!([filter]))
+    /// The newest log in `blocks` that matches. It reads backwards, in smaller ranges each time the node refuses one.
+    pub fn newest_log(&self, filter: &Filter, blocks: RangeInclusive<u64>) -> Result<Option<Log>, RpcError> {
+        let (oldest, mut last) = blocks.into_inner();
+        let mut range = LOG_RANGES[0];
+        while oldest <= last {
+            let first = last.saturating_sub(range - 1).max(oldest);
+            let asked = json!([filter.clone().from_block(first).to_block(last)]);
+            match self.request::<Vec<Log>>("eth_getLogs", asked) {
+                Ok(logs) => match logs.into_iter().rfind(|log| log.removed != Some(true)) {
+                    None if first > oldest => last = first - 1,
+                    found => return Ok(found),
+                },
+                Err(outage @ RpcError::Unavailable { .. }) => return Err(outage),
+                // Providers share no code or wording for "too many blocks".
+                Err(refusal) => {
+                    range = LOG_RANGES.into_iter().find(|smaller| *smaller <= last - first).ok_or(refusal)?;
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// The receipt of a transaction, once it is mined.
@@ -211,17 +180,13 @@ impl Rpc {
     }
 
     pub(crate) fn malformed(&self, method: &'static str, cause: impl ToString) -> RpcError {
-        RpcError::Malformed { node: self.origin(), method, cause: cause.to_string() }
-    }
-
-    fn origin(&self) -> String {
-        self.url.origin().ascii_serialization()
+        self.transport.malformed(method, cause)
     }
 }
 
 impl fmt::Debug for Rpc {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Rpc").field(&self.origin()).finish()
+        f.debug_tuple("Rpc").field(&self.transport.origin()).finish()
     }
 }
 
@@ -230,42 +195,4 @@ fn hex_data(bytes: &[u8]) -> String {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Asks for a receipt from a node that gives this one answer.
-    fn answered(status: u16, body: &'static str) -> Result<Option<TransactionReceipt>, RpcError> {
-        let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
-        let rpc = Rpc::new(format!("http://{}/v2/secret-key", server.server_addr()).parse().unwrap());
-        std::thread::scope(|scope| {
-            let response = tiny_http::Response::from_string(body).with_status_code(status);
-            scope.spawn(|| server.recv().unwrap().respond(response).unwrap());
-            rpc.receipt(H256::zero())
-        })
-    }
-
-    #[test]
-    fn only_a_null_result_means_that_there_is_none() {
-        assert!(answered(200, r#"{"id":1,"result":null}"#).unwrap().is_none());
-        for body in ["{}", "[]", "<html>", "", r#"{"result":7}"#] {
-            assert!(matches!(answered(200, body), Err(RpcError::Malformed { .. })), "{body}");
-        }
-    }
-
-    #[test]
-    fn a_busy_node_is_told_from_one_that_refuses() {
-        let limited = r#"{"error":{"code":-32005,"message":"slow down"}}"#;
-        let lagging = r#"{"error":{"code":-32000,"message":"header not found"}}"#;
-        for (status, body) in [(503, ""), (429, ""), (200, limited), (200, lagging)] {
-            assert!(matches!(answered(status, body), Err(RpcError::Unavailable { .. })), "{status}");
-        }
-        let refusal = answered(400, r#"{"error":{"code":-32000,"message":"no\nway"}}"#).unwrap_err();
-        assert!(matches!(&refusal, RpcError::Refused { message, .. } if message == "noway"));
-    }
-
-    #[test]
-    fn errors_leave_out_the_key_in_the_url() {
-        let error = answered(401, "who are you?").unwrap_err().to_string();
-        assert!(error.contains("127.0.0.1") && error.contains("401") && !error.contains("secret"), "{error}");
-    }
-}
+mod tests;

@@ -90,7 +90,7 @@ impl Worker {
         let embed = stop.run_until_cancelled(self.embed.run(progress)).await.transpose()?;
         let mut report = WorkReport { crawl, embed, attest: None };
         if let Some(attester) = &self.attester {
-            let options = attest::Options { wait_for_turn: true, ..Default::default() };
+            let options = attest::Options { wait_for_lock: true, ..Default::default() };
             let attesting = attest::run(&self.db, attester, options, progress);
             report.attest = stop.run_until_cancelled(attesting).await.transpose()?;
         }

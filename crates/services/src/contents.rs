@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use url::Url;
 use wuzzy_api_types::{ContentsRequest, ContentsResponse, Snapshot};
+use wuzzy_billing::Excerpt;
 use wuzzy_canonicalize::Hash;
 use wuzzy_store::{
     Conn,
@@ -60,8 +61,21 @@ fn invalid(field: &str, entry: &str, problem: impl std::fmt::Display) -> Service
     ServiceError::invalid(format!("{field}: {:?} {problem}", wuzzy_net::quote(entry)))
 }
 
+/// An answer, and the snapshot of each of its results.
+pub struct Pages {
+    pub response: ContentsResponse,
+    snapshot_ids: Vec<i64>,
+}
+
+impl Pages {
+    pub fn excerpts(&self) -> impl Iterator<Item = Excerpt<'_>> {
+        let results = self.response.results.iter().zip(&self.snapshot_ids);
+        results.map(|(result, &snapshot_id)| Excerpt { text: &result.markdown, snapshot_id, start: 0 })
+    }
+}
+
 /// Reads the wanted pages of an index that the caller may read.
-pub async fn read(conn: &mut Conn, index: &Index, wanted: &Wanted) -> Result<ContentsResponse, ServiceError> {
+pub async fn read(conn: &mut Conn, index: &Index, wanted: &Wanted) -> Result<Pages, ServiceError> {
     let urls = Vec::from_iter(wanted.urls.iter().map(Url::as_str));
     let hashes = Vec::from_iter(wanted.hashes.iter().map(|hash| &hash.0[..]));
     // One more than is wanted shows whether any is left out.
@@ -82,7 +96,8 @@ pub async fn read(conn: &mut Conn, index: &Index, wanted: &Wanted) -> Result<Con
         provenance,
     };
     let results = contents::load(conn, &in_order).await?.into_iter().map(shown).collect();
-    Ok(ContentsResponse { index: index.slug.clone(), results, missing, truncated })
+    let response = ContentsResponse { index: index.slug.clone(), results, missing, truncated };
+    Ok(Pages { response, snapshot_ids: in_order })
 }
 
 /// The snapshots to send: each item's newest, which must all fit, then earlier ones while there is room.

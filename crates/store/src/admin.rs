@@ -3,7 +3,6 @@
 pub mod activity;
 pub mod document;
 pub mod documents;
-pub mod payments;
 pub mod series;
 pub mod stats;
 

@@ -31,7 +31,6 @@ pub mod indexes;
 pub mod manual;
 pub mod migrations;
 pub mod paid_urls;
-pub mod payment_lease;
 pub mod provenance;
 pub mod schema;
 pub mod statement;

@@ -49,16 +49,15 @@ pub async fn stored(conn: &mut Conn) -> Result<Stored, StoreError> {
         .await?)
 }
 
-/// Counts the work that is waiting.
-pub async fn pending(conn: &mut Conn) -> Result<Pending, StoreError> {
+/// Counts the work that is waiting. The caller asks billing for the `settlements`.
+pub async fn pending(conn: &mut Conn, settlements: i64) -> Result<Pending, StoreError> {
     let counts = sql!(
         "SELECT (SELECT count(*) FROM paid_urls WHERE state = 'pending'),
                 (SELECT count(DISTINCT document_id) FROM memberships WHERE stale),
-                (SELECT count(*) FROM documents WHERE embedded_at IS NULL AND withdrawn_at IS NULL),
-                (SELECT count(*) FROM payments WHERE state = 'settling')"
+                (SELECT count(*) FROM documents WHERE embedded_at IS NULL AND withdrawn_at IS NULL)"
     );
-    let (paid_urls, indexing, embedding, settlements) =
-        counts.returning::<(BigInt, BigInt, BigInt, BigInt)>().get_result(conn).await?;
+    let (paid_urls, indexing, embedding) =
+        counts.returning::<(BigInt, BigInt, BigInt)>().get_result(conn).await?;
     Ok(Pending {
         paid_urls,
         indexing,

@@ -5,7 +5,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::wire::{self, SCHEME, decimal};
-use crate::{Authorization, Header, Key, Malformed, Micros, Network, Payment, Version, Wallet, sign_in};
+use crate::{
+    Authorization, Header, Key, Malformed, Micros, Network, Payment, QuoteError, Version, Wallet, sign_in,
+};
 
 /// However long a seller asks for, a signature of ours is spendable for at most this long.
 const LONGEST_LIFE_SECONDS: u64 = 600;
@@ -15,19 +17,6 @@ const LONGEST_LIFE_SECONDS: u64 = 600;
 pub struct Quote {
     version: Version,
     message: Value,
-}
-
-/// Why a 402 cannot be answered.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum QuoteError {
-    #[error("the 402 is not an x402 quote: {0}")]
-    Malformed(#[from] Malformed),
-    #[error("the service does not take exact USDC payments on {0}; check which network it is on")]
-    NoOffer(Network),
-    #[error("the service does not offer sign-in for this request")]
-    NoSignIn,
-    #[error("the service asks for a sign-in to another address than the one called; use its public URL")]
-    ForeignSignIn,
 }
 
 /// One way to pay a [`Quote`]: exactly `price` in the USDC of `network`.

@@ -82,6 +82,16 @@ impl Chain {
             .expect(200);
     }
 
+    /// How many seconds the chain's clock has moved on since this transaction was mined.
+    pub fn age_of(&self, transaction: &str) -> u64 {
+        let time = |block: &Value| {
+            let block = self.rpc("eth_getBlockByNumber", json!([block, false]));
+            u64::from_str_radix(&block["timestamp"].as_str().expect("a time")[2..], 16).expect("a time")
+        };
+        time(&json!("latest"))
+            - time(&self.rpc("eth_getTransactionReceipt", json!([transaction]))["blockNumber"])
+    }
+
     /// Moves the chain's clock on, and mines a block.
     pub fn advance(&self, seconds: u64) {
         self.rpc("evm_increaseTime", json!([seconds]));

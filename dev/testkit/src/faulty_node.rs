@@ -49,12 +49,36 @@ impl FaultyNode {
 
     /// Lets `rule` reply from now on. `None` becomes a 503.
     pub fn answer_with(&self, rule: impl Fn(&NodeCall) -> Option<Value> + Send + Sync + 'static) {
+        self.reply_with(move |call| rule(call).map_or(Reply::status(503), |reply| json_reply(200, &reply)));
+    }
+
+    /// Behaves as a provider's free plan does: it refuses `eth_getLogs` over more than `range` blocks, and answers
+    /// one call in `busy_every` with a 429.
+    pub fn limit(&self, range: u64, busy_every: usize) {
+        let calls = AtomicUsize::new(0);
+        self.reply_with(move |call| {
+            let block = |name| {
+                let number = call.params[0][name].as_str().expect("a block number");
+                u64::from_str_radix(&number[2..], 16).expect("a block number")
+            };
+            if calls.fetch_add(1, Ordering::SeqCst).is_multiple_of(busy_every) {
+                Reply::status(429)
+            } else if call.method == "eth_getLogs" && block("toBlock") - block("fromBlock") >= range {
+                let message = format!("eth_getLogs is limited to a {range} range");
+                json_reply(413, &json!({"error": {"code": -32614, "message": message}}))
+            } else {
+                json_reply(200, &call.forward())
+            }
+        });
+    }
+
+    /// Lets `rule` make the whole HTTP reply from now on.
+    pub fn reply_with(&self, rule: impl Fn(&NodeCall) -> Reply + Send + Sync + 'static) {
         let node = self.node.clone();
         self.site.handle("/", move |seen| {
             let mut call: Value = serde_json::from_slice(&seen.body).expect("a JSON-RPC call");
             let method = call["method"].as_str().expect("a method").to_owned();
-            let reply = rule(&NodeCall { method, params: call["params"].take(), node: node.clone() });
-            reply.map_or(Reply::status(503), |reply| Reply::ok("application/json", reply.to_string()))
+            rule(&NodeCall { method, params: call["params"].take(), node: node.clone() })
         });
     }
 
@@ -93,6 +117,10 @@ impl FaultyNode {
             |body: &[u8]| serde_json::from_slice::<Value>(body).is_ok_and(|call| call["method"] == method);
         self.site.requests().iter().filter(|seen| named(&seen.body)).count()
     }
+}
+
+fn json_reply(status: u16, body: &Value) -> Reply {
+    Reply::status(status).header("content-type", "application/json").body(body.to_string())
 }
 
 /// A call that a [`FaultyNode`] keeps unanswered. If this is dropped unreleased, the call goes no further.

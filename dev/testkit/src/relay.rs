@@ -94,5 +94,9 @@ fn pass_on(origin: &str, seen: &Seen, (state, changed): &(Mutex<State>, Condvar)
     let body = str::from_utf8(&seen.body).ok().filter(|body| !body.is_empty());
     let answer = request(&seen.method, &format!("{origin}{}", seen.path), &[], body).ok()?;
     wait(Hold::Reply)?;
-    Some(Reply::status(answer.status).header("content-type", "application/json").body(answer.text))
+    let mut reply = Reply::status(answer.status).header("content-type", "application/json");
+    if let Some(value) = answer.header("extension-responses") {
+        reply = reply.header("extension-responses", value);
+    }
+    Some(reply.body(answer.text))
 }

@@ -116,7 +116,7 @@ fn attest_with_kills(
 ) -> usize {
     let mut kills = 0;
     for round in 0..rounds {
-        // With a confirmation, several batches are pending at a kill. With none, the node has least time to settle.
+        // With a confirmation, several batches are pending at a kill. With none, the node has least time to catch up.
         wuzzy.set("EAS_CONFIRMATIONS", if round % 2 == 0 { "1" } else { "0" });
         for (method, delivered) in MOMENTS {
             // The first round walks through the life of the first batch. Later ones fall anywhere.

@@ -7,6 +7,7 @@ mod buyer;
 mod canonicalize;
 mod install;
 pub mod payments;
+mod rough_chain;
 mod site;
 pub mod soak;
 

@@ -18,9 +18,12 @@ use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use shopper::Shopper;
 use wuzzy_testkit::{Buyer, Chain, Server, Site, Wuzzy, wait_until};
 
+use super::rough_chain::{Waits, use_rough_chain};
+
 const SHOPPERS: usize = 12;
 const FUNDS: u64 = 1_000_000_000;
-const FAULTS: [&str; 6] = ["refuse", "error", "lose-reply", "slow", "late", "front-run"];
+const FAULTS: [&str; 7] =
+    ["refuse", "error", "lose-reply", "pending", "late", "front-run", "no-payment-method"];
 const FAULT_RATE: f64 = 0.25;
 /// An API process is killed about once in this many requests.
 const KILL_EVERY: usize = 30;
@@ -35,6 +38,8 @@ pub struct Options {
     /// Decides the requests, faults and kills
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    #[arg(skip)]
+    waits: Waits,
 }
 
 /// The API processes that are up, and how far the run has come.
@@ -46,22 +51,22 @@ struct Stage {
 
 /// The short form, for CI.
 pub fn short() -> anyhow::Result<()> {
-    run(&Options { requests: 96, seed: 1 })
+    run(&Options { requests: 96, seed: 1, waits: Waits::Short })
 }
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let (began, mut random) = (Instant::now(), StdRng::seed_from_u64(options.seed));
     let (chain, site, mut wuzzy) = (Chain::start(), Site::start(), Wuzzy::new());
-    wuzzy.use_chain(&chain).set("X402_ENABLED", "true").set("WUZZY_ALLOW_PRIVATE", "true");
-    wuzzy.set("X402_TIMEOUT_MS", "60000");
+    let node = use_rough_chain(&mut wuzzy, &chain, options.waits);
     for topic in TOPICS {
         site.page(&format!("/{topic}"), topic, &format!("All about the {topic}."));
         wuzzy.cli(&["crawl", &site.url(&format!("/{topic}"))]).succeeds();
     }
     wuzzy.cli(&["embed"]).succeeds();
 
+    let kinds = [&FAULTS[..], &[options.waits.slow_settlement()]].concat();
     let faults: Vec<_> = (0..options.requests * 2)
-        .map(|_| if random.random_bool(FAULT_RATE) { FAULTS.choose(&mut random).unwrap() } else { "none" })
+        .map(|_| if random.random_bool(FAULT_RATE) { kinds.choose(&mut random).unwrap() } else { "none" })
         .collect();
     chain.settle_faults(&faults);
     let mut servers = [wuzzy.api(), wuzzy.api()];
@@ -88,8 +93,9 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     shoppers.iter_mut().for_each(Shopper::come_back);
 
     let summary = audit::check(&chain, &wuzzy, &shoppers)?;
-    let Options { requests, seed } = options;
+    let Options { requests, seed, .. } = options;
     println!("payments: seed {seed}, {requests} requests, {kills} kills, {:.0?}\n{summary}", began.elapsed());
+    println!("  the node was asked for logs {} times", node.calls("eth_getLogs"));
     Ok(())
 }
 

@@ -15,10 +15,14 @@ use wuzzy_eas::Schema;
 use wuzzy_testkit::{Buyer, Call, Chain, Reply, Running, Site, Wuzzy, article, wait_for, wait_until};
 use wuzzy_x402::Version;
 
+use super::rough_chain::{Waits, use_rough_chain};
+
 const SEARCHERS: usize = 3;
 const CHANGING_PAGES: u64 = 20;
 const FUNDS: u64 = 100_000_000_000;
 const PAUSE: Duration = Duration::from_millis(300);
+/// One settlement in this many is slow or unclear.
+const FAULT_EVERY: usize = 20;
 const KILL_EVERY: Duration = Duration::from_secs(5);
 /// Pools and caches fill in the first half of a run. After that memory may grow by this share.
 const MEMORY_GROWTH: f64 = 0.15;
@@ -30,11 +34,13 @@ pub struct Options {
     /// How long to keep up the load
     #[arg(long, default_value_t = 600)]
     seconds: u64,
+    #[arg(skip)]
+    waits: Waits,
 }
 
 /// The short form, for CI.
 pub fn short() -> anyhow::Result<()> {
-    run(&Options { seconds: 25 })
+    run(&Options { seconds: 25, waits: Waits::Short })
 }
 
 /// What the buyers share.
@@ -45,9 +51,13 @@ struct Market {
     closes: Instant,
 }
 
-pub fn run(&Options { seconds }: &Options) -> anyhow::Result<()> {
+pub fn run(&Options { seconds, waits }: &Options) -> anyhow::Result<()> {
     let (chain, site, mut wuzzy) = (Chain::start(), changing_site(), Wuzzy::new());
-    wuzzy.use_chain(&chain).set("X402_ENABLED", "true").set("WUZZY_ALLOW_PRIVATE", "true");
+    let _node = use_rough_chain(&mut wuzzy, &chain, waits);
+    // Each ends in a payment, so that every purchase succeeds.
+    let faults = [waits.slow_settlement(), "lose-reply", "pending", "error"];
+    let faults = faults.map(|fault| [vec!["none"; FAULT_EVERY - 1], vec![fault]].concat()).concat();
+    chain.settle_faults(&faults.repeat(seconds as usize));
     wuzzy.set("SEARCH_MODE", "hybrid").set("ATTEST_SWEEP_INTERVAL_MS", "5000");
     wuzzy.cli(&["attest", "--register"]).succeeds();
     let mut apis = [wuzzy.api(), wuzzy.api()];
@@ -89,7 +99,7 @@ pub fn run(&Options { seconds }: &Options) -> anyhow::Result<()> {
         }
         commissioning.join().expect("commissioning went well")
     });
-    wait_until("all owed work to be done", || {
+    wait_until("all queued work to be done", || {
         let status = wuzzy.cli(&["status", "--json"]).succeeds().json();
         status["owed"].as_object().expect("counts").values().all(|count| count == 0)
     });

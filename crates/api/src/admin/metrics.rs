@@ -13,7 +13,12 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 pub(super) async fn metrics(api: web::Data<Api>) -> Result<HttpResponse, ApiError> {
     let mut registry = Registry::with_prefix("wuzzy");
     traffic::register(&mut registry);
-    let owed = async { status::pending(&mut *api.services.db.conn().await?).await }.await;
+    let owed = async {
+        let conn = &mut *api.services.db.conn().await?;
+        let settlements = wuzzy_billing::report::count_settling(conn).await?;
+        status::pending(conn, settlements).await
+    }
+    .await;
     let mut gauge = |name, help, value: i64| registry.register(name, help, ConstGauge::new(value));
     gauge("database_up", "Whether the database answered", owed.is_ok().into());
     if let Ok(owed) = owed {

@@ -6,8 +6,9 @@ use actix_web::{get, http::StatusCode, web};
 use chrono::Duration;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use wuzzy_api_types::StatusReport;
+use wuzzy_billing::report;
 use wuzzy_services::indexes::{self, Sight};
-use wuzzy_store::admin::{self, Window, activity, document, documents, payments, series, stats};
+use wuzzy_store::admin::{self, Window, activity, document, documents, series, stats};
 
 use crate::{Api, ApiError};
 
@@ -112,16 +113,24 @@ pub(super) async fn fetches(
 }
 
 #[get("/payments")]
-pub(super) async fn ledger(api: web::Data<Api>, query: web::Query<Parameters>) -> Reply<payments::Ledger> {
-    let (filter, window) = (query.filter()?, query.window(50, MOST_ROWS)?);
-    Ok(web::Json(payments::list(&mut *api.services.reads.conn().await?, &filter, window).await?))
+pub(super) async fn ledger(api: web::Data<Api>, query: web::Query<Parameters>) -> Reply<report::Ledger> {
+    let (filter, window) = (query.filter_as()?, query.window(50, MOST_ROWS)?);
+    Ok(web::Json(report::list(&mut *api.services.reads.conn().await?, filter, window).await?))
+}
+
+#[derive(Serialize)]
+struct Point {
+    #[serde(flatten)]
+    crawled: series::Point,
+    #[serde(flatten)]
+    earned: report::PeriodRevenue,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Series {
     step_seconds: i64,
-    points: Vec<series::Point>,
+    points: Vec<Point>,
 }
 
 #[get("/series")]
@@ -133,6 +142,10 @@ pub(super) async fn over_time(api: web::Data<Api>, query: web::Query<Parameters>
         "year" => (Duration::weeks(1), 52),
         _ => return Err(ApiError::bad_request("range must be hour, day, month or year")),
     };
-    let points = series::load(&mut *api.services.reads.conn().await?, step, points).await?;
+    let conn = &mut *api.services.reads.conn().await?;
+    let crawled = series::load(conn, step, points).await?;
+    let earned =
+        report::revenue_by_period(conn, &Vec::from_iter(crawled.iter().map(|point| point.at)), step).await?;
+    let points = crawled.into_iter().zip(earned).map(|(crawled, earned)| Point { crawled, earned }).collect();
     Ok(web::Json(Series { step_seconds: step.num_seconds(), points }))
 }

@@ -3,23 +3,25 @@
 //! A public page gets an attestation of its own. Any other goes under a Merkle root, because URLs that appear
 //! together onchain would publish a private index. Every future here may be dropped at any point.
 
+mod attester;
 mod error;
-mod owed;
+mod node;
 mod plan;
+mod queue;
 mod revoke;
 mod sender;
 mod watch;
 
+pub use attester::{Attester, Options};
 pub use error::AttestError;
 pub use plan::{Plan, plan};
 pub use revoke::{Revocation, RevokeError, revoke};
 use serde::Serialize;
 use wuzzy_eas::{
-    AttesterKey, EasConfig, H256, Schema, checksummed, gas,
+    H256, Schema, checksummed, gas,
     merkle::{Leaf, Tree},
 };
 use wuzzy_net::Progress;
-use wuzzy_settings::{SettingError, Vars};
 use wuzzy_store::{
     Db,
     attestations::{self, Owed},
@@ -27,42 +29,9 @@ use wuzzy_store::{
 };
 
 use self::{
-    owed::{Queue, Way},
+    queue::{Queue, Way},
     sender::Sender,
 };
-
-/// The wallet that attests, with its settings. Only the commands that spend build one.
-#[derive(Debug, Clone)]
-pub struct Attester {
-    config: EasConfig,
-    key: AttesterKey,
-}
-
-impl Attester {
-    /// Reads the settings and the key, which must be that of `EAS_ATTESTER` if that is set.
-    pub fn from_vars(vars: &Vars) -> Result<Self, SettingError> {
-        let (config, key) = (EasConfig::from_vars(vars)?, AttesterKey::from_vars(vars)?);
-        if config.attester.is_some_and(|trusted| trusted != key.address()) {
-            let problem = format!(
-                "ATTESTER_PRIVATE_KEY belongs to {}, whose attestations verifiers would refuse; correct one of them",
-                checksummed(key.address())
-            );
-            return Err(SettingError::new("EAS_ATTESTER", problem));
-        }
-        Ok(Self { config, key })
-    }
-}
-
-/// How to run. The default suits a worker.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Options {
-    /// Put public pages under a root as well.
-    pub merkle: bool,
-    /// Register missing schemas first.
-    pub register: bool,
-    /// Wait for another attester to finish, instead of returning [`AttestError::Busy`].
-    pub wait_for_turn: bool,
-}
 
 /// What a run confirmed, including what an interrupted run had sent.
 #[derive(Debug, Clone, Serialize)]
@@ -81,24 +50,24 @@ pub struct Report {
     pub attester: String,
 }
 
-/// Finishes what is pending, then attests until nothing is owed.
+/// Finishes what is pending, then attests until nothing is queued.
 pub async fn run(
     db: &Db,
     attester: &Attester,
     options: Options,
     progress: Progress<'_>,
 ) -> Result<Report, AttestError> {
-    let mut sender = Sender::start(db, attester, options.wait_for_turn, progress).await?;
+    let mut sender = Sender::start(db, attester, options.wait_for_lock, progress).await?;
     sender.expected = attestations::counts(&mut sender.conn).await?.owed.cast_unsigned();
-    sender.settle().await?;
+    sender.finish_pending().await?;
     if options.register {
         register(&mut sender).await?;
     }
-    // A batch that loses its nonce, or a crawl running beside us, leaves more owed behind a pass.
+    // A batch that loses its nonce, or a crawl running beside us, leaves more queued behind a pass.
     loop {
         let sent = pass(&mut sender, options.merkle).await;
         if sent.is_ok() || sent.as_ref().is_err_and(AttestError::declined_to_spend) {
-            sender.settle().await?;
+            sender.finish_pending().await?;
         }
         if !sent? {
             break;
@@ -126,7 +95,7 @@ async fn register(sender: &mut Sender<'_>) -> Result<(), AttestError> {
     Ok(())
 }
 
-/// Sends all that is owed now, and returns whether there was any.
+/// Sends all that is queued now, and returns whether there was any.
 async fn pass(sender: &mut Sender<'_>, merkle: bool) -> Result<bool, AttestError> {
     let (chain, mut queues) = (sender.attester.config.chain, Vec::new());
     for way in Way::ALL {
@@ -141,10 +110,10 @@ async fn pass(sender: &mut Sender<'_>, merkle: bool) -> Result<bool, AttestError
     }
     for queue in &mut queues {
         // Each batch is chosen just before it is signed, so that "public" is as fresh as it can be.
-        while let owed @ [_, ..] = &queue.next(&mut sender.conn, sender.gas_cap).await?[..] {
+        while let pages @ [_, ..] = &queue.next(&mut sender.conn, sender.gas_cap).await?[..] {
             match queue.way {
-                Way::UnderRoot => send_root(sender, owed).await?,
-                Way::OneByOne => send_pages(sender, owed).await?,
+                Way::UnderRoot => send_root(sender, pages).await?,
+                Way::OneByOne => send_pages(sender, pages).await?,
             }
             sender.wait_for_room().await?;
         }
@@ -152,24 +121,24 @@ async fn pass(sender: &mut Sender<'_>, merkle: bool) -> Result<bool, AttestError
     Ok(!queues.is_empty())
 }
 
-async fn send_root(sender: &mut Sender<'_>, owed: &[Owed]) -> Result<(), AttestError> {
+async fn send_root(sender: &mut Sender<'_>, pages: &[Owed]) -> Result<(), AttestError> {
     let leaf =
         |page: &Owed| Leaf { hash: page.claim.leaf(), salt: (!page.public).then(|| H256(rand::random())) };
-    let Some(tree) = Tree::new(&owed.iter().map(leaf).collect::<Vec<_>>()) else { return Ok(()) };
+    let Some(tree) = Tree::new(&pages.iter().map(leaf).collect::<Vec<_>>()) else { return Ok(()) };
     let member =
         |(page, proof): (&Owed, _)| Member { snapshot_id: page.snapshot_id, merkle_proof: Some(proof) };
-    let members: Vec<_> = owed.iter().zip(tree.proofs()).map(member).collect();
+    let members: Vec<_> = pages.iter().zip(tree.proofs()).map(member).collect();
     let call = sender.node.eas.attest(Schema::ROOT, [tree.root().0.to_vec()]);
     let gas_limit = sender.gas_limit(&call).await?;
     sender.submit(Purpose::Root, call, gas_limit, &members).await
 }
 
 /// Sends as many of the pages as the node accepts in one transaction. The next pass takes the rest.
-async fn send_pages(sender: &mut Sender<'_>, owed: &[Owed]) -> Result<(), AttestError> {
-    let claims: Vec<_> = owed.iter().map(|page| page.claim.clone()).collect();
-    let (call, gas_limit, pages) = sender.fit(&claims).await?;
+async fn send_pages(sender: &mut Sender<'_>, pages: &[Owed]) -> Result<(), AttestError> {
+    let claims: Vec<_> = pages.iter().map(|page| page.claim.clone()).collect();
+    let (call, gas_limit, fitting) = sender.fit(&claims).await?;
     let member = |page: &Owed| Member { snapshot_id: page.snapshot_id, merkle_proof: None };
     sender
-        .submit(Purpose::Pages, call, gas_limit, &owed[..pages].iter().map(member).collect::<Vec<_>>())
+        .submit(Purpose::Pages, call, gas_limit, &pages[..fitting].iter().map(member).collect::<Vec<_>>())
         .await
 }

@@ -5,9 +5,10 @@ use wuzzy_eas::{Address, EasConfig, Market, U256, gas};
 use wuzzy_store::{Db, attestations};
 
 use super::{
-    AttestError, Options,
-    owed::{Queue, Way},
-    sender::Node,
+    attester::Options,
+    error::AttestError,
+    node::Node,
+    queue::{Queue, Way},
 };
 
 /// About the size of a transaction of one attestation. Each further page adds about as much.
@@ -34,14 +35,14 @@ pub struct Plan {
     pub obstacles: Vec<String>,
 }
 
-/// Prices what is owed at the node's present fees.
+/// Prices the unattested snapshots at the node's present fees.
 pub async fn plan(
     db: &Db,
     config: &EasConfig,
     wallet: Option<Address>,
     options: Options,
 ) -> Result<Plan, AttestError> {
-    let node = Node::connect(config.eas(), config.chain).await?;
+    let node = Node::connect(config).await?;
     let mut conn = db.conn().await?;
     let (mut plan, mut obstacles, mut attestations) = (Plan::default(), Vec::new(), 0);
     for way in Way::ALL {

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 use url::Url;
-use wuzzy_eas::{Address, H256, RpcError, Schema, checksummed};
+use wuzzy_eas::{Address, H256, Schema, checksummed};
 use wuzzy_net::Progress;
 use wuzzy_store::{Db, StoreError, attestations, batches::Purpose};
 
-use super::{AttestError, Attester, sender::Sender};
+use super::{attester::Attester, error::AttestError, sender::Sender};
 
 /// What was withdrawn.
 #[derive(Debug, Clone, Serialize)]
@@ -47,12 +47,6 @@ impl From<StoreError> for RevokeError {
     }
 }
 
-impl From<RpcError> for RevokeError {
-    fn from(error: RpcError) -> Self {
-        Self::Attest(error.into())
-    }
-}
-
 /// Revokes the attestation of a URL's current snapshot, or of the one with this number. It is never attested again.
 pub async fn revoke(
     db: &Db,
@@ -63,7 +57,7 @@ pub async fn revoke(
     progress: Progress<'_>,
 ) -> Result<Revocation, RevokeError> {
     let mut sender = Sender::start(db, attester, true, progress).await?;
-    sender.settle().await?;
+    sender.finish_pending().await?;
     let record = attestations::find(&mut sender.conn, url.as_str(), snapshot).await?;
     let record = record.ok_or_else(|| RevokeError::NotStored(url.clone()))?;
     let provenance = &record.receipt.provenance;

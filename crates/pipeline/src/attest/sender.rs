@@ -4,7 +4,8 @@
 use std::time::{Duration, Instant};
 
 use wuzzy_eas::{
-    Call, Claim, Eas, H256, Market, Network, RpcError, Schema, SignedTransaction, Transaction, U256, gas,
+    Call, Claim, Eas, H256, Market, RpcError, Schema, SignedTransaction, Transaction, U256, gas,
+    rpc::BlockNumber,
 };
 use wuzzy_net::Progress;
 use wuzzy_store::{
@@ -12,34 +13,9 @@ use wuzzy_store::{
     batches::{self, Member, Purpose},
 };
 
-use super::{AttestError, Attester};
-use crate::blocking::blocking;
+use super::{attester::Attester, error::AttestError, node::Node};
 
 const LOOK_AT_LOCK_EVERY: Duration = Duration::from_millis(250);
-
-/// The blocking chain client, for async callers.
-pub(super) struct Node {
-    pub eas: Eas,
-}
-
-impl Node {
-    /// Checks that the node serves `chain`.
-    pub async fn connect(eas: Eas, chain: Network) -> Result<Self, AttestError> {
-        let this = Self { eas };
-        match this.ask(|eas| eas.rpc.chain_id()).await? {
-            node if node == chain.chain_id() => Ok(this),
-            node => Err(AttestError::WrongChain { expected: chain, node }),
-        }
-    }
-
-    pub async fn ask<T: Send + 'static>(
-        &self,
-        question: impl FnOnce(&Eas) -> Result<T, RpcError> + Send + 'static,
-    ) -> Result<T, RpcError> {
-        let eas = self.eas.clone();
-        blocking(move || question(&eas)).await
-    }
-}
 
 /// What has been confirmed so far.
 #[derive(Debug, Clone, Copy, Default)]
@@ -71,13 +47,13 @@ impl<'a> Sender<'a> {
     pub async fn start(
         db: &Db,
         attester: &'a Attester,
-        wait_for_turn: bool,
+        wait_for_lock: bool,
         progress: Progress<'a>,
     ) -> Result<Self, AttestError> {
-        let node = Node::connect(attester.config.eas(), attester.config.chain).await?;
+        let node = Node::connect(&attester.config).await?;
         let mut conn = db.dedicated().await?;
         while !batches::try_lock(&mut conn).await? {
-            if !wait_for_turn {
+            if !wait_for_lock {
                 return Err(AttestError::Busy);
             }
             progress("Waiting for another attester to finish", 0, 0);
@@ -130,8 +106,8 @@ impl<'a> Sender<'a> {
         let market = self.node.ask(|eas| Market::read(&eas.rpc)).await?;
         let fees = market.offer(ceiling).ok_or(AttestError::FeeTooHigh { price: market.price(), ceiling })?;
         // A node may lag behind our own transactions, and only the node knows of any that were sent from elsewhere.
-        let by_node =
-            self.node.ask(move |eas| eas.rpc.nonce(wallet, wuzzy_eas::rpc::BlockNumber::Pending)).await?;
+        // Base has no pending state to ask for.
+        let by_node = self.node.ask(move |eas| eas.rpc.nonce(wallet, BlockNumber::Latest)).await?;
         let nonce = by_node.max(batches::next_nonce(&mut self.conn, chain_id, wallet).await?);
         let signed = self.sign(Transaction { chain_id, nonce, call, gas_limit, fees }).await?;
         let journal = async |conn: &mut Conn| batches::open(conn, purpose, wallet, &signed, members).await;
@@ -147,19 +123,6 @@ impl<'a> Sender<'a> {
                 Err(AttestError::BalanceTooLow { wallet, balance, needed })
             }
             _ => Ok(self.attester.key.sign(transaction)),
-        }
-    }
-
-    /// Sends a call that attests nothing, again if it loses its nonce, and returns its confirmed transaction.
-    pub async fn complete(&mut self, purpose: Purpose, call: Call) -> Result<H256, AttestError> {
-        self.tally.last_transaction = None;
-        loop {
-            let gas_limit = self.gas_limit(&call).await?;
-            self.submit(purpose, call.clone(), gas_limit, &[]).await?;
-            self.settle().await?;
-            if let Some(hash) = self.tally.last_transaction {
-                return Ok(hash);
-            }
         }
     }
 }

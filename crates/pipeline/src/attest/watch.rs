@@ -5,7 +5,7 @@
 use std::time::{Duration, Instant};
 
 use wuzzy_eas::{
-    Delivery, H256, Market, RpcError, Schema, Standing, Transaction,
+    Call, Delivery, Depth, H256, Market, NonceStatus, Schema, Transaction,
     rpc::{BlockNumber, TransactionReceipt},
 };
 use wuzzy_store::{
@@ -13,7 +13,7 @@ use wuzzy_store::{
     batches::{self, Batch, Purpose},
 };
 
-use super::{AttestError, sender::Sender};
+use super::{error::AttestError, sender::Sender};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
@@ -38,7 +38,7 @@ enum Backlog {
     /// All are mined. `depth` is that of the oldest, unless the node is unsure of it.
     Shallow {
         batches: usize,
-        depth: Option<u64>,
+        depth: Option<Depth>,
     },
 }
 
@@ -60,7 +60,7 @@ impl Backlog {
                 )
             }
             Self::Shallow { depth: Some(_), .. } => {
-                "the chain made no blocks to reach EAS_CONFIRMATIONS".to_owned()
+                "the chain made no blocks to confirm a mined transaction".to_owned()
             }
             Self::Shallow { depth: None, .. } => "the node has no receipt for a mined transaction".to_owned(),
         }
@@ -69,7 +69,7 @@ impl Backlog {
 
 impl Sender<'_> {
     /// Returns once nothing is pending.
-    pub async fn settle(&mut self) -> Result<(), AttestError> {
+    pub async fn finish_pending(&mut self) -> Result<(), AttestError> {
         self.watch(0).await
     }
 
@@ -78,24 +78,35 @@ impl Sender<'_> {
         self.watch(MOST_PENDING - 1).await
     }
 
+    /// Sends a call that attests nothing, again if it loses its nonce, and returns its confirmed transaction.
+    pub async fn complete(&mut self, purpose: Purpose, call: Call) -> Result<H256, AttestError> {
+        self.tally.last_transaction = None;
+        loop {
+            let gas_limit = self.gas_limit(&call).await?;
+            self.submit(purpose, call.clone(), gas_limit, &[]).await?;
+            self.finish_pending().await?;
+            if let Some(hash) = self.tally.last_transaction {
+                return Ok(hash);
+            }
+        }
+    }
+
     async fn watch(&mut self, most_pending: usize) -> Result<(), AttestError> {
         let timeout = self.attester.config.timeout;
         let (mut last, mut since, mut pause) = (Backlog::Clear, Instant::now(), SHORTEST_PAUSE);
         loop {
-            let waiting_for = match self.look().await {
-                Ok(Backlog::Clear) => return Ok(()),
-                Ok(Backlog::Shallow { batches, .. }) if batches <= most_pending => return Ok(()),
-                Ok(backlog) => {
-                    if backlog != last {
-                        (last, since) = (backlog, Instant::now());
-                    }
-                    backlog.describe()
-                }
-                Err(AttestError::Rpc(outage @ RpcError::Unavailable { .. })) => outage.to_string(),
-                Err(error) => return Err(error),
+            let backlog = match self.look().await? {
+                Backlog::Clear => return Ok(()),
+                Backlog::Shallow { batches, .. } if batches <= most_pending => return Ok(()),
+                backlog => backlog,
             };
-            if since.elapsed() >= timeout {
-                return Err(AttestError::TimedOut { seconds: timeout.as_secs_f32(), waiting_for });
+            if backlog != last {
+                (last, since) = (backlog, Instant::now());
+            } else if since.elapsed() >= timeout {
+                return Err(AttestError::TimedOut {
+                    seconds: timeout.as_secs_f32(),
+                    waiting_for: backlog.describe(),
+                });
             }
             let done = self.tally.pages as u64;
             match self.expected {
@@ -114,7 +125,7 @@ impl Sender<'_> {
         }
         let pending = batches::pending(&mut self.conn).await?;
         let config = &self.attester.config;
-        for (settled, batch) in pending.iter().enumerate() {
+        for (finished, batch) in pending.iter().enumerate() {
             let Transaction { chain_id, nonce, .. } = batch.newest.signed.transaction;
             if chain_id != config.chain.chain_id() {
                 return Err(AttestError::PendingElsewhere(chain_id));
@@ -123,22 +134,22 @@ impl Sender<'_> {
                 (batch.attester, Vec::from_iter(batch.attempts().map(|one| one.signed.hash)));
             let depth = match self
                 .node
-                .ask(move |eas| Standing::read(&eas.rpc, wallet, nonce, &hashes))
+                .ask(move |eas| NonceStatus::read(&eas.rpc, wallet, nonce, &hashes))
                 .await?
             {
-                Standing::Mined { receipt, depth } if depth >= config.confirmations => {
+                NonceStatus::Mined { receipt, depth } if depth.reaches(config.depth) => {
                     self.publish(batch, &receipt).await?;
                     continue;
                 }
-                Standing::Lost { depth } if depth >= config.confirmations => {
+                NonceStatus::Lost { depth } if depth.reaches(config.depth) => {
                     tracing::warn!(nonce, "another transaction took nonce {nonce}; signing its batch again");
                     batches::abandon(&mut self.conn, batch.id).await?;
                     continue;
                 }
-                Standing::Mined { depth, .. } | Standing::Lost { depth } => Some(depth),
-                Standing::Open | Standing::Unclear => None,
+                NonceStatus::Mined { depth, .. } | NonceStatus::Lost { depth } => Some(depth),
+                NonceStatus::Unused | NonceStatus::Unclear => None,
             };
-            let waiting = &pending[settled..];
+            let waiting = &pending[finished..];
             let next = self.node.ask(move |eas| eas.rpc.nonce(wallet, BlockNumber::Latest)).await?;
             let unmined = |batch: &&Batch| batch.attester == wallet && batch.nonce() >= next;
             let Some(batch) = waiting.iter().find(unmined) else {

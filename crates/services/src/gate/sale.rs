@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 use wuzzy_api_types::Admitted;
-use wuzzy_billing::{Answer, Goods, Meter, VerifiedPayment};
-use wuzzy_store::payment_lease::Lease;
+use wuzzy_billing::{Answer, Excerpt, Goods, Lease, Meter, VerifiedPayment};
 use wuzzy_x402::{Terms, Wallet};
 
 // The ledger keeps an answer with its HTTP status.
@@ -35,11 +34,20 @@ impl Buyer {
 
     /// Sells a 200 with this body.
     pub fn sell(self, body: &impl Serialize) -> Sale {
-        let answer = answer(OK, body);
-        match self.0 {
-            Some(bill) => Sale::Due(bill, Goods::Answer(answer)),
-            None => Sale::Free(answer),
-        }
+        self.sell_quoting(body, [])
+    }
+
+    /// Sells a 200 whose large texts come from snapshots, so that the ledger need not keep them. Give the excerpts
+    /// in the order in which the body has them.
+    pub fn sell_quoting<'a>(
+        self,
+        body: &impl Serialize,
+        excerpts: impl IntoIterator<Item = Excerpt<'a>>,
+    ) -> Sale {
+        let mut answer = answer(OK, body);
+        let Some(bill) = self.0 else { return Sale::Free(answer) };
+        excerpts.into_iter().for_each(|excerpt| answer.mark(excerpt));
+        Sale::Due(bill, Goods::Answer(answer))
     }
 
     /// The bill, for goods that come to exist only when it is settled. `None` when the meter is off.
@@ -68,5 +76,5 @@ pub(crate) fn order_answer(admitted: &Admitted) -> Answer {
 }
 
 fn answer(status: u16, body: &impl Serialize) -> Answer {
-    Answer { status, json: serde_json::to_vec(body).expect("response bodies are plain JSON") }
+    Answer::new(status, serde_json::to_vec(body).expect("response bodies are plain JSON"))
 }

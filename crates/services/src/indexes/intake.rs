@@ -1,6 +1,10 @@
 //! Changing indexes: orders that wait for their payment, their fulfilment, and deletion.
 
 use wuzzy_api_types::Admitted;
+use wuzzy_billing::{
+    Lease,
+    orders::{lock_lease, open_among},
+};
 use wuzzy_store::{
     AsyncConnection, Conn, StoreError,
     indexes::{
@@ -8,7 +12,6 @@ use wuzzy_store::{
         manage::{self, NewIndex},
         orders::{self, Order, Target},
     },
-    payment_lease::Lease,
     work,
 };
 
@@ -17,8 +20,12 @@ use super::{IndexError, IndexesConfig, Sight, report, slug};
 /// Keeps an order for a payment that is about to be settled, with its place under the cap.
 pub async fn hold(conn: &mut Conn, lease: Lease, order: &Order) -> Result<(), IndexError> {
     conn.transaction(async |conn| {
-        check_room(conn, order).await?;
-        Ok(orders::hold(conn, lease, order).await?)
+        // An attempt that has lost its lease writes nothing, and will not be settled either.
+        if lock_lease(conn, lease).await? {
+            check_room(conn, order).await?;
+            orders::hold(conn, lease.id, order).await?;
+        }
+        Ok(())
     })
     .await
 }
@@ -55,7 +62,7 @@ pub async fn delete(conn: &mut Conn, index: &Index) -> Result<(), IndexError> {
     let number = index.number;
     conn.transaction(async move |conn| {
         manage::lock(conn, number).await?.ok_or(IndexError::NotFound)?;
-        if orders::any_open(conn, number).await? {
+        if !open_payments(conn, number).await?.is_empty() {
             return Err(IndexError::PaymentPending);
         }
         Ok(manage::delete(conn, number).await?)
@@ -63,14 +70,21 @@ pub async fn delete(conn: &mut Conn, index: &Index) -> Result<(), IndexError> {
     .await
 }
 
+/// The payments for this index that may still settle.
+async fn open_payments(conn: &mut Conn, index_number: i32) -> Result<Vec<i64>, StoreError> {
+    let with_orders = orders::payments_for(conn, index_number).await?;
+    open_among(conn, &with_orders).await
+}
+
 /// Locks the index, so that concurrent orders are counted one after another.
 async fn check_room(conn: &mut Conn, order: &Order) -> Result<(), IndexError> {
     let Target::Existing(number) = order.target else { return Ok(()) };
     let index = manage::lock(conn, number).await?.ok_or(IndexError::NotFound)?;
     let Some(page_cap) = index.page_cap else { return Ok(()) };
-    let requested = orders::size_with(conn, number, &order.urls).await?;
+    let open = open_payments(conn, number).await?;
+    let requested = orders::size_with(conn, number, &open, &order.urls).await?;
     // Redirects can take an index past its cap, and it must still be possible to refresh it.
-    if requested > page_cap.into() && requested > orders::size_with(conn, number, &[]).await? {
+    if requested > page_cap.into() && requested > orders::size_with(conn, number, &open, &[]).await? {
         return Err(IndexError::OverCap { requested, page_cap });
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! Crawling and revenue over time.
+//! Crawling over time.
 
 use chrono::{DateTime, Duration, Utc};
 use serde::Serialize;
@@ -16,10 +16,6 @@ row! {
         pub unchanged: i64,
         pub skipped: i64,
         pub failed: i64,
-        /// Payments that settled.
-        pub payments: i64,
-        /// Their sum, in millionths of a dollar.
-        pub revenue: i64,
     }
 }
 
@@ -28,13 +24,11 @@ pub async fn load(conn: &mut Conn, step: Duration, points: i32) -> Result<Vec<Po
     // Stretches are counted from a Monday in UTC, in seconds, so that no time zone or clock change moves them.
     sql(format!(
         "WITH span AS (SELECT date_bin($1 * interval '1 second', now(), '2001-01-01Z') AS last, $1 * interval '1 second' AS step)
-         SELECT at, changed, fetches - changed - skipped - failed AS unchanged, skipped, failed, payments, revenue
+         SELECT at, changed, fetches - changed - skipped - failed AS unchanged, skipped, failed
          FROM span, generate_series(last - step * ($2 - 1), last, step) at,
               LATERAL (SELECT count(*) AS fetches, count(*) FILTER (WHERE {CHANGED}) AS changed,
                               count(*) FILTER (WHERE {SKIPPED}) AS skipped, count(*) FILTER (WHERE {FAILED}) AS failed
-                       FROM fetch_log WHERE fetched_at >= at AND fetched_at < at + step) fetched,
-              LATERAL (SELECT count(*) AS payments, coalesce(sum(amount), 0)::bigint AS revenue FROM payments
-                       WHERE state = 'settled' AND settled_at >= at AND settled_at < at + step) paid
+                       FROM fetch_log WHERE fetched_at >= at AND fetched_at < at + step) fetched
          ORDER BY at"
     ))
     .bind(step.num_seconds())

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{join, manage::NewIndex};
-use crate::{Conn, StoreError, payment_lease::Lease, sql};
+use crate::{Conn, StoreError, sql};
 
 /// URLs for an index.
 #[derive(Debug, Clone)]
@@ -24,21 +24,20 @@ pub enum Target {
     Existing(i32),
 }
 
-/// Keeps an order until its payment is decided. A later attempt replaces it, and an earlier one writes nothing.
-pub async fn hold(conn: &mut Conn, lease: Lease, order: &Order) -> Result<(), StoreError> {
+/// Keeps an order until its payment is decided. A later attempt replaces it.
+pub async fn hold(conn: &mut Conn, payment_id: i64, order: &Order) -> Result<(), StoreError> {
     let (number, new) = match &order.target {
         Target::New(new) => (None, Some(json!(new))),
         Target::Existing(number) => (Some(*number), None),
     };
     sql("INSERT INTO index_orders (payment_id, index_number, new_index, urls, refresh)
-         SELECT id, $2, $3, $4, $5 FROM payments WHERE id = $1 AND attempt = $6
+         VALUES ($1, $2, $3, $4, $5)
          ON CONFLICT (payment_id) DO UPDATE SET index_number = $2, new_index = $3")
-    .bind(lease.id)
+    .bind(payment_id)
     .bind(number)
     .bind(new)
     .bind(&order.urls)
     .bind(order.refresh)
-    .bind(lease.attempt)
     .execute(conn)
     .await
     .map(drop)
@@ -61,18 +60,27 @@ pub async fn take(conn: &mut Conn, payment_id: i64) -> Result<Order, StoreError>
     Ok(Order { target, urls, refresh })
 }
 
-/// Whether a payment for this index may still settle.
-pub async fn any_open(conn: &mut Conn, index_number: i32) -> Result<bool, StoreError> {
-    let open = sql("SELECT EXISTS (SELECT FROM open_index_orders WHERE index_number = $1)");
-    open.bind(index_number).value(conn).await
+/// Forgets the order of a payment that will never settle.
+pub async fn cancel(conn: &mut Conn, payment_id: i64) -> Result<(), StoreError> {
+    sql("DELETE FROM index_orders WHERE payment_id = $1").bind(payment_id).execute(conn).await.map(drop)
 }
 
-/// The pages that an index would have with `urls`, if all that is owed or on order arrived too.
-pub async fn size_with(conn: &mut Conn, index_number: i32, urls: &[String]) -> Result<i64, StoreError> {
+/// The payments that hold an order for this index. Billing knows which of them may still settle.
+pub async fn payments_for(conn: &mut Conn, index_number: i32) -> Result<Vec<i64>, StoreError> {
+    sql("SELECT payment_id FROM index_orders WHERE index_number = $1").bind(index_number).values(conn).await
+}
+
+/// The pages that an index would have with `urls`, if its pending URLs and the orders of these payments arrived too.
+pub async fn size_with(
+    conn: &mut Conn,
+    index_number: i32,
+    open_payments: &[i64],
+    urls: &[String],
+) -> Result<i64, StoreError> {
     // A URL that has redirected counts as the page that it led to.
     sql("WITH wanted (url) AS (
              SELECT url FROM paid_urls WHERE index_number = $1 AND (state = 'pending' OR will_retry)
-             UNION SELECT unnest(urls) FROM open_index_orders WHERE index_number = $1
+             UNION SELECT unnest(urls) FROM index_orders WHERE payment_id = ANY ($3)
              UNION SELECT unnest($2))
          SELECT count(*) FROM (
              SELECT coalesce(d.url, w.url) FROM wanted w
@@ -83,6 +91,7 @@ pub async fn size_with(conn: &mut Conn, index_number: i32, urls: &[String]) -> R
              WHERE m.index_number = $1 AND d.withdrawn_at IS NULL) pages")
     .bind(index_number)
     .bind(urls)
+    .bind(open_payments)
     .value(conn)
     .await
 }

@@ -2,6 +2,7 @@
 
 use std::sync::mpsc::{Receiver, channel};
 
+use ethers_core::types::H256;
 use serde_json::json;
 
 use super::*;
@@ -44,8 +45,8 @@ fn answering(replies: &[(u16, Value)]) -> Facilitator {
 fn a_testnet_facilitator_or_a_wrong_key_is_found_on_connecting() {
     let error = |reply| connect(scripted(vec![reply]).0, None).unwrap_err();
     assert!(matches!(error(supported(1, "base-sepolia")), FacilitatorError::Unsupported(Network::Base)));
-    assert!(matches!(error((401, json!("Unauthorized"))), FacilitatorError::Unauthorized));
-    assert!(matches!(error((404, json!({}))), FacilitatorError::NoVerdict(404)));
+    assert!(matches!(error((401, json!("Unauthorized"))), FacilitatorError::Unauthorized(_)));
+    assert!(matches!(error((404, json!({}))), FacilitatorError::NoVerdict(said) if said == "HTTP 404"));
 }
 
 #[test]
@@ -64,39 +65,75 @@ fn calls_carry_a_token_and_a_version_that_the_facilitator_speaks() {
 }
 
 #[test]
-fn only_a_verdict_about_this_payer_counts() {
+fn a_verdict_counts_unless_it_names_another_payer() {
     let verify = |status, reply| answering(&[(status, reply)]).verify(&payment(), &terms());
-    let other = json!({"isValid": true, "payer": terms().pay_to});
-    assert!(matches!(verify(200, other), Ok(Verdict::Invalid(_))));
-    assert!(matches!(verify(200, json!({"isValid": true})), Ok(Verdict::Invalid(_))));
-    let invalid = json!({"isValid": false, "invalidReason": "insufficient_funds"});
-    assert_eq!(verify(400, invalid.clone()).unwrap(), Verdict::Invalid("insufficient_funds".into()));
-    assert!(verify(500, invalid).is_err());
-    assert!(verify(429, json!({"error": "slow down"})).is_err());
+    let invalid = |reason: &str| json!({"isValid": false, "invalidReason": reason});
+    assert!(matches!(
+        verify(200, json!({"isValid": true, "payer": terms().pay_to})),
+        Ok(Verdict::Invalid(_))
+    ));
+    assert_eq!(verify(200, json!({"isValid": true})).unwrap(), Verdict::Valid);
+    for (status, reason) in
+        [(400, "insufficient_funds"), (403, "kyt_risk_detected"), (400, "invalid_payload")]
+    {
+        let verdict = verify(status, invalid(reason));
+        assert!(matches!(verdict, Ok(Verdict::Invalid(failure)) if failure.reason == reason), "{reason}");
+    }
+    for (status, reply, is_operators) in [
+        (500, invalid("insufficient_funds"), false),
+        (400, invalid("node_failure"), false),
+        (429, json!({"error": "slow down"}), false),
+        (400, invalid("amount_too_low"), true),
+        (402, json!({"errorType": "payment_method_required"}), true),
+    ] {
+        assert_eq!(verify(status, reply.clone()).unwrap_err().is_operators(), is_operators, "{reply}");
+    }
+}
+
+fn settle(payment: &Payment, reply: (u16, Value)) -> Result<Settlement, FacilitatorError> {
+    answering(&[reply]).settle(payment, &terms(), Duration::from_secs(60))
+}
+
+fn failed(status: u16, reason: &str, transaction: Value) -> (u16, Value) {
+    (status, json!({"success": false, "errorReason": reason, "transaction": transaction}))
 }
 
 #[test]
 fn a_failure_is_a_refusal_only_if_nothing_was_sent() {
     let (payment, hash) = (payment(), H256::repeat_byte(7));
-    let settle = |replies: &[(u16, Value)]| answering(replies).settle(&payment, &terms()).unwrap();
-    let failed = |status, reason: &str, transaction: Value| {
-        (status, json!({"success": false, "errorReason": reason, "transaction": transaction}))
-    };
-    let pending = failed(200, "settlement_pending", json!(hash));
-    let paid = (200, json!({"success": true, "transaction": hash, "payer": payment.authorization.from}));
-    let refusal = failed(400, "insufficient_funds", json!(""));
-
-    assert_eq!(settle(&[pending.clone(), paid]), Settlement::Paid(hash));
-    assert_eq!(settle(std::slice::from_ref(&refusal)), Settlement::Refused("insufficient_funds".into()));
-    let timed_out = failed(200, "Timed out\nwith args 0xsigned", json!(""));
-    assert_eq!(settle(&[timed_out]), Settlement::Doubtful("Timed out".into()));
-    for replies in [
-        vec![pending, refusal],
-        vec![failed(200, "invalid_exact_evm_nonce_already_used", json!(""))],
-        vec![failed(200, "insufficient_funds", json!(hash))],
-        vec![failed(500, "insufficient_funds", json!(""))],
-        vec![(200, json!({"success": true, "transaction": hash, "payer": terms().pay_to}))],
+    let paid = settle(&payment, (200, json!({"success": true, "transaction": hash})));
+    assert_eq!(paid.unwrap(), Settlement::Paid(hash));
+    let refused = settle(&payment, failed(400, "insufficient_funds", json!("")));
+    assert!(matches!(refused, Ok(Settlement::Refused(failure)) if failure.reason == "insufficient_funds"));
+    for (reply, named) in [
+        (failed(500, "settlement_pending", json!(hash)), Some(hash)),
+        (failed(200, "invalid_exact_evm_nonce_already_used", json!("")), None),
+        (failed(200, "insufficient_funds", json!(hash)), Some(hash)),
+        (failed(200, "invalid_network", json!(hash)), Some(hash)),
+        (failed(500, "insufficient_funds", json!("")), None),
+        ((200, json!({"success": true, "transaction": hash, "payer": terms().pay_to})), Some(hash)),
     ] {
-        assert!(matches!(settle(&replies), Settlement::Doubtful(_)), "{replies:?}");
+        let settlement = settle(&payment, reply.clone());
+        assert!(matches!(settlement, Ok(Settlement::Doubtful(_, kept)) if kept == named), "{reply:?}");
     }
+    for (reply, is_operators) in [
+        (failed(400, "invalid_exact_evm_payload_authorization_to_address_kyt", json!("")), true),
+        ((400, json!({"errorType": "invalid_request"})), true),
+        ((401, json!("Unauthorized")), true),
+        ((409, json!({"errorType": "already_exists"})), false),
+        ((502, json!({"errorType": "bad_gateway"})), false),
+    ] {
+        assert_eq!(settle(&payment, reply.clone()).unwrap_err().is_operators(), is_operators, "{reply:?}");
+    }
+}
+
+#[test]
+fn messages_are_quoted_without_the_signature() {
+    let payment = payment();
+    let message = format!("bad value {}\nat https://node.example/key", payment.signature);
+    let reply = json!({"errorType": "invalid_request", "errorMessage": message, "correlationId": "41de-IAD"});
+    let said = settle(&payment, (400, reply)).unwrap_err().to_string();
+    let expected =
+        "HTTP 400, errorType: invalid_request, errorMessage: bad value 0x…, correlationId: 41de-IAD";
+    assert!(said.ends_with(expected), "{said}");
 }

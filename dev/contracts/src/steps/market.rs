@@ -10,7 +10,9 @@ use std::{
 
 use cucumber::{given, then, when};
 use serde_json::{Value, json};
-use wuzzy_testkit::{Answer, Buyer, Call, Chain, Relay, Server, wait_for, wait_until};
+use wuzzy_testkit::{
+    Answer, Buyer, Call, Chain, FaultyNode, OutsidePostgres, Relay, Server, wait_for, wait_until,
+};
 use wuzzy_x402::{Key, Micros, Quote, Version};
 
 use crate::World;
@@ -41,6 +43,10 @@ pub struct Market {
     /// The state of the chain that a reorg will go back to.
     pub fork: Value,
     pub second_api: Option<Server>,
+    /// Stands in for the usual node.
+    pub faulty_node: Option<FaultyNode>,
+    /// Stands in for the usual database.
+    pub postgres: Option<OutsidePostgres>,
     facilitator: Option<Relay>,
     node: Option<Relay>,
 }
@@ -104,6 +110,12 @@ impl World {
             self.market().index = answer.json();
         }
         self.answer = answer;
+    }
+
+    /// Runs statements in the database that holds the ledger.
+    pub fn in_ledger(&mut self, statements: &str) -> String {
+        let outside = self.market().postgres.as_ref().map(|postgres| postgres.execute(statements));
+        outside.unwrap_or_else(|| self.wuzzy().db().execute(statements))
     }
 
     pub fn quote_for(&mut self, call: &Call, version: Version) -> Quote {
@@ -208,7 +220,7 @@ fn anyone_sends(world: &mut World, call: String) {
 fn payee_has(world: &mut World, amount: Micros) {
     let payee = world.market().payee.clone();
     let settled = "SELECT coalesce(sum(amount), 0) FROM payments WHERE state = 'settled'";
-    let ledger: u64 = world.wuzzy().db().execute(settled).parse().expect("a sum");
+    let ledger: u64 = world.in_ledger(settled).parse().expect("a sum");
     assert_eq!([Micros(chain().usdc_balance(&payee)), Micros(ledger)], [amount; 2]);
 }
 
@@ -217,7 +229,7 @@ fn ledger_shows(world: &mut World, state: String) {
     // A service must be running, to reconcile.
     world.api();
     let newest = "SELECT state FROM payments ORDER BY id DESC LIMIT 1";
-    wait_until(&format!("the payment to be {state}"), || world.wuzzy().db().execute(newest) == state);
+    wait_until(&format!("the payment to be {state}"), || world.in_ledger(newest) == state);
 }
 
 #[then(regex = r"^the facilitator was asked to verify (\d+) and to settle (\d+)$")]

@@ -9,6 +9,7 @@ mod crawl;
 mod database;
 mod discovery;
 mod indexes;
+mod ledger;
 mod market;
 mod operating;
 mod payments;

@@ -9,7 +9,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use cucumber::{given, then, when};
 use serde_json::{Value, json};
 use wuzzy_testkit::{Answer, Call, run, tools};
-use wuzzy_x402::{Header, PAYMENT_REQUIRED, Payment, Receipt, Version};
+use wuzzy_x402::{Header, Micros, PAYMENT_REQUIRED, Payment, Receipt, Version};
 
 use super::market::chain;
 use crate::World;
@@ -82,6 +82,15 @@ fn official_client(
     });
 }
 
+#[when(regex = r"^(\w+) sends payments that are (.+)$")]
+fn sends_wrong_payments(world: &mut World, name: String, faults: String) {
+    for fault in faults.split(", ") {
+        signs_wrongly(world, name.clone(), fault.into(), r#"POST /search with `{"query": "heron"}`"#.into());
+        let answer = world.market().signed().send(&world.api().origin).expect("the API answers");
+        world.market().answers.push(answer);
+    }
+}
+
 #[when(regex = r"^(\w+) signs a payment that is (.+?) for ([A-Z]+ /.*)$")]
 fn signs_wrongly(world: &mut World, name: String, fault: String, call: String) {
     let (call, bob) = (world.call(&call), world.buyer("bob").key.wallet());
@@ -119,6 +128,14 @@ fn header_recased(world: &mut World) {
 fn sent_with_header(world: &mut World, call: String, name: String, value: String) {
     let call = world.call(&call);
     world.answer = world.api().send(&call.method, &call.path, &[(&name, &value)], call.body.as_deref());
+}
+
+#[when("the signed request is sent with a malformed sign-in")]
+fn with_bad_sign_in(world: &mut World) {
+    let Call { method, path, body, credential } = world.market().signed();
+    let Header { name, value } = credential.expect("a payment");
+    world.answer =
+        world.api().send(&method, &path, &[(name, &value), ("sign-in-with-x", "?")], body.as_deref());
 }
 
 #[when("the signed request is sent without its last byte")]
@@ -172,6 +189,31 @@ fn same_answers(world: &mut World, status: u16) {
         |answer: &Answer| (answer.status, answer.text.clone(), answer.header("payment-response").map(decode));
     assert!(answers[0].status == status && seen(&answers[0]).2.is_some(), "{:?}", answers[0]);
     answers.iter().for_each(|answer| assert_eq!(seen(answer), seen(&answers[0])));
+}
+
+#[then(regex = r"^the quoted price is (\$[\d.]+)$")]
+fn quoted_price(world: &mut World, price: Micros) {
+    assert_eq!(
+        world.answer.json()["accepts"][0]["maxAmountRequired"],
+        price.0.to_string(),
+        "{:?}",
+        world.answer
+    );
+}
+
+#[then(regex = r#"^the quote (is for|is on|describes) "(.*)"$"#)]
+fn quote_says(world: &mut World, relation: String, text: String) {
+    let field = match relation.as_str() {
+        "is for" => "resource",
+        "is on" => "network",
+        _ => "description",
+    };
+    assert_eq!(world.answer.json()["accepts"][0][field], text, "{:?}", world.answer);
+}
+
+#[then(regex = r#"^the answer leads with "(.*)"$"#)]
+fn leads_with(world: &mut World, url: String) {
+    assert_eq!(world.answer.json()["results"][0]["url"], world.fill(&url), "{:?}", world.answer);
 }
 
 #[then(regex = r"^the version 2 quote has (\S+) `(.*)`$")]

@@ -2,8 +2,8 @@
 
 use cucumber::{given, then, when};
 use serde_json::{Value, json};
-use wuzzy_testkit::{Hold, Reply, request, wait_until};
-use wuzzy_x402::{Key, Payment, Version};
+use wuzzy_testkit::{FaultyNode, Hold, Reply, request, wait_until};
+use wuzzy_x402::{Key, Payment, Receipt, Version};
 
 use super::market::{chain, insist};
 use crate::World;
@@ -28,7 +28,58 @@ fn other_chain(world: &mut World) {
 
 #[given("the node hangs")]
 fn node_hangs(world: &mut World) {
+    // An API that starts later waits for the node first.
+    world.api();
     world.market().node().hold("/", Hold::Request);
+}
+
+fn faulty_node(world: &mut World) -> &FaultyNode {
+    let node = FaultyNode::before(chain());
+    world.set("X402_RPC_URL", node.url()).market().faulty_node.insert(node)
+}
+
+#[given(regex = r"^the node searches at most (\d+) blocks at a time, and answers 429 now and then$")]
+fn limited_node(world: &mut World, range: u64) {
+    faulty_node(world).limit(range, 7);
+}
+
+#[given("the node refuses its second question about a receipt")]
+fn node_fails_once(world: &mut World) {
+    faulty_node(world).intercept("eth_getTransactionReceipt", |number, call| {
+        Some(if number == 2 {
+            json!({"error": {"code": -32603, "message": "internal error"}})
+        } else {
+            call.forward()
+        })
+    });
+}
+
+#[when("the signed request is sent, and the API is killed once it has noted the transaction")]
+fn killed_after_noting(world: &mut World) {
+    let (signed, origin) = (world.market().signed(), world.api().origin.clone());
+    world.market().in_flight = Some(std::thread::spawn(move || signed.send(&origin).ok()));
+    wait_until("a transaction to be noted", || {
+        world.wuzzy().db().count("payments WHERE candidates <> '{}'") == 1
+    });
+    killed(world);
+}
+
+#[then(regex = r"^the chain has gone on for (\d+) seconds since the receipt's transaction$")]
+fn receipt_is_deep(world: &mut World, seconds: u64) {
+    let header = Version::ALL.iter().find_map(|version| world.answer.header(version.receipt_header()));
+    let transaction = Receipt::decode(header.expect("a receipt")).unwrap().transaction;
+    let age = chain().age_of(&format!("{transaction:#x}"));
+    assert!(age >= seconds, "{age} s");
+}
+
+#[then(regex = r#"^the API logs "(.*)"$"#)]
+fn api_logs(world: &mut World, text: String) {
+    wait_until(&format!("{text:?} to be logged"), || world.api().process.stderr().contains(&text));
+}
+
+#[then(regex = r#"^her own index, "(.*)", is listed after the global one$"#)]
+fn own_index_listed(world: &mut World, name: String) {
+    assert_eq!(world.answer.json()["indexes"][1]["name"], name, "{:?}", world.answer);
 }
 
 #[when("the facilitator and the node recover, losing what was waiting")]

@@ -35,7 +35,9 @@ pub fn middleware() -> anyhow::Result<()> {
 
 /// The examples of the manual and of the client crate, unchanged.
 pub fn quickstarts() -> anyhow::Result<()> {
-    let (market, site) = (Market::open(), documentation());
+    let (mut market, site) = (Market::open(), documentation());
+    // So short that a failed settlement reaches the examples as a 503, which they must resend after.
+    market.api = market.wuzzy.set("X402_SETTLE_TIMEOUT_MS", "1500").api();
     // Over the $1 that the official clients pay by default.
     let mut urls = vec![site.url(ANSWER)];
     for number in 0..59 {

@@ -15,9 +15,14 @@ use super::{
 pub fn check(chain: &Chain, wuzzy: &Wuzzy, shoppers: &[Shopper]) -> anyhow::Result<String> {
     let (db, mut receipts) = (wuzzy.db(), BTreeSet::new());
     for shopper in shoppers {
-        let owed: u64 = shopper.delivered.iter().map(|(purchase, _)| purchase.price).sum();
+        let delivered: u64 = shopper.delivered.iter().map(|(purchase, _)| purchase.price).sum();
         let spent = FUNDS - chain.usdc_balance(&shopper.buyer.address());
-        ensure!(spent == owed, "a buyer spent {} and was delivered {}", Micros(spent), Micros(owed));
+        ensure!(
+            spent == delivered,
+            "a buyer spent {} and was delivered {}",
+            Micros(spent),
+            Micros(delivered)
+        );
         for (purchase, answer) in &shopper.delivered {
             let again = shopper.send_until_answered(&purchase.call);
             ensure!(again.text == answer.text, "a purchase resumed as {again:?}, not as {answer:?}");

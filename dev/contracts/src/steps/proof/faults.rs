@@ -1,11 +1,15 @@
 //! Kills, misbehaving nodes and reorgs.
 
-use std::sync::{Mutex, OnceLock};
+use std::{
+    collections::HashSet,
+    sync::{Mutex, OnceLock},
+    time::Duration,
+};
 
 use cucumber::{given, then, when};
 use serde_json::{Value, json};
 use wuzzy_eas::{Call, H256, Schema};
-use wuzzy_testkit::{FaultyNode, NodeCall, wait_until};
+use wuzzy_testkit::{FaultyNode, NodeCall, Reply, wait_until};
 
 use super::{Proof, SHARED_CHAIN, attested, attester, chain};
 use crate::World;
@@ -26,7 +30,7 @@ fn refusal(message: &str) -> Option<Value> {
 
 /// Whether a call carries more than three pages, each of which names its protocol once.
 fn is_large(call: &NodeCall) -> bool {
-    call.params.to_string().matches(&hex::encode("wuzzy/crawl")).count() > 3
+    call.params.to_string().matches(&hex::encode("wuzzy/")).count() > 3
 }
 
 /// For one look after the first transaction, the node is at the block before, with the nonce after.
@@ -43,15 +47,22 @@ fn count_early(node: &FaultyNode) {
             ("eth_getTransactionCount", Some(block)) if call.params[1] == block["result"]["number"] => {
                 json!({"result": "0x1"})
             }
-            ("eth_getTransactionCount", Some(_))
-                if matches!(call.params[1].as_str(), Some("latest" | "pending")) =>
-            {
+            ("eth_getTransactionCount", Some(_)) if call.params[1] == "latest" => {
                 *shown = None;
                 call.forward()
             }
             (RECEIPT, Some(_)) => json!({"result": null}),
             _ => call.forward(),
         })
+    });
+}
+
+/// Gives `fault` to the first call of each method.
+fn fail_each_method_once(node: &FaultyNode, fault: Reply) {
+    let seen = Mutex::new(HashSet::new());
+    node.reply_with(move |call| match seen.lock().unwrap().insert(call.method.clone()) {
+        true => fault.clone(),
+        false => Reply::ok("application/json", call.forward().to_string()),
     });
 }
 
@@ -65,6 +76,20 @@ fn misbehaving_node(world: &mut World, fault: String) {
     let relay = relay(world);
     match fault.as_str() {
         "is down" => relay.answer_with(|_| None),
+        "answers the first call of each method with a 429" => {
+            fail_each_method_once(relay, Reply::status(429))
+        }
+        "lags behind at the first call of each method" => {
+            let error = json!({"error": {"code": -32019, "message": "block is out of range"}});
+            fail_each_method_once(relay, Reply::status(400).body(error.to_string()));
+        }
+        "is down for longer than one call is retried" => {
+            relay.intercept(ESTIMATE, |number, call| (number > 7).then(|| call.forward()));
+        }
+        "has no pending state" => relay.answer_with(|call| match call.params[1] == "pending" {
+            true => refusal("pending state is not available"),
+            false => Some(call.forward()),
+        }),
         "takes the first transaction and loses its reply" => {
             relay.intercept(SEND, |number, call| Some(call.forward()).filter(|_| number > 1));
         }
@@ -132,6 +157,28 @@ fn mine_again(world: &mut World) {
     chain(world).rpc("evm_mine", json!([]));
     chain(world).mine_on_demand();
     world.set("ATTEST_SUBMIT_TIMEOUT_MS", "");
+}
+
+#[when("`attest` runs while the chain makes a block every 200 ms")]
+fn on_a_fast_chain(world: &mut World) {
+    let mut running = world.wuzzy().spawn(&["attest"]);
+    wait_until("the attester to finish", || {
+        std::thread::sleep(Duration::from_millis(200));
+        let is_running = running.is_running();
+        if is_running {
+            chain(world).rpc("evm_mine", json!([]));
+        }
+        !is_running
+    });
+    world.run = running.finish().succeeds();
+}
+
+#[then(regex = r"^the chain went on for (\d+) seconds before the attester relied on its transaction$")]
+fn waited_for_depth(world: &mut World, seconds: u64) {
+    let transaction =
+        world.wuzzy().db().execute("SELECT '0x' || encode(transaction_hash, 'hex') FROM chain_batches");
+    let age = chain(world).age_of(&transaction);
+    assert!(age >= seconds, "{age} s");
 }
 
 #[when("`attest` is about to send its transaction")]

@@ -1,4 +1,4 @@
-//! Cuts what is owed into batches.
+//! Cuts the unattested snapshots into batches.
 
 use std::collections::VecDeque;
 
