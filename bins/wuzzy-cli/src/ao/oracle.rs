@@ -16,14 +16,13 @@ pub struct Arguments {
     #[arg(long)]
     once: bool,
     /// The pause between looks for work, and after a failure
-    #[arg(long, default_value_t = 5_000, value_name = "MS", value_parser = clap::value_parser!(u64).range(10..=3_600_000))]
+    #[arg(long, default_value_t = Oracle::USUAL_INTERVAL_MS, value_name = "MS", value_parser = clap::value_parser!(u64).range(10..=3_600_000))]
     interval_ms: u64,
 }
 
 pub fn run(context: &Context, Arguments { crawler, once, interval_ms }: Arguments) -> anyhow::Result<()> {
     let (client, gateway) = (Client::from_vars(&context.vars)?, wuzzy_ao_tools::gateway(&context.vars)?);
-    let mut oracle =
-        Oracle { client: &client, gateway, crawler, interval: Duration::from_millis(interval_ms) };
+    let mut oracle = Oracle::new(&client, gateway, crawler, Duration::from_millis(interval_ms));
     let note = |event: &Event| context.bars.note(&one_line(&describe(event)));
     if !once {
         return Err(oracle.run(&mut |event| note(&event)).into());

@@ -1,6 +1,7 @@
-//! The oracle: a crawler's hands. It reads the crawler's task, fetches it from a gateway, and signs the outcome.
+//! The oracle fetches for a crawler, which cannot. It reads the crawler's task, fetches it from a gateway, and signs the outcome.
 //!
 //! Signed messages are permanent, so it watches by dry run and polls only when the queue has work.
+//! A compute unit allows six uncached dry runs a minute by default, so it makes as few as it can.
 
 use std::thread::sleep;
 use std::time::{Duration, SystemTime};
@@ -13,6 +14,9 @@ use wuzzy_arweave::{Address, FetchError, Gateway, Id, Manifest, Resource};
 
 use crate::units::wait_for;
 use crate::{Client, Error};
+
+/// The longest that the oracle leaves a claim to travel before it looks for the outcome.
+const CLAIM_TRAVEL: Duration = Duration::from_secs(5);
 
 /// What became of one task, or of one look for work.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -44,26 +48,36 @@ pub enum Event {
 /// Serves one crawler.
 pub struct Oracle<'a> {
     /// Signs for a wallet that owns the crawler, or holds its `Oracle` role.
-    pub client: &'a Client,
+    client: &'a Client,
     /// Where content comes from.
-    pub gateway: Gateway,
+    gateway: Gateway,
     /// The crawler.
-    pub crawler: Id,
+    crawler: Id,
     /// The pause between looks for work, and after a failure.
-    pub interval: Duration,
+    interval: Duration,
+    /// Whether the queue is known to list the crawler. A claim that fails puts this in doubt again.
+    is_listed: bool,
 }
 
-impl Oracle<'_> {
+impl<'a> Oracle<'a> {
+    /// With this pause an idle oracle, which makes two dry runs a look, keeps under six a minute.
+    pub const USUAL_INTERVAL_MS: u64 = 25_000;
+
+    /// An oracle that has done nothing yet.
+    pub fn new(client: &'a Client, gateway: Gateway, crawler: Id, interval: Duration) -> Self {
+        Self { client, gateway, crawler, interval, is_listed: false }
+    }
+
     /// Works until the queue has no open task. Any fault ends it.
     pub fn drain(&mut self, report: &mut dyn FnMut(Event)) -> Result<(), Error> {
-        while !self.turn(report)? {}
+        while !self.step(report)? {}
         Ok(())
     }
 
     /// Works for ever, and waits out the faults of services. It returns only if it is set up wrongly.
     pub fn run(&mut self, report: &mut dyn FnMut(Event)) -> Error {
         loop {
-            match self.turn(report) {
+            match self.step(report) {
                 Ok(false) => continue,
                 Ok(true) => {}
                 Err(error @ (Error::Http(_) | Error::Unconfirmed { .. })) => {
@@ -76,16 +90,9 @@ impl Oracle<'_> {
     }
 
     /// Does the next thing, and returns whether the queue has no open task.
-    fn turn(&mut self, report: &mut dyn FnMut(Event)) -> Result<bool, Error> {
+    fn step(&mut self, report: &mut dyn FnMut(Event)) -> Result<bool, Error> {
         let state = self.state()?;
-        // A crawler in relay mode fetches for itself, and needs only to be polled.
-        if let Some(task) = state.current_task.as_ref().filter(|_| state.content_source == Source::Oracle) {
-            let event = self.serve(task)?;
-            let is_settled = matches!(event, Event::Delivered { .. } | Event::Failed { permanent: true, .. });
-            report(event);
-            if !is_settled {
-                sleep(self.interval);
-            }
+        if self.serve_current_task(&state, report)? {
             return Ok(false);
         }
         let queue: Id = (state.crawl_request_queue.and_then(|queue| queue.as_str().parse().ok()))
@@ -100,41 +107,62 @@ impl Oracle<'_> {
         }
         let has_work = (info.queued > 0 && state.current_task.is_none())
             || info.next_expiry.is_some_and(|expiry| expiry <= now_ms());
-        if !(has_work && self.poll(&queue, &info)?) {
-            sleep(self.interval);
+        let claimed = if has_work { self.poll(&queue, &info)? } else { None };
+        match claimed {
+            Some(state) => drop(self.serve_current_task(&state, report)?),
+            None => sleep(self.interval),
         }
         Ok(false)
+    }
+
+    /// Returns whether there was a task for the oracle. A crawler in relay mode fetches for itself.
+    fn serve_current_task(
+        &mut self,
+        state: &CrawlerState,
+        report: &mut dyn FnMut(Event),
+    ) -> Result<bool, Error> {
+        let Some(task) = state.current_task.as_ref().filter(|_| state.content_source == Source::Oracle)
+        else {
+            return Ok(false);
+        };
+        let event = self.serve(task)?;
+        let is_finished = matches!(event, Event::Delivered { .. } | Event::Failed { permanent: true, .. });
+        report(event);
+        if !is_finished {
+            sleep(self.interval);
+        }
+        Ok(true)
     }
 
     fn state(&self) -> Result<CrawlerState, Error> {
         self.client.reader.view(&self.crawler, "View-State")
     }
 
-    /// Has the crawler claim a task, and returns whether it got one.
-    fn poll(&self, queue: &Id, before: &QueueInfo) -> Result<bool, Error> {
-        if !self
-            .client
-            .reader
-            .view::<Vec<String>>(queue, "List-Crawlers")?
-            .contains(&self.crawler.to_string())
-        {
+    /// Has the crawler claim a task, and returns its state if it got one.
+    fn poll(&mut self, queue: &Id, before: &QueueInfo) -> Result<Option<CrawlerState>, Error> {
+        let listed = || self.client.reader.view::<Vec<String>>(queue, "List-Crawlers");
+        if !self.is_listed && !listed()?.contains(&self.crawler.to_string()) {
             return Err(Error::Other(format!(
                 "the queue does not list this crawler; its owner must run `wuzzy-cli ao send {queue} Add-Crawler --tag Crawler-Id={}`",
                 self.crawler
             )));
         }
         if self.client.send(&self.crawler, Outgoing::new("Poll"))?.action() != "Poll-Sent" {
-            return Ok(false);
+            return Ok(None);
         }
-        let claimed = wait_for(|| {
-            if self.state()?.current_task.is_some() {
-                return Ok(Some(true));
+        let outcome = wait_for(|| {
+            sleep(self.interval.min(CLAIM_TRAVEL));
+            let state = self.state()?;
+            if state.current_task.is_some() {
+                return Ok(Some(Some(state)));
             }
             // The claim may be on its way, or another crawler may have been quicker.
             let info: QueueInfo = self.client.reader.view(queue, "Queue-Info")?;
-            Ok((info.queued == 0 || info.finished != before.finished).then_some(false))
+            Ok((info.queued == 0 || info.finished != before.finished).then_some(None))
         })?;
-        Ok(claimed == Some(true))
+        let claimed = outcome.flatten();
+        self.is_listed = claimed.is_some();
+        Ok(claimed)
     }
 
     fn serve(&mut self, task: &Task) -> Result<Event, Error> {

@@ -16,6 +16,8 @@ use crate::{Error, config};
 const PATIENCE: Duration = Duration::from_secs(120);
 /// A compute unit may not know of a message, or a new process, for a moment after it is scheduled.
 const RESULT_PAUSES_SECONDS: [u64; 3] = [1, 3, 9];
+/// After each 429. A compute unit counts requests over a minute and names no time to wait, so the last outlasts that.
+const RATE_LIMIT_PAUSES_SECONDS: [u64; 7] = [1, 2, 4, 8, 16, 32, 64];
 /// Processes repeat this in `X-Reference`, which tells their reply from their other messages.
 const REFERENCE: &str = "wuzzy";
 /// Who a dry run claims to come from. Nothing signs it.
@@ -46,7 +48,8 @@ impl Reader {
     pub fn dry_run(&self, process: &Id, message: Outgoing) -> Result<Message, Error> {
         let Outgoing { tags, data } = message.tag("Reference", REFERENCE);
         let body = json!({"Id": "dry-run", "Owner": NOBODY, "Anchor": "0", "Target": process, "Tags": tags, "Data": data});
-        match self.compute.post_json(&format!("/dry-run?process-id={process}"), &body) {
+        match wait_out_rate_limit(|| self.compute.post_json(&format!("/dry-run?process-id={process}"), &body))
+        {
             Err(error @ HttpError::Status { status: 400 | 404, .. }) => Err(Error::Other(format!(
                 "cannot read the process {process} ({error}); check its id and AO_CU_URL"
             ))),
@@ -69,9 +72,12 @@ impl Reader {
     fn result(&self, process: &Id, message: &Id) -> Result<Evaluation, Error> {
         let mut pauses = RESULT_PAUSES_SECONDS.into_iter();
         loop {
-            match (self.compute.get_json(&format!("/result/{message}?process-id={process}")), pauses.next()) {
+            let result = || self.compute.get_json(&format!("/result/{message}?process-id={process}"));
+            match (wait_out_rate_limit(result), pauses.next()) {
                 (Ok(evaluation), _) => return Ok(evaluation),
-                (Err(HttpError::Status { .. }), Some(seconds)) => sleep(Duration::from_secs(seconds)),
+                (Err(HttpError::Status { status, .. }), Some(seconds)) if status != 429 => {
+                    sleep(Duration::from_secs(seconds))
+                }
                 (Err(error), _) => return Err(Error::Unconfirmed { message: message.clone(), cause: error }),
             }
         }
@@ -106,9 +112,19 @@ impl Client {
     pub fn send(&self, process: &Id, message: Outgoing) -> Result<Message, Error> {
         let Outgoing { tags, data } = message.tag("Reference", REFERENCE);
         let item = Item::sign(&self.wallet, Some(process), &tags, data.as_bytes())?;
-        self.messenger.post_item("/", &item)?;
+        wait_out_rate_limit(|| self.messenger.post_item("/", &item))?;
         reply_in(self.reader.result(process, &item.id())?, process, &tags)
     }
+}
+
+fn wait_out_rate_limit<T>(request: impl Fn() -> Result<T, HttpError>) -> Result<T, HttpError> {
+    for seconds in RATE_LIMIT_PAUSES_SECONDS {
+        match request() {
+            Err(HttpError::Status { status: 429, .. }) => sleep(Duration::from_secs(seconds)),
+            outcome => return outcome,
+        }
+    }
+    request()
 }
 
 fn reply_in(evaluation: Evaluation, process: &Id, request: &[Tag]) -> Result<Message, Error> {
