@@ -11,6 +11,22 @@ Feature: Embedding through a service
     Then it prints "Embedded 1 documents, 1 chunks."
     And every chunk has one vector, and no vector is left over
 
+  Scenario: A chunk that another page has too is embedded once
+    Given these pages have been indexed:
+      | path    | title   | text                    |
+      | /v1/faq | Retries | Failed calls are tried again. |
+      | /v2/faq | Retries | Failed calls are tried again. |
+    And these pages have been indexed:
+      | path    | title   | text                    |
+      | /v3/faq | Retries | Failed calls are tried again. |
+    Then the service was asked for each text once
+    And every chunk has one vector, and no vector is left over
+
+  Scenario: A service that takes small batches embeds a long page
+    Given the service takes at most 2 texts in a request
+    And a long manual at /manual has been indexed, whose section "Units" under "Tuning" ends in "zebra"
+    Then every chunk has one vector, and no vector is left over
+
   Scenario: Several workers share the work
     Given 150 pages about widgets have been crawled
     When 3 embed commands run at once
@@ -62,7 +78,7 @@ Feature: Embedding through a service
     When I search for "widget"
     Then the answer's total is `3`
 
-  Scenario: Another model is refused, with the command that rebuilds
+  Scenario: Another model is refused while the store's own cannot be run, with the command that rebuilds
     Given 3 pages about widgets have been indexed
     And the setting EMBEDDING_DIMENSIONS is "24"
     When I run `wuzzy-cli embed`
@@ -73,6 +89,44 @@ Feature: Embedding through a service
     Then it prints "Embedded 3 documents, 3 chunks."
     When I send POST /search with `{"query": "widget", "mode": "vector"}`
     Then the answer's total is `3`
+
+  Scenario: Searches use the old model, for new pages too, until the new one has caught up
+    Given 150 pages about widgets have been indexed
+    And the setting EMBEDDING_DIMENSIONS is "24"
+    And the previous model runs on a service of its own
+    And these pages have been crawled:
+      | path   | title | text                      |
+      | /otter | Otter | Otters hold hands asleep. |
+    And the service answers 503 to its next 1000 requests
+    When I run `wuzzy-cli embed`
+    Then it fails with one line that says "unavailable" and "EMBEDDING_BASE_URL"
+    When I run `wuzzy-cli search otters --mode vector --url-prefix {site}/otter`
+    Then it prints "{site}/otter"
+    Given the service answers 503 to its next 0 requests
+    Then every search by meaning for "widget" finds 100 pages or more, while a worker changes the store's model
+    And the store's only model is "text-embedding-3-small" with 24 dimensions, under an HNSW index
+    And every chunk has one vector, and no vector is left over
+
+  Scenario: A page that only the new model refuses keeps the store on the old one, and the change can be given up
+    Given 3 pages about widgets have been indexed
+    And the setting EMBEDDING_DIMENSIONS is "24"
+    And the previous model runs on a service of its own
+    And the service refuses any text that holds "widget 1 "
+    When I run `wuzzy-cli embed`
+    Then it exits 1
+    When I send POST /search with `{"query": "widget", "mode": "vector"}`
+    Then the answer's total is `3`
+    Given the setting EMBEDDING_DIMENSIONS is "16"
+    When I run `wuzzy-cli embed`
+    Then it prints "Embedded 0 documents, 0 chunks."
+    And the store's only model is "text-embedding-3-small" with 16 dimensions, under an HNSW index
+    And every chunk has one vector, and no vector is left over
+
+  Scenario: A store that has lost its HNSW index gets it back
+    Given 3 pages about widgets have been indexed
+    And the store has lost its HNSW index
+    When I run `wuzzy-cli embed`
+    Then the store's only model is "text-embedding-3-small" with 16 dimensions, under an HNSW index
 
   Scenario: A store from an earlier analyser is indexed again and keeps its vectors
     Given 3 pages about widgets have been indexed

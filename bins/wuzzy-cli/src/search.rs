@@ -38,7 +38,9 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
     let db =
         if let [index] = &searched[..] { manual::in_place_of(&db, index).await?.unwrap_or(db) } else { db };
     if config.mode.uses_vectors() {
-        embedder.prepare(&context.bars.progress())?;
+        wuzzy_retrieval::vectors::query_embedder(&mut *db.conn().await?, &embedder)
+            .await?
+            .prepare(&context.bars.progress())?;
     }
     let response = Searcher::new(db, config, embedder).search(&searched, &search).await?;
     context.report(&response, || describe(&response))?;

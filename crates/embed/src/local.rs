@@ -70,6 +70,11 @@ impl BuiltIn {
 }
 
 impl Model {
+    /// Whether it can run in this process.
+    pub fn is_built_in(&self) -> bool {
+        BUILT_IN.iter().any(|built_in| built_in.model() == *self)
+    }
+
     /// The cosine below which a chunk is seldom about the query. Each model has a scale of its own.
     pub fn weak_similarity(&self) -> f64 {
         BuiltIn::named(&self.name).map_or(USUAL_WEAK_SIMILARITY, |model| model.weak_similarity)

@@ -149,8 +149,9 @@ impl Worker {
         embedded: &watch::Sender<()>,
     ) -> Result<(), EmbedStageError> {
         loop {
-            while !self.embed.embed_batch().await?.is_empty() {}
+            while self.embed.embed_batch().await?.is_some() {}
             embedded.send_replace(());
+            self.embed.maintain().await?;
             let _ = wake.changed().await;
         }
     }

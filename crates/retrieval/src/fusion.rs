@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wuzzy_text::TermKind;
 
-use crate::arms::Hit;
 use crate::lexical::Match;
 use crate::question::Question;
+use crate::vector_arm::Hit;
 use crate::{Ranks, SearchConfig};
 
 /// A chunk in the fused order.
@@ -69,7 +69,7 @@ pub(crate) fn fuse(
         };
         chunks.insert((chunk.document_id, chunk.digest), fused);
     }
-    for (rank, &Hit { document_id, digest, score: similarity, .. }) in (1..).zip(vector) {
+    for (rank, &Hit { document_id, digest, similarity, .. }) in (1..).zip(vector) {
         let chunk =
             chunks.entry((document_id, digest)).or_insert(Fused { document_id, digest, ..Fused::default() });
         (chunk.ranks.vector, chunk.similarity) = (Some(rank), similarity);

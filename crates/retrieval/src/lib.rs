@@ -22,6 +22,7 @@ mod request;
 mod schema;
 mod searcher;
 mod stored;
+pub mod vector_arm;
 pub mod vectors;
 mod versions;
 
@@ -32,4 +33,9 @@ pub use request::{MAX_QUERY_CHARS, MAX_TOP_K, ValidSearch};
 pub use searcher::{SearchError, Searcher};
 pub use wuzzy_api_types::{Passage, Ranks, SearchRequest, SearchResponse, SearchResult};
 
-wuzzy_store::sql_functions!("../sql/filters.sql", "../sql/lexical_arm.sql", "../sql/vector_arm.sql");
+wuzzy_store::sql_functions!(
+    "../sql/filters.sql",
+    "../sql/lexical_arm.sql",
+    "../sql/vector_arm.sql",
+    "../sql/vector_tables.sql"
+);

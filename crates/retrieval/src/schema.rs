@@ -4,8 +4,6 @@ diesel::table! {
     search_build (is_only) {
         is_only -> Bool,
         analyser_version -> Nullable<Int4>,
-        model -> Nullable<Text>,
-        width -> Nullable<Int4>,
     }
 }
 
@@ -17,6 +15,9 @@ diesel::table! {
         content_key -> Int8,
         chunk_count -> Int4,
         refused_at -> Nullable<Timestamptz>,
+        refused_by -> Nullable<Int4>,
+        embedded_up_to -> Int4,
+        embedded_at -> Nullable<Timestamptz>,
         title -> Nullable<Text>,
         wording -> Text,
         grams -> Nullable<Bytea>,
@@ -95,16 +96,5 @@ diesel::table! {
         live_chunks -> Int4,
         impacts -> Sparsevec,
         weight -> Float4,
-    }
-}
-
-diesel::table! {
-    use diesel::sql_types::*;
-    use wuzzy_store::vector_types::*;
-
-    chunk_vectors (document_id, digest) {
-        document_id -> Int8,
-        digest -> Int8,
-        embedding -> Halfvec,
     }
 }

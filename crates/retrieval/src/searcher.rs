@@ -4,12 +4,12 @@ use wuzzy_store::indexes::Index;
 use wuzzy_store::{Db, StoreError};
 use wuzzy_text::snippet;
 
-use crate::arms::{self, Hit, Scope};
 use crate::fusion::{Fused, fuse};
 use crate::lexical::{self, Match};
 use crate::question::Question;
-use crate::vectors::{self, WrongModel};
-use crate::{Filters, Mode, SearchConfig, SearchResponse, SearchResult, ValidSearch, passages, stored};
+use crate::vector_arm::{self, Nearest};
+use crate::vectors::WrongModel;
+use crate::{Filters, Mode, SearchConfig, SearchResponse, SearchResult, ValidSearch, arms, passages, stored};
 
 /// How often to rank again because a result's page was indexed again before it could be loaded.
 const RETRIES: usize = 2;
@@ -25,7 +25,7 @@ pub enum SearchError {
     /// The query could not be given a vector.
     #[error(transparent)]
     Embedder(#[from] EmbedError),
-    /// The store's vectors come from another model.
+    /// The store's vectors come from a model that the settings cannot run.
     #[error(transparent)]
     Model(#[from] WrongModel),
     /// The database failed.
@@ -48,6 +48,8 @@ struct Window {
     chunks: Vec<Fused>,
     /// Whether no more chunks match.
     is_exhaustive: bool,
+    /// On the scale of the model that ranked them.
+    weak_similarity: f64,
 }
 
 impl Searcher {
@@ -82,21 +84,21 @@ impl Searcher {
         let filters = search.filters.preferring(question.version(&mut conn, indexes).await?);
         drop(conn);
         // One chunk more than the window holds tells a full window from an overflowing one.
-        let (mut lexical, mut vector) = tokio::try_join!(
+        let (mut lexical, Nearest { hits: mut vector, weak_similarity }) = tokio::try_join!(
             self.lexical(mode, indexes, &filters, &question, size + 1),
-            self.vector(mode, indexes, &filters, &question.text),
+            self.vector(mode, indexes, &filters, &question.text, size + 1),
         )?;
         let is_exhaustive = lexical.len() <= size && vector.len() <= size;
         lexical.truncate(size);
         vector.truncate(size);
         let chunks = fuse(&question, &lexical, &vector, &self.config);
-        Ok(Window { question, chunks, is_exhaustive })
+        Ok(Window { question, chunks, is_exhaustive, weak_similarity })
     }
 
     /// Loads one page of results, and tells whether all that was ranked for it was still there.
     async fn show(
         &self,
-        Window { question, chunks, is_exhaustive }: &Window,
+        Window { question, chunks, is_exhaustive, weak_similarity }: &Window,
         indexes: &[&Index],
         search: &ValidSearch,
     ) -> Result<(SearchResponse, bool), StoreError> {
@@ -136,7 +138,7 @@ impl Searcher {
                 snippet: snippet(&passages[0].text, &question.query, SNIPPET_BYTES),
                 score: chunk.score + f64::from(chunk.precedence),
                 ranks: chunk.ranks,
-                weak: self.is_weak(chunk),
+                weak: is_weak(chunk, *weak_similarity),
                 passage: passages[0].clone(),
                 passages,
                 provenance: page.provenance,
@@ -155,15 +157,10 @@ impl Searcher {
             total: best.len(),
             exhaustive: *is_exhaustive,
             has_more: search.offset + results.len() < best.len(),
-            weak: !chunks.is_empty() && chunks.iter().all(|chunk| self.is_weak(chunk)),
+            weak: !chunks.is_empty() && chunks.iter().all(|chunk| is_weak(chunk, *weak_similarity)),
             results,
         };
         Ok((response, is_whole))
-    }
-
-    fn is_weak(&self, chunk: &Fused) -> bool {
-        let near = self.config.weak_similarity.unwrap_or_else(|| self.embedder.model().weak_similarity());
-        chunk.precedence == 0 && chunk.coverage < 0.5 && chunk.similarity < near
     }
 
     async fn lexical(
@@ -188,20 +185,15 @@ impl Searcher {
         indexes: &[i32],
         filters: &Filters,
         query: &str,
-    ) -> Result<Vec<Hit>, SearchError> {
+        wanted: usize,
+    ) -> Result<Nearest, SearchError> {
         if mode == Mode::Lexical {
-            return Ok(Vec::new());
+            return Ok(Nearest { hits: Vec::new(), weak_similarity: f64::INFINITY });
         }
-        let recorded = vectors::recorded_model(&mut *self.db.conn().await?).await?;
-        let usable = recorded.as_ref().and_then(|model| self.embedder.for_model(model));
-        let (embedder, query) = (usable.unwrap_or_else(|| self.embedder.clone()), query.to_owned());
-        WrongModel::check(recorded, embedder.model())?;
-        let embedding = wuzzy_store::blocking::blocking(move || embedder.embed_query(&query)).await;
-        let (embedding, mut hits, conn) = (embedding?, Vec::new(), &mut *self.db.conn().await?);
-        for &index_number in indexes {
-            hits.extend(arms::vector(conn, &self.config, Scope { index_number, filters }, &embedding).await?);
-        }
-        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-        Ok(hits)
+        vector_arm::rank(&self.db, &self.embedder, &self.config, indexes, filters, query, wanted).await
     }
+}
+
+fn is_weak(chunk: &Fused, weak_similarity: f64) -> bool {
+    chunk.precedence == 0 && chunk.coverage < 0.5 && chunk.similarity < weak_similarity
 }

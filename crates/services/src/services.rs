@@ -77,7 +77,9 @@ impl Services {
         };
         let embedder = Embedder::new(config.embed.clone());
         if config.search.mode.uses_vectors() {
-            embedder.prepare(progress)?;
+            wuzzy_retrieval::vectors::query_embedder(&mut *db.conn().await?, &embedder)
+                .await?
+                .prepare(progress)?;
         }
         let searcher = Searcher::new(reads.clone(), config.search.clone(), embedder.clone());
         let _reconciling = meter.clone().map(|meter| AbortOnDropHandle::new(tokio::spawn(meter.reconcile())));

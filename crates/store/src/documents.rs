@@ -61,7 +61,7 @@ pub async fn record(conn: &mut Conn, page: &Page<'_>) -> Result<(i64, Change), S
              FROM snapshots WHERE document_id = $1
              RETURNING id),
          outdated AS (UPDATE memberships SET stale = true WHERE document_id = $1)
-         UPDATE documents SET snapshot_id = snapshot.id, withdrawn_at = NULL, embedded_at = NULL
+         UPDATE documents SET snapshot_id = snapshot.id, withdrawn_at = NULL
          FROM snapshot WHERE documents.id = $1")
     .bind(id)
     .bind(page.title.map(|title| title.replace('\0', "\u{fffd}")))

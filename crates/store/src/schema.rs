@@ -23,6 +23,7 @@ diesel::allow_tables_to_appear_in_same_query!(
     chain_batches,
     chain_transactions,
     documents,
+    embedded_pages,
     fetch_log,
     frontier,
     indexes,

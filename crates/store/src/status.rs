@@ -14,7 +14,7 @@ pub struct Stored {
     pub snapshots: i64,
     pub chunks: i64,
     pub indexes: i64,
-    /// The embedding model, once it has made a vector.
+    /// The embedding model that searches use, once there is one.
     pub model: Option<String>,
 }
 
@@ -40,7 +40,7 @@ pub async fn stored(conn: &mut Conn) -> Result<Stored, StoreError> {
                 (SELECT count(*) FROM snapshots),
                 (SELECT count(*) FROM chunks),
                 (SELECT count(*) FROM indexes),
-                (SELECT model FROM search_build)
+                (SELECT name FROM embedding_models WHERE NOT is_next)
          FROM documents"
     );
     Ok(counts
@@ -54,7 +54,8 @@ pub async fn pending(conn: &mut Conn, settlements: i64) -> Result<Pending, Store
     let counts = sql!(
         "SELECT (SELECT count(*) FROM paid_urls WHERE state = 'pending'),
                 (SELECT count(DISTINCT document_id) FROM memberships WHERE stale),
-                (SELECT count(*) FROM documents WHERE embedded_at IS NULL AND withdrawn_at IS NULL)"
+                (SELECT count(*) FROM documents LEFT JOIN embedded_pages USING (snapshot_id)
+                 WHERE embedded_at IS NULL AND withdrawn_at IS NULL)"
     );
     let (paid_urls, indexing, embedding) =
         counts.returning::<(BigInt, BigInt, BigInt)>().get_result(conn).await?;

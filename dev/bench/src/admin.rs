@@ -18,9 +18,9 @@ const ROUTES: &[&str] = &[
 
 /// Fills a store of `:pages` pages. The sizes are in docs/benchmarks/admin.md.
 const ROWS: &str = "
-    INSERT INTO documents (url, host, checked_at, embedded_at)
+    INSERT INTO documents (url, host, checked_at)
     SELECT format('https://host%s.example/%s', n % 40, md5(n::text)), format('host%s.example', n % 40),
-           now() - random() * interval '14 days', now()
+           now() - random() * interval '14 days'
     FROM generate_series(1, :pages) n;
     INSERT INTO snapshots (document_id, number, title, markdown, format, content_hash, raw_hash, protocol,
                            protocol_version, fetched_at)

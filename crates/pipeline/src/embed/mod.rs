@@ -3,18 +3,21 @@
 //! Any number of processes may run it. Each step is one transaction, so stopping at any point loses at most
 //! the batch in hand.
 
+mod batch;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde::Serialize;
+use tokio::sync::OnceCell;
 use wuzzy_embed::{EmbedError, Embedder};
 use wuzzy_net::Progress;
-use wuzzy_retrieval::vectors::{self, OwedChunk, WrongModel};
+use wuzzy_retrieval::vectors::{self, WrongModel};
 use wuzzy_retrieval::{SearchConfig, arms, indexing};
-use wuzzy_store::{AsyncConnection, Db, StoreError};
+use wuzzy_store::{Db, StoreError};
 
-use crate::blocking::blocking;
+use self::batch::{Target, probe};
 
 /// Between looks at work that somebody else holds.
 const PAUSE: Duration = Duration::from_millis(100);
@@ -23,8 +26,6 @@ const LOOKS_AT_LOCKED_PAGES: usize = 50;
 /// Merging waits while batches are larger than these, since a backlog would only make it merge again.
 const BACKLOG_CHUNKS: usize = 1000;
 const BACKLOG_PAGES: usize = 200;
-/// Each claimed page takes one of the server's lock slots.
-const MOST_CLAIMS: usize = 128;
 
 /// Why the stage stopped. What it had finished is kept.
 #[derive(Debug, thiserror::Error)]
@@ -32,7 +33,7 @@ pub enum EmbedStageError {
     /// The model or service is out of use, whatever the text.
     #[error(transparent)]
     Embedder(#[from] EmbedError),
-    /// The store's vectors come from another model.
+    /// The store's vectors come from a model that the settings cannot run.
     #[error(transparent)]
     Model(#[from] WrongModel),
     /// The database failed.
@@ -62,6 +63,8 @@ pub struct EmbedReport {
     pub documents: usize,
     /// Vectors that were computed.
     pub chunks: usize,
+    /// Chunks that took the vector of another with the same text.
+    pub repeats: usize,
     pub indexed: IndexReport,
     /// Pages that the model refused. They are found by their words, and tried again later.
     pub failures: Vec<Failure>,
@@ -74,26 +77,28 @@ pub struct Failure {
     pub error: String,
 }
 
-impl EmbedReport {
-    /// Whether there was nothing to do.
-    pub fn is_empty(&self) -> bool {
-        self.documents + self.chunks + self.indexed.documents + self.failures.len() == 0
-    }
-}
-
 /// Runs the stage. Under `SEARCH_MODE=lexical` it only indexes, and never touches the model.
 #[derive(Clone)]
 pub struct EmbedStage {
     db: Db,
     config: SearchConfig,
     embedder: Embedder,
+    /// The store is told of the configured model once, so that workers with different settings do not keep undoing
+    /// one another's change. The one that started last has its way.
+    adopted: Arc<OnceCell<()>>,
     chunks_embedded: Arc<AtomicUsize>,
 }
 
 impl EmbedStage {
     /// A stage with connections of its own to the server of `db`.
     pub fn new(db: Db, config: SearchConfig, embedder: Embedder) -> Self {
-        Self { db: arms::tuned(&db), config, embedder, chunks_embedded: Arc::default() }
+        Self {
+            db: arms::tuned(&db),
+            config,
+            embedder,
+            adopted: Arc::default(),
+            chunks_embedded: Arc::default(),
+        }
     }
 
     /// How many vectors this stage and its clones have computed.
@@ -101,43 +106,61 @@ impl EmbedStage {
         self.chunks_embedded.load(Ordering::Relaxed)
     }
 
-    /// Indexes and embeds until nothing is owed, pages that were refused before included.
+    /// Indexes and embeds until nothing is pending, pages that were refused before included.
     pub async fn run(&self, progress: Progress<'_>) -> Result<EmbedReport, EmbedStageError> {
         let mut report =
             EmbedReport { indexed: self.index_pending(progress).await?, ..EmbedReport::default() };
         if !self.config.mode.uses_vectors() {
             return Ok(report);
         }
-        self.check_model().await?;
-        vectors::recall_refused(&mut *self.db.conn().await?).await?;
-        let owed = vectors::count_owed(&mut *self.db.conn().await?).await? as usize;
-        if owed > 0 {
-            self.embedder.prepare(progress)?;
+        let targets = self.targets().await?;
+        for target in &targets {
+            vectors::recall_refused(&mut *self.db.conn().await?, &target.model).await?;
         }
-        let before = self.chunks_embedded();
-        while vectors::any_owed(&mut *self.db.conn().await?).await? {
-            let done = self.chunks_embedded() - before;
-            progress("Embedding", done as u64, owed.max(done) as u64);
-            let batch = self.embed_batch().await?;
-            if batch.is_empty() {
-                // Another worker has the rest, and may yet die.
-                tokio::time::sleep(PAUSE).await;
-            }
-            report.documents += batch.documents;
-            report.chunks += batch.chunks;
-            report.failures.extend(batch.failures);
+        for target in &targets {
+            // A page that both models embed counts once.
+            report.documents = 0;
+            self.catch_up(target, &mut report, progress).await?;
         }
+        self.maintain().await?;
         Ok(report)
     }
 
-    /// Makes every page owed again. Unless the mode is lexical, it drops all vectors and adopts the configured
+    /// Embeds until no page waits for this model.
+    async fn catch_up(
+        &self,
+        target: &Target,
+        report: &mut EmbedReport,
+        progress: Progress<'_>,
+    ) -> Result<(), EmbedStageError> {
+        let pending = vectors::count_pending(&mut *self.db.conn().await?, &target.model).await? as usize;
+        if pending > 0 {
+            target.embedder.prepare(progress)?;
+        }
+        let mut done = 0;
+        while vectors::any_pending(&mut *self.db.conn().await?, &target.model).await? {
+            progress("Embedding", done as u64, pending.max(done) as u64);
+            let Some(batch) = self.embed_batch().await? else {
+                // Another worker has the rest, and may yet die.
+                tokio::time::sleep(PAUSE).await;
+                continue;
+            };
+            done += batch.chunks + batch.repeats;
+            report.documents += batch.documents;
+            report.chunks += batch.chunks;
+            report.repeats += batch.repeats;
+            report.failures.extend(batch.failures);
+        }
+        Ok(())
+    }
+
+    /// Has every page indexed again. Unless the mode is lexical, it drops all vectors and adopts the configured
     /// model, once that has shown that it works.
     pub async fn start_over(&self, progress: Progress<'_>) -> Result<(), EmbedStageError> {
         if self.config.mode.uses_vectors() {
             self.embedder.prepare(progress)?;
-            self.probe().await?;
-            let model = self.embedder.model();
-            self.db.conn().await?.transaction(async |conn| vectors::start_over(conn, model).await).await?;
+            probe(&self.embedder).await?;
+            vectors::start_over(&mut *self.db.conn().await?, self.embedder.model()).await?;
         }
         Ok(indexing::start_over(&mut *self.db.conn().await?).await?)
     }
@@ -166,95 +189,53 @@ impl EmbedStage {
         }
     }
 
-    /// Embeds about a second's worth of indexed pages. An empty report means that none could be claimed.
-    pub async fn embed_batch(&self) -> Result<EmbedReport, EmbedStageError> {
+    /// Embeds about a second's worth of indexed pages, or returns `None` if none could be claimed.
+    /// The model that searches use comes first.
+    pub async fn embed_batch(&self) -> Result<Option<EmbedReport>, EmbedStageError> {
+        for target in self.targets().await? {
+            if let Some(report) = target.embed_batch(&self.db).await? {
+                self.chunks_embedded.fetch_add(report.chunks, Ordering::Relaxed);
+                return Ok(Some(report));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Finishes a change of model that has caught up, and builds the HNSW index if it is missing.
+    pub async fn maintain(&self) -> Result<(), EmbedStageError> {
         if !self.config.mode.uses_vectors() {
-            return Ok(EmbedReport::default());
+            return Ok(());
         }
-        // This transaction only holds the claims. The work is done on other connections.
-        let mut claims = self.db.conn().await?;
-        claims
-            .transaction(async |claims| {
-                let claimed = vectors::claim(claims, self.embedder.batch_size().min(MOST_CLAIMS)).await?;
-                if claimed.is_empty() {
-                    Ok(EmbedReport::default())
-                } else {
-                    self.embed_claimed(&claimed).await
-                }
-            })
-            .await
+        let conn = &mut *self.db.conn().await?;
+        if vectors::finish_change(conn).await? {
+            tracing::info!("every page has the new embedding model's vectors, and searches now use them");
+        }
+        Ok(vectors::repair_index(conn).await?)
     }
 
-    async fn embed_claimed(&self, claimed: &[i64]) -> Result<EmbedReport, EmbedStageError> {
-        self.check_model().await?;
-        let owed =
-            vectors::owed_chunks(&mut *self.db.conn().await?, claimed, self.embedder.batch_size()).await?;
-        let (embedded, failures) = match self.embed(&owed).await {
-            Ok(embedded) => (embedded, Vec::new()),
-            Err(EmbedError::Refused(_) | EmbedError::Unavailable(_)) => {
-                self.embed_page_by_page(&owed).await?
-            }
-            Err(error) => return Err(error.into()),
-        };
-        self.chunks_embedded.fetch_add(embedded.len(), Ordering::Relaxed);
-        let model = self.embedder.model();
-        let mut conn = self.db.conn().await?;
-        let saving = conn.transaction(async |conn| {
-            WrongModel::check(vectors::hold_model(conn, model).await?, model)?;
-            Ok::<_, EmbedStageError>(vectors::save(conn, claimed, &embedded).await?)
-        });
-        Ok(EmbedReport {
-            documents: saving.await?,
-            chunks: embedded.len(),
-            failures,
-            ..EmbedReport::default()
-        })
-    }
-
-    /// Finds the pages that spoilt a batch. A page is blamed only if the model takes other text.
-    async fn embed_page_by_page(
-        &self,
-        owed: &[OwedChunk],
-    ) -> Result<(Vec<(OwedChunk, Vec<f32>)>, Vec<Failure>), EmbedStageError> {
-        let (mut embedded, mut failures) = (Vec::new(), Vec::new());
-        self.probe().await?;
-        for page in owed.chunk_by(|a, b| a.document_id == b.document_id) {
-            match self.embed(page).await {
-                Ok(vectors) => embedded.extend(vectors),
-                Err(error) => {
-                    self.probe().await?;
-                    vectors::set_aside(&mut *self.db.conn().await?, page[0].document_id).await?;
-                    tracing::warn!(url = page[0].url, "could not embed {}: {error}", page[0].url);
-                    failures.push(Failure { url: page[0].url.clone(), error: error.to_string() });
-                }
+    /// The store's current model, and its next one if these settings can run that.
+    async fn targets(&self) -> Result<Vec<Target>, EmbedStageError> {
+        if !self.config.mode.uses_vectors() {
+            return Ok(Vec::new());
+        }
+        self.adopted.get_or_try_init(|| self.adopt()).await?;
+        let mut targets = Vec::new();
+        for model in vectors::models(&mut *self.db.conn().await?).await? {
+            match model.embedder(&self.embedder) {
+                Ok(embedder) => targets.push(Target { model, embedder }),
+                Err(_) if model.is_next => {}
+                Err(wrong) => return Err(wrong.into()),
             }
         }
-        Ok((embedded, failures))
+        Ok(targets)
     }
 
-    async fn embed(&self, chunks: &[OwedChunk]) -> Result<Vec<(OwedChunk, Vec<f32>)>, EmbedError> {
-        let (embedder, chunks) = (self.embedder.clone(), chunks.to_vec());
-        blocking(move || {
-            let vectors =
-                embedder.embed(&chunks.iter().map(|chunk| chunk.input.as_str()).collect::<Vec<_>>())?;
-            Ok(chunks.into_iter().zip(vectors).collect())
-        })
-        .await
-    }
-
-    /// Fails if the model takes no text at all.
-    async fn probe(&self) -> Result<(), EmbedError> {
-        let embedder = self.embedder.clone();
-        match blocking(move || embedder.embed_query("Is the model there?")).await {
-            Err(EmbedError::Refused(answer)) => {
-                Err(EmbedError::Mismatch(format!("refuses every text with {answer}; check EMBEDDING_MODEL")))
-            }
-            outcome => outcome.map(drop),
+    /// Starts a change to the configured model, unless that would leave searches with no model to use meanwhile.
+    async fn adopt(&self) -> Result<(), EmbedStageError> {
+        let conn = &mut *self.db.conn().await?;
+        if let Some(current) = vectors::searched_model(conn).await? {
+            current.embedder(&self.embedder)?;
         }
-    }
-
-    async fn check_model(&self) -> Result<(), EmbedStageError> {
-        let recorded = vectors::recorded_model(&mut *self.db.conn().await?).await?;
-        Ok(WrongModel::check(recorded, self.embedder.model())?)
+        Ok(vectors::adopt(conn, self.embedder.model()).await?)
     }
 }

@@ -8,16 +8,17 @@ use super::analysis::{AnalysedChunk, AnalysedPage, Snapshot, analyse};
 use crate::grams;
 use crate::keys::title_key;
 use crate::schema::{chunk_terms, chunked_pages, chunks, page_versions};
+use crate::vectors::FormerChunks;
 
 /// Keeps a statement under Postgres's limit of 65,535 parameters.
 const ROWS_AT_ONCE: usize = 1000;
 
 /// Drops the chunks of the `outdated` pages, cuts new ones for the `current`, and returns how many.
-/// Only vectors whose chunk is no longer on the page are dropped.
 pub(super) async fn replace(conn: &mut Conn, outdated: &[i64], current: &[i64]) -> Result<usize, StoreError> {
     if outdated.is_empty() {
         return Ok(0);
     }
+    let former = FormerChunks::read(conn, outdated).await?;
     sql!(
         "WITH passages AS (DELETE FROM chunks WHERE document_id = ANY ($outdated)),
               terms AS (DELETE FROM chunk_terms WHERE document_id = ANY ($outdated)),
@@ -53,20 +54,7 @@ pub(super) async fn replace(conn: &mut Conn, outdated: &[i64], current: &[i64]) 
         insert_chunks(conn, some).await?;
     }
 
-    sql!(
-        "DELETE FROM chunk_vectors v WHERE document_id = ANY ($outdated)
-         AND NOT EXISTS (SELECT FROM chunks c WHERE c.document_id = v.document_id AND c.digest = v.digest OFFSET 0)",
-        outdated,
-    )
-    .execute(conn)
-    .await?;
-    // A new analyser may cut an unchanged page in other places.
-    sql!(
-        "UPDATE documents SET embedded_at = NULL WHERE id = ANY ($current) AND embedded_at IS NOT NULL",
-        current
-    )
-    .execute(conn)
-    .await?;
+    former.hand_over_vectors(conn).await?;
     Ok(chunks.len())
 }
 

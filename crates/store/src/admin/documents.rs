@@ -10,7 +10,7 @@ use crate::{
     Conn, StoreError,
     prelude::*,
     provenance::{AttestationStatus, Proof},
-    schema::{attestations, documents, memberships, snapshots},
+    schema::{attestations, documents, embedded_pages, memberships, snapshots},
 };
 
 /// Which documents to list. No text in it may hold a NUL.
@@ -72,6 +72,7 @@ pub(super) struct SummaryRow {
     id: i64,
     url: String,
     checked_at: DateTime<Utc>,
+    #[diesel(sql_type = Nullable<Timestamptz>)]
     pub embedded_at: Option<DateTime<Utc>>,
     withdrawn_at: Option<DateTime<Utc>>,
     #[diesel(sql_type = Nullable<Text>)]
@@ -115,13 +116,18 @@ pub async fn list(conn: &mut Conn, selection: &Selection<'_>, window: Window) ->
                 .filter(attestations::state.eq(AttestationStatus::Confirmed)),
         )
     };
+    let is_embedded = || {
+        exists(
+            embedded_pages::table.filter(embedded_pages::snapshot_id.nullable().eq(documents::snapshot_id)),
+        )
+    };
     let matching = || {
         let all = documents::table
             .left_join(snapshots::table.on(snapshots::id.nullable().eq(documents::snapshot_id)))
             .into_boxed();
         let mut query = match selection.filter {
             Filter::All => all,
-            Filter::Unembedded => all.filter(is_live.and(documents::embedded_at.is_null())),
+            Filter::Unembedded => all.filter(is_live.and(not(is_embedded()))),
             Filter::Unattested => all.filter(is_live.and(not(is_attested()))),
             Filter::Attested => all.filter(is_attested()),
             Filter::Unindexed => all.filter(documents::withdrawn_at.is_not_null()),
@@ -163,7 +169,7 @@ pub async fn list(conn: &mut Conn, selection: &Selection<'_>, window: Window) ->
 pub(super) async fn summaries(conn: &mut Conn, ids: Vec<i64>) -> Result<Vec<SummaryRow>, StoreError> {
     // `length` refuses a NUL, so any is counted as a space.
     let rows = sql!(
-        r"SELECT d.id, d.url, d.checked_at, d.embedded_at, d.withdrawn_at, s.title, p.*,
+        r"SELECT d.id, d.url, d.checked_at, e.embedded_at, d.withdrawn_at, s.title, p.*,
                  coalesce((SELECT chunk_count FROM chunked_pages c WHERE c.document_id = d.id), 0) AS chunks,
                  length(CASE WHEN position('\x00'::bytea IN s.markdown) = 0 THEN s.markdown
                              ELSE decode(replace(replace(encode(s.markdown, 'escape'), '\\', '/'), '\000', ' '), 'escape') END,
@@ -172,6 +178,7 @@ pub(super) async fn summaries(conn: &mut Conn, ids: Vec<i64>) -> Result<Vec<Summ
           JOIN documents d USING (id)
           JOIN snapshots s ON s.id = d.snapshot_id
           JOIN snapshot_proofs p ON p.snapshot_id = s.id
+          LEFT JOIN embedded_pages e ON e.document_id = d.id AND e.snapshot_id = s.id
           ORDER BY place",
         ids
     );

@@ -70,7 +70,8 @@ pub struct Protocol {
 pub async fn load(conn: &mut Conn) -> Result<Stats, StoreError> {
     let totals = sql!(
         "SELECT count(*) AS documents,
-                count(embedded_at) FILTER (WHERE withdrawn_at IS NULL) AS embedded,
+                (SELECT count(*) FROM documents JOIN embedded_pages USING (snapshot_id)
+                 WHERE withdrawn_at IS NULL) AS embedded,
                 count(withdrawn_at) AS unindexed,
                 count(DISTINCT host) AS host_count,
                 (SELECT count(*) FROM documents JOIN attestations USING (snapshot_id)

@@ -52,9 +52,10 @@ pub async fn totals(conn: &mut Conn, index_number: i32) -> Result<Totals, StoreE
         "SELECT * FROM
          (SELECT count(*) FILTER (WHERE d.withdrawn_at IS NULL) AS pages,
                  count(*) FILTER (WHERE m.stale) AS stale,
-                 count(*) FILTER (WHERE m.stale OR d.withdrawn_at IS NULL AND d.embedded_at IS NULL)
+                 count(*) FILTER (WHERE m.stale OR d.withdrawn_at IS NULL AND e.embedded_at IS NULL)
                      AS stale_or_unembedded
-          FROM memberships m JOIN documents d ON d.id = m.document_id WHERE m.index_number = $index_number) held,
+          FROM memberships m JOIN documents d ON d.id = m.document_id
+          LEFT JOIN embedded_pages e USING (document_id, snapshot_id) WHERE m.index_number = $index_number) held,
          (SELECT count(*) AS requested,
                  count(*) FILTER (WHERE state = 'pending') AS pending,
                  count(*) FILTER (WHERE state = 'failed') AS failed

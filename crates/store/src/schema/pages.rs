@@ -10,7 +10,6 @@ diesel::table! {
         etag -> Nullable<Text>,
         last_modified -> Nullable<Text>,
         withdrawn_at -> Nullable<Timestamptz>,
-        embedded_at -> Nullable<Timestamptz>,
         canonical_url -> Nullable<Text>,
         capture_hash -> Nullable<Bytea>,
         extraction -> Nullable<Text>,
@@ -62,5 +61,14 @@ diesel::table! {
         skipped_reason -> Nullable<Text>,
         error -> Nullable<Text>,
         fetched_at -> Timestamptz,
+    }
+}
+
+diesel::table! {
+    /// A view of the snapshots that have all their vectors.
+    embedded_pages (document_id) {
+        document_id -> Int8,
+        snapshot_id -> Int8,
+        embedded_at -> Nullable<Timestamptz>,
     }
 }

@@ -9,8 +9,8 @@ const ROUNDS: usize = 7;
 const OWNER: &str = "0x1111111111111111111111111111111111111111";
 
 const FILL: &str = "
-    INSERT INTO documents (url, host, checked_at, embedded_at)
-    SELECT 'https://docs.example/stored/' || n, 'docs.example', now(), now() FROM generate_series(0, 99999) n;
+    INSERT INTO documents (url, host, checked_at)
+    SELECT 'https://docs.example/stored/' || n, 'docs.example', now() FROM generate_series(0, 99999) n;
     INSERT INTO snapshots (document_id, number, markdown, format, content_hash, raw_hash, protocol,
                            protocol_version, fetched_at)
     SELECT id, 1, '', 'html', sha256(url::bytea), sha256(url::bytea), 'bench', 1, now() FROM documents;

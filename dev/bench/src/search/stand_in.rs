@@ -6,7 +6,8 @@
 use std::collections::{HashMap, HashSet};
 
 use wuzzy_retrieval::vectors;
-use wuzzy_store::{AsyncConnection, sql};
+use wuzzy_store::prelude::*;
+use wuzzy_store::schema::documents;
 use wuzzy_text::Analyser;
 
 use super::stores::{Store, Workbench};
@@ -18,19 +19,19 @@ pub fn documentation<'a>(bench: &'a Workbench) -> anyhow::Result<Store<'a>> {
     let store = bench.documentation()?;
     store.once("stand-in vectors", || bench.runtime.block_on(save_vectors(&store)))?;
     // In one go this takes a fraction of the time of one insert after another.
-    store.once("HNSW", || store.execute(vectors::CREATE_HNSW))?;
+    store.once("HNSW", || {
+        bench.runtime.block_on(async { Ok(vectors::repair_index(&mut *store.db.conn().await?).await?) })
+    })?;
     Ok(store)
 }
 
 async fn save_vectors(store: &Store<'_>) -> anyhow::Result<()> {
     let (conn, embedder) = (&mut *store.db.conn().await?, &store.bench.embedder);
-    conn.transaction(async |conn| {
-        vectors::start_over(conn, embedder.model()).await?;
-        sql("DROP INDEX chunk_vectors_by_nearness").execute(conn).await
-    })
-    .await?;
-    let ids: Vec<i64> = sql("SELECT id FROM documents ORDER BY id").values(conn).await?;
-    let chunks = vectors::owed_chunks(conn, &ids, i32::MAX as usize).await?;
+    vectors::start_over(conn, embedder.model()).await?;
+    conn.batch_execute("DROP INDEX public.chunk_vectors_by_nearness").await?;
+    let model = vectors::models(conn).await?.remove(0);
+    let ids: Vec<i64> = documents::table.select(documents::id).order(documents::id).load(conn).await?;
+    let chunks = vectors::pending_chunks(conn, &model, &ids, i32::MAX as usize).await?;
 
     let mut frequencies: HashMap<String, usize> = HashMap::new();
     for chunk in &chunks {
@@ -65,7 +66,7 @@ async fn save_vectors(store: &Store<'_>) -> anyhow::Result<()> {
         sum.iter().map(|value| value / length).collect()
     };
     let embedded: Vec<_> = chunks.iter().map(|chunk| (chunk.clone(), stand_in(&chunk.input))).collect();
-    conn.transaction(async |conn| vectors::save(conn, &ids, &embedded).await).await?;
+    vectors::save(conn, &model, &ids, &embedded).await?;
     Ok(())
 }
 

@@ -2,8 +2,7 @@
 
 use std::time::Instant;
 
-use wuzzy_retrieval::arms::{self, Scope};
-use wuzzy_retrieval::{Filters, SearchConfig, SearchRequest};
+use wuzzy_retrieval::{Filters, SearchConfig, SearchRequest, arms, vector_arm};
 
 use super::lexical::connect;
 use super::race::{p50_and_p95, queries};
@@ -30,13 +29,23 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
         ("A small host", GLOBAL, only(&["postgresql-doc-15"])?),
         ("The small index", SMALL, Filters::default()),
     ] {
-        let scope = Scope { index_number, filters: &filters };
+        let mut nearest = |config, vector| {
+            let indexes = [index_number];
+            bench.runtime.block_on(vector_arm::nearest(
+                &mut conn,
+                config,
+                &indexes,
+                &filters,
+                vector,
+                usual.candidates,
+            ))
+        };
         let (mut wall, mut cpu, mut smallest, mut recalled, mut wanted) =
             (Vec::new(), Vec::new(), usize::MAX, 0, 0);
         for vector in &vectors {
-            let exact = bench.runtime.block_on(arms::vector(&mut conn, &scanning, scope, vector))?;
+            let exact = nearest(&scanning, vector)?;
             let (used, began) = (cpu_time_of_all(&[backend]), Instant::now());
-            let found = bench.runtime.block_on(arms::vector(&mut conn, &usual, scope, vector))?;
+            let found = nearest(&usual, vector)?;
             wall.push(began.elapsed().as_secs_f64() * 1e3);
             cpu.push((cpu_time_of_all(&[backend]) - used).as_secs_f64() * 1e3);
             smallest = smallest.min(found.len());
@@ -52,6 +61,10 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
         rows.push(vec![name.to_owned(), smallest.to_string(), recall, p50_and_p95(&wall), p50_and_p95(&cpu)]);
     }
     let header = ["Scope", "Fewest chunks", "Recall", "Wall", "CPU"];
-    table("The vector arm on stand-in vectors, top 200: ms, p50 / p95", &header, &rows);
+    table(
+        &format!("The vector arm on stand-in vectors, top {}: ms, p50 / p95", usual.candidates),
+        &header,
+        &rows,
+    );
     Ok(())
 }

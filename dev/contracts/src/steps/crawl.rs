@@ -178,20 +178,14 @@ fn search_gives(world: &mut World, count: usize) {
     assert_eq!(found["results"].as_array().map(Vec::len), Some(count), "{found}");
 }
 
-/// Only the marks that the crawl sets and those stages clear.
+/// Only the mark that the crawl sets. A page is embedded after it has been indexed.
 #[when("every stored page has been indexed and embedded")]
 fn nothing_waits(world: &mut World) {
-    world
-        .wuzzy()
-        .db()
-        .execute("UPDATE memberships SET stale = false; UPDATE documents SET embedded_at = now()");
+    world.wuzzy().db().execute("UPDATE memberships SET stale = false");
 }
 
 #[then(regex = r"^(\d+) pages wait to be indexed and embedded$")]
 fn waiting(world: &mut World, count: u64) {
     let db = world.wuzzy().db();
-    assert_eq!(
-        (db.count("memberships WHERE stale"), db.count("documents WHERE embedded_at IS NULL")),
-        (count, count)
-    );
+    assert_eq!(db.count("memberships WHERE stale"), count);
 }

@@ -17,10 +17,14 @@ struct Service {
 }
 
 #[derive(Default)]
+struct PreviousService(Service);
+
+#[derive(Default)]
 struct Faults {
     /// The statuses of the next answers.
     statuses: Vec<u16>,
     refused_text: Option<String>,
+    most_texts: Option<usize>,
     /// How many requests are answered before the rest are kept waiting.
     answers_left: Option<usize>,
 }
@@ -48,6 +52,10 @@ fn answer(seen: &Seen, faults: &Mutex<Faults>) -> Reply {
     if faults.refused_text.as_ref().is_some_and(|refused| texts.iter().any(|text| text.contains(refused))) {
         return Reply::status(400);
     }
+    if let Some(most) = faults.most_texts.filter(|&most| texts.len() > most) {
+        return Reply::status(422)
+            .body(format!("batch size {} > maximum allowed batch size {most}", texts.len()));
+    }
     let width = serde_json::from_slice::<Value>(&seen.body).unwrap()["dimensions"].as_u64().unwrap() as usize;
     let item = |(index, text): (usize, &String)| {
         let digest = ring::digest::digest(&ring::digest::SHA256, text.as_bytes());
@@ -73,6 +81,54 @@ fn answers_with(world: &mut World, status: u16, times: usize) {
 #[given(regex = r#"^the service refuses any text that holds "(.*)"$"#)]
 fn refuses(world: &mut World, text: String) {
     world.state::<Service>().faults.lock().unwrap().refused_text = Some(text);
+}
+
+#[given(regex = r"^the service takes at most (\d+) texts in a request$")]
+fn limits_batches(world: &mut World, most: usize) {
+    world.state::<Service>().faults.lock().unwrap().most_texts = Some(most);
+}
+
+#[given("the previous model runs on a service of its own")]
+fn previous_service(world: &mut World) {
+    let url = world.state::<PreviousService>().0.site.url("/v1");
+    world.set("EMBEDDING_PREVIOUS_BASE_URL", url);
+}
+
+#[given("the store has lost its HNSW index")]
+fn lose_hnsw(world: &mut World) {
+    world.wuzzy().db().execute("DROP INDEX public.chunk_vectors_by_nearness");
+}
+
+#[then(regex = r#"^the store's only model is "(.*)" with (\d+) dimensions, under an HNSW index$"#)]
+fn only_model(world: &mut World, name: String, width: usize) {
+    let db = world.wuzzy().db();
+    assert_eq!(
+        db.rows("SELECT name, width FROM embedding_models"),
+        [json!({ "name": name, "width": width })]
+    );
+    assert_eq!(db.count(&format!("chunk_vectors WHERE vector_dims(embedding) <> {width}")), 0);
+    let indexed = db.rows("SELECT tablename FROM pg_indexes WHERE indexdef LIKE '%hnsw%'");
+    assert_eq!(indexed, [json!({ "tablename": "chunk_vectors" })]);
+}
+
+#[then(
+    regex = r#"^every search by meaning for "(.*)" finds (\d+) pages? or more, while a worker changes the store's model$"#
+)]
+fn never_loses_vector_search(world: &mut World, query: String, pages: u64) {
+    let current =
+        |world: &mut World| world.wuzzy().db().rows("SELECT id FROM embedding_models WHERE NOT is_next");
+    let search = |world: &mut World| {
+        let found = world.wuzzy().cli(&["--json", "search", &query, "--mode", "vector"]).succeeds().json();
+        assert!(found["total"].as_u64() >= Some(pages), "{found}");
+    };
+    let before = current(world);
+    search(world);
+    let _worker = world.wuzzy().spawn(&["worker"]);
+    wait_until("the model to change", || {
+        let has_changed = current(world) != before;
+        search(world);
+        has_changed
+    });
 }
 
 #[given(regex = "^the service (hangs|answers again)$")]
@@ -106,6 +162,7 @@ fn asked_once(world: &mut World) {
 fn all_embedded(world: &mut World) {
     let db = world.wuzzy().db();
     let unmatched = "chunks c FULL JOIN chunk_vectors v USING (document_id, digest) WHERE c.digest IS NULL OR v.digest IS NULL";
-    assert_eq!((db.count(unmatched), db.count("documents WHERE embedded_at IS NULL")), (0, 0));
+    let unembedded = "documents LEFT JOIN embedded_pages USING (snapshot_id) WHERE embedded_at IS NULL";
+    assert_eq!((db.count(unmatched), db.count(unembedded), db.count("next_chunk_vectors")), (0, 0, 0));
     assert!(db.count("chunks") > 0);
 }

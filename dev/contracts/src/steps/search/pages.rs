@@ -32,9 +32,10 @@ fn serve_markdown(world: &World, path: &str, markdown: &str) -> [String; 1] {
     [world.site().serve(path, Reply::ok("text/markdown", markdown)).url(path)]
 }
 
-#[given("these pages have been indexed:")]
-fn these_pages(world: &mut World, step: &Step) {
-    index(world, rows(step).iter().map(|row| world.site().page(&row[0], &row[1], &row[2]).url(&row[0])));
+#[given(regex = "^these pages have been (crawled|indexed):$")]
+fn these_pages(world: &mut World, stage: String, step: &Step) {
+    let urls = rows(step).iter().map(|row| world.site().page(&row[0], &row[1], &row[2]).url(&row[0]));
+    if stage == "indexed" { index(world, urls) } else { crawl(world, urls) }
 }
 
 #[given(regex = r"^(\d+) pages about widgets have been (crawled|indexed)$")]
