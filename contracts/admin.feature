@@ -42,7 +42,8 @@ Feature: The operator's views
       Then the status is 403
 
     Scenario: Totals and lists account for every page and every fetch
-      Given a store with a changed page, a withdrawn page, a dead link and a picture
+      Given the setting WUZZY_PROCEDURE is "article"
+      And a store with a changed page, a withdrawn page, a dead link and a picture
       When I send GET /admin/stats
       Then the answer holds `{"documents": 3, "chunks": 2, "fetches": 7, "embedded": 0, "attested": 0, "unindexed": 1, "skipped": 2, "failed": 1}`
       And the answer holds `{"hosts": [{"documents": 3}], "protocols": [{"protocol": "wuzzy/crawl-experimental", "protocolVersion": 1, "documents": 3}]}`
@@ -66,7 +67,8 @@ Feature: The operator's views
       And the last day's series adds up to `{"changed": 4, "unchanged": 0, "skipped": 2, "failed": 1, "revenue": 0}`
 
     Scenario: One document, with its history
-      Given a store with a changed page, a withdrawn page, a dead link and a picture
+      Given the setting WUZZY_PROCEDURE is "article"
+      And a store with a changed page, a withdrawn page, a dead link and a picture
       When the operator opens the document at /changed
       Then the answer holds `{"title": "éclairs", "httpStatus": 200, "robotsStatus": "allowed", "attestedAt": null, "indexes": [{"slug": "global"}]}`
       And the answer holds `{"snapshots": [{"number": 2, "state": "owed"}, {"number": 1}], "fetches": [{"content_changed": true}, {"http_status": 200}]}`

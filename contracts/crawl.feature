@@ -35,7 +35,7 @@ Feature: Crawling a site
     And the fetch log of /thin reads "200 thin"
     And the fetch log of /secret reads ""
 
-  Scenario: A passing failure is retried, and one that lasts fails the run
+  Scenario: A transient failure is retried, and one that lasts fails the run
     Given a site to crawl:
       | /       | page /flaky /broken |
       | /flaky  | 502, page           |
@@ -95,12 +95,12 @@ Feature: Crawling a site
     Then the crawl counts created 4
     And a search of the crawled pages gives 2 results
 
-  Scenario: Of a page and its markdown twin, one is kept
+  Scenario: Of a page and its markdown alternate, one is kept
     Given a site to crawl:
       | /         | page /a.md /a /b /only.md /app /app.md |
       | /a        | page                                   |
       | /a.md     | markdown                               |
-      | /b        | twinned /raw/b                         |
+      | /b        | alternate /raw/b                       |
       | /raw/b    | markdown                               |
       | /only.md  | markdown                               |
       | /app      | shell                                  |
@@ -109,7 +109,7 @@ Feature: Crawling a site
     Then the global index holds "/ /a /b /only.md /app.md"
     And the crawl asked for "/ /a /b /only.md /app /app.md"
 
-  Scenario: A page whose twin was stored first is read for its links only
+  Scenario: A page whose alternate was stored first is read for its links only
     Given a site to crawl:
       | /a.md | markdown |
       | /a    | page /b  |
@@ -119,6 +119,28 @@ Feature: Crawling a site
       | / | page /a |
     And I crawl `{site}`
     Then the global index holds "/ /a.md /b"
+
+  Scenario: Plain text is a page, unless it is a file for programs that nobody named
+    Given a site to crawl:
+      | /                   | page /notes.txt /llms-full.txt /robots.txt /_sources/a.rst.txt /key.asc |
+      | /notes.txt          | text                                                                    |
+      | /llms.txt           | text                                                                    |
+      | /llms-full.txt      | text                                                                    |
+      | /robots.txt         | text                                                                    |
+      | /_sources/a.rst.txt | text                                                                    |
+      | /key.asc            | text                                                                    |
+    When I crawl `{site} {site}/llms.txt`
+    Then the crawl counts created 3, skipped 4
+    And the global index holds "/ /notes.txt /llms.txt"
+    And a search of the crawled pages gives 3 results
+    When I run `wuzzy-cli verify {site}/notes.txt`
+    Then it prints "MATCH"
+    And it exits 0
+
+  Scenario: A crash of the database loses no page that the crawl reports
+    Given 1 sites of 200 pages, which pause halfway
+    And the setting CRAWL_TIMEOUT_MS is "600000"
+    Then a crawl of the sites, during which Postgres crashes, reports and stores 200 pages
 
   Scenario Outline: A trap ends at a limit, which the report names
     Given a site whose every page links to <next>

@@ -55,7 +55,7 @@ Feature: Crawling many hosts politely
     Then the global index holds "/ /new"
     And no site saw two requests within 300 ms
 
-  Scenario: A long Crawl-delay defers the host, whose next turn goes to a page
+  Scenario: A long Crawl-delay defers the host, whose next request is for a page
     Given a site to crawl:
       | / | page |
     And its robots.txt has the rule "Crawl-delay: 600"

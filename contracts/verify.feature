@@ -21,7 +21,8 @@ Feature: Verifying and revoking
     Then the checker refuses the same six fields attested by another wallet, whichever attester the receipt names
 
   Scenario: The checker reads the five-field schema
-    Given 1 attested pages
+    Given the setting WUZZY_PROCEDURE is "article"
+    And 1 attested pages
     Then the checker accepts a five-field receipt that has milliseconds and names no chain or attester
 
   Scenario: An unchanged page matches, and an edited one does not
@@ -49,15 +50,19 @@ Feature: Verifying and revoking
     Then verify exits 2, saying "UNINDEXED"
 
   Scenario Outline: A snapshot is checked by the procedure and format that it names
-    Given a crawled page <kind>
+    Given the setting WUZZY_PROCEDURE is "<crawled by>"
+    And a crawled page <kind>
+    And the setting WUZZY_PROCEDURE is "<set later>"
     When I run `wuzzy-cli attest`
     And I run `wuzzy-cli verify {site}/page-1`
     Then verify exits 0, saying "<protocol> version 1"
 
     Examples:
-      | kind                                   | protocol                         |
-      | in markdown, which is then called HTML | wuzzy/crawl-experimental         |
-      | in Latin-1                             | wuzzy/crawl-charset-experimental |
+      | kind                                   | crawled by | set later | protocol                         |
+      | in markdown, which is then called HTML | article    | document  | wuzzy/crawl-experimental         |
+      | in Latin-1                             | article    | document  | wuzzy/crawl-charset-experimental |
+      | in markdown, which is then called HTML | document   | article   | wuzzy/document-experimental      |
+      | in Latin-1                             | document   | article   | wuzzy/document-experimental      |
 
   Scenario: A store that has been tampered with disagrees with the chain
     Given 1 attested pages

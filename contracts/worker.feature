@@ -32,7 +32,7 @@ Feature: The worker
       | /a | page |
     And the setting CRAWL_SWEEP_INTERVAL_MS is "100"
     And 1 worker is running
-    When /a becomes owed without an announcement
+    When /a is queued without an announcement
     Then the orders end as "/a stored"
 
   Scenario: Three workers and two indexes fetch each URL once, and keep the host's spacing

@@ -1,4 +1,7 @@
 UPDATE paid_urls SET will_retry = false WHERE state = 'stored' AND will_retry;
+ALTER TABLE frontier RENAME stem_key TO twin_key;
+ALTER INDEX frontier_stems RENAME TO frontier_twins;
+ALTER INDEX paid_urls_queue_by_url RENAME TO paid_urls_owed_by_url;
 DROP INDEX paid_urls_queue;
 CREATE INDEX paid_urls_owed ON paid_urls (host, due_at) WHERE state = 'pending' OR will_retry;
 DROP TABLE robots_checks, captures;

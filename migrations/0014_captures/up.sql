@@ -41,6 +41,10 @@ INSERT INTO robots_checks (host) SELECT DISTINCT host FROM documents;
 DROP INDEX paid_urls_owed;
 CREATE INDEX paid_urls_queue ON paid_urls (host, will_retry, due_at) WHERE state = 'pending' OR will_retry;
 
+ALTER TABLE frontier RENAME twin_key TO stem_key;
+ALTER INDEX frontier_twins RENAME TO frontier_stems;
+ALTER INDEX paid_urls_owed_by_url RENAME TO paid_urls_queue_by_url;
+
 -- No page has a capture yet, so each is fetched once more, in full: by the operator's next crawl, or by a worker.
 UPDATE documents SET etag = NULL, last_modified = NULL WHERE etag IS NOT NULL OR last_modified IS NOT NULL;
 UPDATE frontier SET checked_at = NULL;

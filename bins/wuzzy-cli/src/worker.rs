@@ -11,7 +11,7 @@ use crate::{Context, attest, crawl, embed, stop};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Do what is owed now, then exit. Retries that are due within a minute are waited for
+    /// Do what is due now, then exit. Retries that are due within a minute are waited for
     #[arg(long)]
     once: bool,
     /// Attest as well. Needs ATTESTER_PRIVATE_KEY

@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use wuzzy_canonicalize::{Content, Format, Page, Procedure, reproduce};
+use wuzzy_canonicalize::{Content, Extraction, Format, Page, Procedure, reproduce};
 use wuzzy_crawl::{Fetcher, Miss, UrlError, parse_url};
 use wuzzy_eas::Receipt;
 
@@ -63,14 +63,15 @@ pub enum RecheckError {
 pub fn recheck(fetcher: &Fetcher, receipt: &Receipt, format: Option<Format>) -> Result<Live, RecheckError> {
     let said = &receipt.provenance;
     // No request is made for a procedure that we could not run.
-    Procedure::from_pair(&said.protocol, said.protocol_version)?;
-    let download = match fetcher.download(&parse_url(&receipt.url)?) {
+    let procedure = Procedure::from_pair(&said.protocol, said.protocol_version)?;
+    let download = match fetcher.download(&parse_url(&receipt.url)?, Extraction::of(procedure)) {
         Err(miss) if miss.is_gone() => return Ok(Live::Gone),
         download => download?,
     };
     let page = Page { format: format.unwrap_or(download.format), ..download.as_page() };
     Ok(match reproduce(&said.protocol, said.protocol_version, &page)?.content {
         Some(content) if content.hash.0 == said.content_hash => Live::Unchanged(content),
+        content if download.is_challenge(content.as_ref()) => return Err(Miss::Challenge.into()),
         Some(content) => Live::Changed(content),
         None => Live::Thin,
     })

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use wuzzy_canonicalize::{BOT_NAME, names_our_bot};
+use wuzzy_canonicalize::{BOT_NAME, Extraction, names_our_bot};
 use wuzzy_settings::{SettingError, Vars};
 
 const BROWSER_WORDS: [&str; 7] = ["mozilla", "chrome", "safari", "gecko", "webkit", "edge/", "opera/"];
@@ -23,6 +23,12 @@ pub struct CrawlConfig {
     pub retry_delay: Duration,
     /// The age at which a stored page is asked for again.
     pub max_age: Duration,
+    /// How long a change that looks like a placeholder is held back before it is believed.
+    pub hold: Duration,
+    /// How long the captures of superseded snapshots are kept. `None`: for good.
+    pub keep_captures: Option<Duration>,
+    /// The procedure for new pages.
+    pub extraction: Extraction,
     /// Where following links stops.
     pub limits: Limits,
 }
@@ -47,20 +53,25 @@ impl Default for CrawlConfig {
             timeout: Duration::from_secs(30),
             retry_delay: Duration::from_secs(2),
             max_age: Duration::from_secs(14 * u64::from(DAY)),
+            hold: Duration::from_secs(7 * u64::from(DAY)),
+            keep_captures: None,
+            extraction: Extraction::default(),
             limits: Limits { depth: 100, query_variants: 100, urls_per_host: 200_000 },
         }
     }
 }
 
 impl CrawlConfig {
-    /// Reads `WUZZY_USER_AGENT`, `WUZZY_CONTACT`, `WUZZY_ALLOW_PRIVATE` and the `CRAWL_*` settings.
+    /// Reads `WUZZY_USER_AGENT`, `WUZZY_CONTACT`, `WUZZY_ALLOW_PRIVATE`, `WUZZY_PROCEDURE` and the `CRAWL_*` settings.
     pub fn from_vars(vars: &Vars) -> Result<Self, SettingError> {
         let default = Self::default();
         let millis = |name, default: Duration, least| {
             vars.number(name, default.as_millis() as u64, least..=600_000).map(Duration::from_millis)
         };
-        let max_age_days =
-            vars.number("CRAWL_MAX_AGE_DAYS", default.max_age.as_secs() / u64::from(DAY), 0..=36_500)?;
+        let days = |name| {
+            let count = vars.text(name).map(|_| vars.number(name, 0, 0..=36_500)).transpose()?;
+            Ok::<_, SettingError>(count.map(|count| Duration::from_secs(count) * DAY))
+        };
         let limit = |name, default: u32| vars.number(name, default, 1..=100_000_000);
         Ok(Self {
             user_agent: user_agent(
@@ -72,7 +83,10 @@ impl CrawlConfig {
             allow_private: vars.flag("WUZZY_ALLOW_PRIVATE", default.allow_private)?,
             timeout: millis("CRAWL_TIMEOUT_MS", default.timeout, 100)?,
             retry_delay: millis("CRAWL_RETRY_DELAY_MS", default.retry_delay, 1)?,
-            max_age: Duration::from_secs(max_age_days) * DAY,
+            max_age: days("CRAWL_MAX_AGE_DAYS")?.unwrap_or(default.max_age),
+            hold: days("CRAWL_HOLD_DAYS")?.unwrap_or(default.hold),
+            keep_captures: days("CRAWL_KEEP_CAPTURES_DAYS")?,
+            extraction: vars.parse("WUZZY_PROCEDURE")?.unwrap_or(default.extraction),
             limits: Limits {
                 depth: limit("CRAWL_MAX_DEPTH", default.limits.depth)?,
                 query_variants: limit("CRAWL_MAX_QUERY_VARIANTS", default.limits.query_variants)?,
@@ -86,7 +100,7 @@ impl CrawlConfig {
         self.retry_delay.saturating_mul(3u32.saturating_pow(failures.saturating_sub(1)))
     }
 
-    /// The waits that a passing fault is given to clear: 80 seconds in all, by default.
+    /// The waits that a transient fault is given to clear: 80 seconds in all, by default.
     pub fn patience(&self) -> [Duration; 4] {
         [1, 2, 3, 4].map(|failures| self.backoff(failures))
     }

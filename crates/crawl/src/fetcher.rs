@@ -5,17 +5,19 @@ use std::time::{Duration, Instant};
 
 use ureq::unversioned::resolver::{DefaultResolver, Resolver};
 use url::Url;
+use wuzzy_canonicalize::{Extraction, Format};
 
 use crate::guard::Guard;
 use crate::http::{Client, MAX_REDIRECTS, Response, redirect_target};
 use crate::robots::Robots;
 use crate::robots_cache::RobotsCache;
-use crate::{CrawlConfig, Download, LocalPacer, Miss, Pacer, Page, Validators};
+use crate::{CrawlConfig, Download, LocalPacer, Miss, Pacer, Page, Validators, plain_text};
 
 /// Makes every request of a crawl. Share one between threads, so that they share its robots.txt cache.
 pub struct Fetcher {
     client: Client,
     robots: RobotsCache,
+    extraction: Extraction,
 }
 
 /// The caller's verdict on a redirect's target, given before anything is asked of it.
@@ -24,7 +26,7 @@ pub enum Hop {
     Follow,
     /// Ends the visit as [`Miss::OutOfScope`].
     OutOfScope,
-    /// Ends the visit as [`Miss::Known`].
+    /// Ends the visit as [`Miss::Known`], if robots.txt still allows the target.
     Known,
 }
 
@@ -79,24 +81,46 @@ impl Fetcher {
         dns: impl Resolver,
     ) -> Self {
         let client = Client::new(config, Guard::new(dns, config.allow_private, typed), pacer);
-        Self { client, robots: RobotsCache::new(config.retry_delay, typed.len()) }
+        Self {
+            client,
+            robots: RobotsCache::new(config.retry_delay, typed.len()),
+            extraction: config.extraction,
+        }
     }
 
     /// Fetches and canonicalizes one page, following redirects to any host.
     pub fn page(&self, url: &Url) -> Result<Page, Miss> {
-        self.download(url)?.into_page()
+        self.download(url, self.extraction)?.into_page()
     }
 
-    /// Fetches one page, following redirects to any host.
-    pub fn download(&self, url: &Url) -> Result<Download, Miss> {
-        self.visit(url, &Validators::default(), &|_| Hop::Follow).result
+    /// Fetches one page of a type that `extraction` reads, following redirects to any host.
+    pub fn download(&self, url: &Url, extraction: Extraction) -> Result<Download, Miss> {
+        let opened = self.open(url, &Validators::default(), &|_| Hop::Follow);
+        self.read(opened, false, extraction, true).result
     }
 
     /// Fetches one page unless `validators` still hold, asking `check` about each redirect.
     pub fn visit(&self, url: &Url, validators: &Validators, check: &dyn Fn(&Url) -> Hop) -> Visit {
-        let visit = self.open(url, validators, check);
-        let (landed, conditional) = (visit.landed.clone(), visit.landed == *url && !validators.is_empty());
-        let mut visit = visit.and_then(|response| Download::read(&landed, response, conditional));
+        self.read(self.open(url, validators, check), !validators.is_empty(), self.extraction, true)
+    }
+
+    /// Like [`Fetcher::visit`], for a URL that nobody asked for by name. Plain text is then a page only
+    /// if it is named like prose, which `robots.txt` and `llms-full.txt` are not.
+    pub fn visit_link(&self, url: &Url, validators: &Validators, check: &dyn Fn(&Url) -> Hop) -> Visit {
+        self.read(self.open(url, validators, check), !validators.is_empty(), self.extraction, false)
+    }
+
+    fn read(
+        &self,
+        opened: Visit<Response>,
+        sent_validators: bool,
+        extraction: Extraction,
+        is_named: bool,
+    ) -> Visit {
+        let (landed, conditional) = (opened.landed.clone(), sent_validators && opened.landed == opened.asked);
+        let is_wanted = |format| is_named || format != Format::Text || plain_text::is_prose(&landed);
+        let mut visit =
+            opened.and_then(|response| Download::read(&landed, response, conditional, extraction, is_wanted));
         // Stopping closes sockets, which can look like a failure or like the end of a body.
         if let Err(interrupted) = self.client.check_running() {
             visit.result = Err(interrupted);
@@ -150,7 +174,8 @@ impl Fetcher {
             match check(&landed) {
                 Hop::Follow => {}
                 Hop::OutOfScope => return Err(Miss::OutOfScope(landed.to_string())),
-                Hop::Known => return Err(Miss::Known),
+                Hop::Known if self.allows(&landed)? => return Err(Miss::Known),
+                Hop::Known => return Err(Miss::Forbidden),
             }
         };
         let result = follow();

@@ -14,7 +14,7 @@ use wuzzy_net::quote;
 use crate::guard::{Guard, Refused};
 use crate::transport::StrictConnector;
 use crate::urls::resolve;
-use crate::{Answer, CrawlConfig, Host, MAX_PAUSE, MAX_WAIT, Miss, Pacer, Turn};
+use crate::{Answer, Clearance, CrawlConfig, Host, MAX_PAUSE, MAX_WAIT, Miss, Pacer};
 
 /// Fixed, because a site that negotiates would send a verifier other bytes.
 const ACCEPT: &str = "text/html,application/xhtml+xml,text/plain;q=0.9";
@@ -72,7 +72,7 @@ impl Client {
         Self { agent, pacer, stopped: Mutex::new(false), on_stop: Condvar::new() }
     }
 
-    /// Waits for the host's turn and returns once the response's headers are in.
+    /// Waits until the host may be asked, and returns once the response's headers are in.
     pub fn get(&self, url: &Url, validators: &Validators) -> Result<Response, Miss> {
         let mut request = self.agent.get(wire_form(url));
         for (name, value) in [
@@ -84,19 +84,19 @@ impl Client {
             }
         }
         let host = Host::of(url);
-        self.wait_for_turn(&host)?;
+        self.wait_for_clearance(&host)?;
         let response = request.call();
-        self.pacer.end_turn(&host, response.as_ref().map_or(Answer::Ordinary, answer))?;
+        self.pacer.end_request(&host, response.as_ref().map_or(Answer::Ordinary, answer))?;
         response.map_err(|error| transport_miss(error, Miss::Network))
     }
 
-    fn wait_for_turn(&self, host: &Host) -> Result<(), Miss> {
+    fn wait_for_clearance(&self, host: &Host) -> Result<(), Miss> {
         loop {
             self.check_running()?;
-            match self.pacer.take_turn(host)? {
-                Turn::Now => return Ok(()),
-                Turn::After(wait) if wait > MAX_WAIT => return Err(Miss::Deferred(wait)),
-                Turn::After(wait) => {
+            match self.pacer.begin_request(host)? {
+                Clearance::Now => return Ok(()),
+                Clearance::After(wait) if wait > MAX_WAIT => return Err(Miss::Deferred(wait)),
+                Clearance::After(wait) => {
                     let stopped = self.stopped.lock().unwrap_or_else(PoisonError::into_inner);
                     drop(self.on_stop.wait_timeout_while(stopped, wait, |stopped| !*stopped));
                 }

@@ -14,7 +14,9 @@
 //! ```
 
 mod address;
+mod alternates;
 mod body;
+mod challenge;
 mod config;
 mod fetcher;
 mod guard;
@@ -23,6 +25,7 @@ mod miss;
 mod pace;
 mod page;
 mod path_filter;
+mod plain_text;
 mod robots;
 mod robots_cache;
 mod seeds;
@@ -30,19 +33,18 @@ mod sitemap;
 mod sitemap_walk;
 mod transport;
 mod traps;
-mod twins;
 mod urls;
 
+pub use alternates::{is_markdown_url, page_stem};
 pub use config::{CrawlConfig, Limits};
 pub use fetcher::{Fetcher, Hop, Visit};
 pub use http::Validators;
 pub use miss::Miss;
-pub use pace::{Answer, LocalPacer, MAX_PAUSE, MAX_WAIT, Pacer, Turn};
+pub use pace::{Answer, Clearance, LocalPacer, MAX_PAUSE, MAX_WAIT, Pacer};
 pub use page::{Download, MAX_PAGE_BYTES, Page};
 pub use path_filter::{PathFilter, PatternError};
 pub use seeds::{SeedsError, parse_seed, parse_seed_list};
 pub use sitemap::SitemapEntry;
 pub use sitemap_walk::{SitemapWalk, is_sitemap_url};
 pub use traps::Trap;
-pub use twins::{is_markdown_url, twin_stem};
 pub use urls::{Host, MAX_URL_BYTES, UrlError, parse_url, refuse_private};

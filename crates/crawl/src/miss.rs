@@ -48,6 +48,11 @@ pub enum Miss {
     NeedsScript,
     #[error("the page says noindex")]
     NoIndex,
+    #[error("the site sent a challenge for bots in place of the page")]
+    Challenge,
+    /// The caller does not believe the page's new text.
+    #[error("held back: different pages now give this same text, as during maintenance or behind a login")]
+    HeldBack,
     #[error("the site has no sitemap")]
     NoSitemap,
     #[error("the sitemap lists pages of {0}; name that site instead")]
@@ -62,17 +67,24 @@ pub enum Miss {
 
 impl Miss {
     /// Whether asking again soon may give another answer.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         match self {
             Self::Http(status) => matches!(status, 408 | 425 | 429 | 500 | 502..=504 | 506..),
             Self::RobotsUnavailable(_)
             | Self::BrokenBody(_)
             | Self::Timeout
             | Self::Network(_)
+            | Self::Challenge
+            | Self::HeldBack
             | Self::Deferred(_)
             | Self::Interrupted(_) => true,
             _ => false,
         }
+    }
+
+    /// Whether the site answered with a stand-in for the page.
+    pub fn is_placeholder(&self) -> bool {
+        matches!(self, Self::Challenge | Self::HeldBack)
     }
 
     /// Whether the site says that the page does not exist.

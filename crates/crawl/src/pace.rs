@@ -15,8 +15,8 @@ pub const MAX_PAUSE: Duration = Duration::from_secs(60 * 60);
 
 /// Whether a request may go out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Turn {
-    /// Send it, then call [`Pacer::end_turn`].
+pub enum Clearance {
+    /// Send it, then call [`Pacer::end_request`].
     Now,
     /// Ask again after this long.
     After(Duration),
@@ -36,15 +36,15 @@ pub enum Answer {
 /// The gap runs from a host's answer to the next request. Counted from the sending instead, a request
 /// that was delayed on its way would arrive too close to the next.
 pub trait Pacer: Send + Sync {
-    /// Takes the host's turn if its gap and any pause have passed, and nobody else has the turn.
-    fn take_turn(&self, host: &Host) -> Result<Turn, Miss>;
+    /// Clears a request to the host if its gap and any pause have passed, and no other request is under way.
+    fn begin_request(&self, host: &Host) -> Result<Clearance, Miss>;
     /// Starts the gap and, if the host was busy, a pause: as asked, or a backoff of up to [`MAX_WAIT`].
-    fn end_turn(&self, host: &Host, answer: Answer) -> Result<(), Miss>;
+    fn end_request(&self, host: &Host, answer: Answer) -> Result<(), Miss>;
     /// Widens the host's gap to what its robots.txt asks for.
     fn set_crawl_delay(&self, host: &Host, delay: Duration) -> Result<(), Miss>;
 
     /// Keeps, for up to a day, a robots.txt whose `Crawl-delay` is over [`MAX_WAIT`]. Otherwise every
-    /// run would spend the host's one turn on reading it again.
+    /// run would spend the one request that it may make on reading it again.
     fn keep_robots(&self, _address: &Url, _file: &[u8]) -> Result<(), Miss> {
         Ok(())
     }
@@ -63,7 +63,7 @@ pub struct LocalPacer {
 
 #[derive(Default)]
 struct Clock {
-    taken: bool,
+    in_flight: bool,
     answered_at: Option<Instant>,
     crawl_delay: Duration,
     pause: Duration,
@@ -82,24 +82,24 @@ impl LocalPacer {
 }
 
 impl Pacer for LocalPacer {
-    fn take_turn(&self, host: &Host) -> Result<Turn, Miss> {
+    fn begin_request(&self, host: &Host) -> Result<Clearance, Miss> {
         let mut clocks = self.clocks();
         let clock = clocks.entry(host.clone()).or_default();
         let gap = self.config.host_interval.max(clock.crawl_delay);
         let wait = match clock.answered_at {
-            _ if clock.taken => gap,
+            _ if clock.in_flight => gap,
             Some(at) => gap.max(clock.pause).saturating_sub(at.elapsed()),
             None => Duration::ZERO,
         };
-        clock.taken |= wait.is_zero();
-        Ok(if wait.is_zero() { Turn::Now } else { Turn::After(wait) })
+        clock.in_flight |= wait.is_zero();
+        Ok(if wait.is_zero() { Clearance::Now } else { Clearance::After(wait) })
     }
 
-    fn end_turn(&self, host: &Host, answer: Answer) -> Result<(), Miss> {
+    fn end_request(&self, host: &Host, answer: Answer) -> Result<(), Miss> {
         let mut clocks = self.clocks();
         let clock = clocks.entry(host.clone()).or_default();
         let running = clock.answered_at.map_or(Duration::ZERO, |at| clock.pause.saturating_sub(at.elapsed()));
-        (clock.taken, clock.answered_at) = (false, Some(Instant::now()));
+        (clock.in_flight, clock.answered_at) = (false, Some(Instant::now()));
         (clock.busy_answers, clock.pause) = match answer {
             Answer::Ordinary => (0, running),
             Answer::Busy(asked) => {

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use chrono::{DateTime, Utc};
 use ureq::http::header;
 use url::Url;
-use wuzzy_canonicalize::{Content, Directives, Format, Outcome, Outline, canonicalize_with_outline};
+use wuzzy_canonicalize::{Content, Directives, Extraction, Format, Outcome, Outline};
 use wuzzy_net::quote;
 
 use crate::body::{MIB, read_whole};
 use crate::http::{Response, header_text};
 use crate::urls::resolve;
-use crate::{Miss, UrlError, Validators};
+use crate::{Miss, UrlError, Validators, challenge};
 
 const MAX_PAGE_MIB: u64 = 10;
 /// The largest body of a [`Download`].
@@ -29,6 +29,7 @@ pub struct Download {
     pub content_type: String,
     pub body: Vec<u8>,
     pub validators: Validators,
+    extraction: Extraction,
     directives: Directives,
 }
 
@@ -40,7 +41,7 @@ pub struct Page {
     pub fetched_at: DateTime<Utc>,
     pub format: Format,
     /// The hashes and the markdown, whether or not the page may be indexed: see [`Page::content`].
-    pub canonical: Outcome,
+    pub outcome: Outcome,
     pub validators: Validators,
     /// The links that may be followed, on any host, in the page's order.
     pub links: Vec<Url>,
@@ -49,33 +50,67 @@ pub struct Page {
     /// Where a `<meta>` refresh sends browsers. It is among the links too.
     pub refresh: Option<Url>,
     /// The markdown versions of itself that the page names.
-    pub markdown_twins: Vec<Url>,
+    pub markdown_alternates: Vec<Url>,
+    /// Its `<link rel=canonical>`, if that names another URL of the same host.
+    pub canonical_url: Option<Url>,
     noindex: bool,
     script_shell: bool,
 }
 
 impl Download {
     /// Judges the response by its headers first, so the body of anything but a page is never read.
-    pub(crate) fn read(url: &Url, response: Response, conditional: bool) -> Result<Self, Miss> {
+    pub(crate) fn read(
+        url: &Url,
+        response: Response,
+        conditional: bool,
+        extraction: Extraction,
+        is_wanted: impl Fn(Format) -> bool,
+    ) -> Result<Self, Miss> {
         let (status, mut directives) = (response.status().as_u16(), Directives::default());
         for value in response.headers().get_all("x-robots-tag") {
             directives.add(&String::from_utf8_lossy(value.as_bytes()));
         }
         match status {
+            _ if challenge::is_in_headers(response.headers()) => return Err(Miss::Challenge),
             200 | 203 => {}
             304 if conditional && directives.noindex => return Err(Miss::NoIndex),
             304 if conditional => return Err(Miss::NotModified),
             _ => return Err(Miss::Http(status)),
         }
         let content_type = header_text(&response, header::CONTENT_TYPE).unwrap_or_default();
-        let format = Format::from_content_type(&content_type).ok_or_else(|| {
-            let media_type = content_type.split(';').next().unwrap_or_default().trim();
-            Miss::NotAPage(if media_type.is_empty() { "none".to_owned() } else { quote(media_type) })
-        })?;
+        let format = extraction.format_of(&content_type).filter(|format| is_wanted(*format));
+        let format = format.ok_or_else(|| not_a_page(&content_type))?;
         let validators = Validators::of(&response);
         let body = read_whole(response, MAX_PAGE_MIB)?;
         let fetched_at = Utc::now();
-        Ok(Self { url: url.clone(), fetched_at, format, content_type, body, validators, directives })
+        Ok(Self {
+            url: url.clone(),
+            fetched_at,
+            format,
+            content_type,
+            body,
+            validators,
+            extraction,
+            directives,
+        })
+    }
+
+    /// A body that was downloaded earlier, to be read by `extraction`.
+    pub fn stored(
+        url: Url,
+        fetched_at: DateTime<Utc>,
+        content_type: String,
+        body: Vec<u8>,
+        extraction: Extraction,
+    ) -> Result<Self, Miss> {
+        let format = extraction.format_of(&content_type).ok_or_else(|| not_a_page(&content_type))?;
+        let (validators, directives) = Default::default();
+        Ok(Self { url, fetched_at, format, content_type, body, validators, extraction, directives })
+    }
+
+    /// Whether it is a bot filter's challenge, given the text that a procedure made of it.
+    pub fn is_challenge(&self, content: Option<&Content>) -> bool {
+        self.format == Format::Html && challenge::is_in_body(&self.body, content)
     }
 
     /// The canonicalizer's input, for a verifier that must use a named procedure.
@@ -90,25 +125,33 @@ impl Download {
 
     /// Canonicalizes the body and reads its links and directives from the same parse.
     pub fn into_page(self) -> Result<Page, Miss> {
-        let (canonical, outline) = canonicalize_with_outline(&self.as_page())
+        let (outcome, outline) = (self.extraction.canonicalize_with_outline(&self.as_page()))
             .map_err(|error| Miss::Unreadable(error.to_string()))?;
+        if self.is_challenge(outcome.content.as_ref()) {
+            return Err(Miss::Challenge);
+        }
         let directives = self.directives.with_tags_of(&outline);
         let mut page = Page {
             script_shell: self.format == Format::Html
-                && is_script_shell(&self.body, canonical.content.as_ref()),
+                && is_script_shell(&self.body, outcome.content.as_ref()),
             url: self.url,
             fetched_at: self.fetched_at,
             format: self.format,
-            canonical,
+            outcome,
             validators: self.validators,
             links: Vec::new(),
             overlong_links: 0,
             refresh: None,
-            markdown_twins: Vec::new(),
+            markdown_alternates: Vec::new(),
+            canonical_url: None,
             noindex: directives.noindex,
         };
+        let base = outline.base.as_deref().and_then(|href| page.url.join(href).ok());
+        let base = base.filter(|base| !base.cannot_be_a_base()).unwrap_or_else(|| page.url.clone());
+        page.canonical_url = (outline.canonical.as_deref().and_then(|href| resolve(&base, href).ok()))
+            .filter(|named| named.authority() == page.url.authority() && *named != page.url);
         if !directives.nofollow {
-            page.resolve_links(&outline);
+            page.resolve_links(&base, &outline);
         }
         Ok(page)
     }
@@ -117,16 +160,14 @@ impl Download {
 impl Page {
     /// The text to index, or why there is none.
     pub fn content(&self) -> Result<&Content, Miss> {
-        match &self.canonical.content {
+        match &self.outcome.content {
             _ if self.noindex => Err(Miss::NoIndex),
             _ if self.script_shell => Err(Miss::NeedsScript),
             content => content.as_ref().ok_or(Miss::Thin),
         }
     }
 
-    fn resolve_links(&mut self, outline: &Outline) {
-        let base = outline.base.as_deref().and_then(|href| self.url.join(href).ok());
-        let base = base.filter(|base| !base.cannot_be_a_base()).unwrap_or_else(|| self.url.clone());
+    fn resolve_links(&mut self, base: &Url, outline: &Outline) {
         let is_nofollow =
             |rel: &str| rel.split_whitespace().any(|word| word.eq_ignore_ascii_case("nofollow"));
         let anchors =
@@ -134,24 +175,29 @@ impl Page {
         // Reference pages link to one file under hundreds of fragments.
         let mut written = HashSet::new();
         let refresh = outline.refresh.as_deref().and_then(refresh_target);
-        self.refresh = refresh.and_then(|href| resolve(&base, href).ok());
+        self.refresh = refresh.and_then(|href| resolve(base, href).ok());
         for href in refresh.into_iter().chain(anchors) {
             let href = href.split('#').next().unwrap_or_default();
             if written.insert(href) {
-                match resolve(&base, href) {
+                match resolve(base, href) {
                     Ok(url) => self.links.push(url),
                     Err(UrlError::TooLong) => self.overlong_links += 1,
                     Err(_) => {}
                 }
             }
         }
-        self.markdown_twins = (outline.alternates.iter())
+        self.markdown_alternates = (outline.alternates.iter())
             .filter(|link| {
                 link.media_type.as_deref().and_then(Format::from_content_type) == Some(Format::Markdown)
             })
-            .filter_map(|link| resolve(&base, &link.href).ok())
+            .filter_map(|link| resolve(base, &link.href).ok())
             .collect();
     }
+}
+
+fn not_a_page(content_type: &str) -> Miss {
+    let media_type = content_type.split(';').next().unwrap_or_default().trim();
+    Miss::NotAPage(if media_type.is_empty() { "none".to_owned() } else { quote(media_type) })
 }
 
 /// The URL in `<meta http-equiv="refresh" content="0; url=…">`, which static sites use as a redirect.

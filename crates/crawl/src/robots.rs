@@ -6,7 +6,7 @@ use std::time::Duration;
 use url::{Position, Url};
 use wuzzy_canonicalize::names_our_bot;
 
-/// Half the time that a robots.txt may be relied on, which leaves a turn for a page.
+/// Half the time that a robots.txt may be relied on, which leaves time to ask for a page.
 const MAX_CRAWL_DELAY: Duration = Duration::from_secs(12 * 60 * 60);
 
 /// What one robots.txt asks of us. The default asks nothing.

@@ -121,7 +121,7 @@ mod tests {
 
     use super::*;
     use crate::guard::Guard;
-    use crate::{CrawlConfig, LocalPacer, Turn};
+    use crate::{Clearance, CrawlConfig, LocalPacer};
 
     fn client() -> Client {
         let config = CrawlConfig { host_interval: Duration::ZERO, ..CrawlConfig::default() };
@@ -154,7 +154,9 @@ mod tests {
         cache.slot(Host::of(&page)).lock().unwrap()[1] =
             Some(Reading { expires_at: now + LIFETIME, result: Ok(Arc::new(https)) });
         assert!(cache.rules_for(&client, &page, now).unwrap().allows(&page));
-        assert!(matches!(client.pacer.take_turn(&Host::of(&page)), Ok(Turn::After(wait)) if wait > MAX_WAIT));
+        assert!(
+            matches!(client.pacer.begin_request(&Host::of(&page)), Ok(Clearance::After(wait)) if wait > MAX_WAIT)
+        );
     }
 
     #[test]

@@ -57,7 +57,7 @@ impl SitemapWalk {
         let (file, nesting) = self.waiting.pop_front()?;
         let sitemap = match read(fetcher, &file) {
             // Many pages may be listed nowhere else. After a 429 or 503 this waits out the pause.
-            Err(miss @ (Miss::Http(_) | Miss::Network(_))) if miss.is_passing() => read(fetcher, &file),
+            Err(miss @ (Miss::Http(_) | Miss::Network(_))) if miss.is_transient() => read(fetcher, &file),
             outcome => outcome,
         };
         let pages = sitemap.map(|sitemap| {

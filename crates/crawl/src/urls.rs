@@ -88,6 +88,16 @@ impl Host {
         Self(url.authority().to_owned())
     }
 
+    /// The host whose [`Host::as_str`] was kept.
+    pub fn stored(name: String) -> Self {
+        Self(name)
+    }
+
+    /// Its `http` and its `https` origin, with no slash after them.
+    pub fn origins(&self) -> [String; 2] {
+        ["http", "https"].map(|scheme| format!("{scheme}://{}", self.0))
+    }
+
     /// Whether this host serves the URL.
     pub fn serves(&self, url: &Url) -> bool {
         url.authority() == self.0

@@ -1,4 +1,4 @@
-//! The worker: does whatever is owed, with no operator.
+//! The worker: does whatever is pending, with no operator.
 //!
 //! Its stages run side by side, so a long spell of embedding never delays a paid crawl. Each looks for work
 //! when it is announced, and now and then in case an announcement was missed.
@@ -15,7 +15,7 @@ use wuzzy_store::{Db, StoreError, work::Listener};
 
 use crate::{
     attest::{self, AttestError, Attester},
-    crawl::{self, PaidCrawl},
+    crawl::{self, PaidCrawl, Upkeep},
     embed::{EmbedReport, EmbedStage, EmbedStageError},
 };
 
@@ -31,7 +31,7 @@ pub struct WorkerConfig {
     pub crawl: CrawlConfig,
     /// How often to look for crawling and embedding that nobody announced.
     pub sweep: Duration,
-    /// The longest that an owed attestation waits.
+    /// The longest that a pending attestation waits.
     pub attest_sweep: Duration,
 }
 
@@ -80,13 +80,17 @@ impl Worker {
         Self { db, config, embed, attester }
     }
 
-    /// Does what is owed now, stage by stage, and returns.
+    /// Does what is due now, stage by stage, and returns.
     pub async fn drain(
         &self,
         progress: Progress<'_>,
         stop: &CancellationToken,
     ) -> Result<WorkReport, WorkerError> {
-        let crawl = crawl::fetch_paid(&self.db, &self.config.crawl, None, progress, stop).await?;
+        let upkeep = Upkeep::new(&self.db, &self.config.crawl, stop);
+        let forbidden = upkeep.recheck_robots().await?;
+        let mut crawl = crawl::fetch_paid(&self.db, &self.config.crawl, None, progress, stop).await?;
+        crawl.withdrawn += forbidden;
+        crawl.derived = upkeep.tend_captures().await?;
         let embed = stop.run_until_cancelled(self.embed.run(progress)).await.transpose()?;
         let mut report = WorkReport { crawl, embed, attest: None };
         if let Some(attester) = &self.attester {
@@ -100,10 +104,13 @@ impl Worker {
     /// Works until `stop` is cancelled. A stage that fails is logged, rested and started again.
     pub async fn run(&self, stop: &CancellationToken) {
         let [announced, indexed, embedded] = [(); 3].map(watch::Sender::new);
+        let upkeep = Upkeep::new(&self.db, &self.config.crawl, stop);
         // These may be dropped at any point. Crawling first writes what it has and gives up its leases.
         let after_crawling = async {
             tokio::join!(
                 persist("listening for work", stop, || self.listen(&announced)),
+                persist("checking robots.txt", stop, || self.recheck_robots(&upkeep, announced.subscribe())),
+                persist("tending captures", stop, || self.tend_captures(&upkeep)),
                 persist("indexing", stop, || self.index(announced.subscribe(), &indexed)),
                 persist("embedding", stop, || self.embed(indexed.subscribe(), &embedded)),
                 self.attest(embedded.subscribe()),
@@ -128,6 +135,26 @@ impl Worker {
         PaidCrawl::new(&self.db, &self.config.crawl, None, stop)
             .run(&mut wake, self.config.sweep, |_| false)
             .await
+    }
+
+    async fn recheck_robots(&self, upkeep: &Upkeep, mut wake: watch::Receiver<()>) -> Result<(), StoreError> {
+        loop {
+            upkeep.recheck_robots().await?;
+            // A running crawl announces work many times a second.
+            tokio::time::sleep(FIRST_REST).await;
+            let _ = tokio::time::timeout(self.config.sweep, wake.changed()).await;
+        }
+    }
+
+    async fn tend_captures(&self, upkeep: &Upkeep) -> Result<(), StoreError> {
+        loop {
+            let pages = upkeep.tend_captures().await?;
+            if pages > 0 {
+                let procedure = self.config.crawl.extraction;
+                tracing::info!(pages, "read {pages} stored page(s) again, by the {procedure} procedure");
+            }
+            tokio::time::sleep(self.config.sweep).await;
+        }
     }
 
     async fn index(

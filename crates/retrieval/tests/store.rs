@@ -1,9 +1,10 @@
 //! A store of the test's own.
 
 use url::Url;
+use wuzzy_canonicalize::{Content, Format, Procedure};
 use wuzzy_retrieval::arms::tuned;
 use wuzzy_retrieval::{Bm25, indexing};
-use wuzzy_store::documents::{self, Page};
+use wuzzy_store::documents::{self, Page, Text, Withdrawal};
 use wuzzy_store::{AsyncConnection, DatabaseConfig, Db, PooledConn, StoreError, indexes, sql};
 use wuzzy_testkit::TestDb;
 
@@ -32,20 +33,17 @@ impl Store {
 
     /// Stores a page, adds it to an index, and returns its id.
     pub async fn put(&self, index: i32, page: usize, markdown: &str) -> i64 {
-        let hash = wuzzy_canonicalize::content_hash(markdown).0;
-        let page = Page {
-            url: &url(page),
-            title: None,
-            markdown,
-            format: "markdown",
-            content_hash: hash,
+        let hash = wuzzy_canonicalize::content_hash(markdown);
+        let content = Content { title: None, markdown: markdown.to_owned(), hash, anchors: Vec::new() };
+        let text = Text {
+            content: &content,
+            format: Format::Markdown,
+            procedure: Procedure::V1,
             raw_hash: hash,
-            protocol: "test",
-            protocol_version: 1,
+            canonical_url: None,
             fetched_at: chrono::Utc::now(),
-            etag: None,
-            last_modified: None,
         };
+        let page = Page { url: &url(page), text, etag: None, last_modified: None, capture: None };
         let mut conn = self.conn().await;
         let storing = conn.transaction(async |conn| {
             let (id, _) = documents::record(conn, &page).await?;
@@ -56,7 +54,7 @@ impl Store {
     }
 
     pub async fn withdraw(&self, page: usize) {
-        documents::withdraw(&mut *self.conn().await, &url(page)).await.unwrap();
+        documents::withdraw(&mut *self.conn().await, &url(page), Withdrawal::Gone).await.unwrap();
     }
 
     pub async fn new_index(&self) -> i32 {

@@ -9,7 +9,7 @@ use crate::{Conn, StoreError, columns::malformed, prelude::*, provenance::Proof,
 pub struct Found {
     /// The item's position: the URLs from 1, then the hashes.
     pub item: i64,
-    /// 1 for the item's newest snapshot.
+    /// 1 for the item's current snapshot, which may be an earlier one that the page has returned to.
     pub recency: i64,
     pub snapshot_id: i64,
     /// The size of its markdown.
@@ -40,7 +40,8 @@ pub async fn find(
              SELECT cardinality($urls) + item, s.id, s.document_id, octet_length(s.markdown)
              FROM unnest($content_hashes::bytea[]) WITH ORDINALITY h (content_hash, item) JOIN snapshots s USING (content_hash)),
          held AS (
-             SELECT item, row_number() OVER (PARTITION BY item ORDER BY s.id DESC) AS recency, s.id AS snapshot_id, bytes
+             SELECT item, row_number() OVER (PARTITION BY item ORDER BY s.id = d.snapshot_id DESC, s.id DESC) AS recency,
+                    s.id AS snapshot_id, bytes
              FROM matching s
              JOIN documents d ON d.id = s.document_id AND d.withdrawn_at IS NULL
              JOIN memberships m ON m.document_id = d.id AND m.index_number = $index_number)

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use url::Url;
 
-use crate::{Conn, StoreError, columns::column, sql};
+use crate::{Conn, StoreError, columns::column, prelude::*};
 
 /// One request for a page, with any redirects that followed it.
 #[derive(Debug, Clone)]
@@ -22,21 +22,24 @@ pub struct Fetch<'a> {
 
 /// Adds the fetches, each to the history of the document where it landed, or else where it began.
 pub async fn append(conn: &mut Conn, fetches: &[Fetch<'_>]) -> Result<(), StoreError> {
-    sql("INSERT INTO fetch_log (url, final_url, http_status, raw_hash, content_hash, content_changed,
+    sql!(
+        "INSERT INTO fetch_log (url, final_url, http_status, raw_hash, content_hash, content_changed,
                                 skipped_reason, error, fetched_at, document_id)
          SELECT f.*, coalesce((SELECT id FROM documents WHERE url = f.landed),
                               (SELECT id FROM documents WHERE url = f.asked))
-         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9) f (asked, landed)")
-    .bind(column(fetches, |fetch| fetch.url.as_str()))
-    .bind(column(fetches, |fetch| fetch.final_url.map(Url::as_str)))
-    .bind(column(fetches, |fetch| fetch.http_status))
-    .bind(column(fetches, |fetch| fetch.raw_hash))
-    .bind(column(fetches, |fetch| fetch.content_hash))
-    .bind(column(fetches, |fetch| fetch.content_changed))
-    .bind(column(fetches, |fetch| fetch.skipped_reason.as_deref()))
-    .bind(column(fetches, |fetch| fetch.error.as_deref()))
-    .bind(column(fetches, |fetch| fetch.fetched_at))
+         FROM unnest($asked::text[], $landed::text[], $statuses::smallint[], $raw_hashes::bytea[], $content_hashes::bytea[],
+                     $changed::boolean[], $skipped::text[], $errors::text[], $times::timestamptz[]) f (asked, landed)",
+        asked = column(fetches, |fetch| fetch.url.as_str()),
+        landed = column(fetches, |fetch| fetch.final_url.map(Url::as_str)),
+        statuses = column(fetches, |fetch| fetch.http_status),
+        raw_hashes = column(fetches, |fetch| fetch.raw_hash),
+        content_hashes = column(fetches, |fetch| fetch.content_hash),
+        changed = column(fetches, |fetch| fetch.content_changed),
+        skipped = column(fetches, |fetch| fetch.skipped_reason.as_deref()),
+        errors = column(fetches, |fetch| fetch.error.as_deref()),
+        times = column(fetches, |fetch| fetch.fetched_at),
+    )
     .execute(conn)
-    .await
-    .map(drop)
+    .await?;
+    Ok(())
 }

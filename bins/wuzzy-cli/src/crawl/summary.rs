@@ -34,6 +34,17 @@ pub(super) fn with_details(counts: String, report: &Report) -> String {
         let more = if *count > 1 { ", …" } else { "" };
         lines.push(format!("{count:>7} {:<7}  {reason}  ({example}{more})", label(*kind)));
     }
+    if report.held_back > 0 {
+        let count = report.held_back;
+        lines.push(format!(
+            "{count} page(s) were held back; any stored text is kept, and they are asked for again."
+        ));
+    }
+    if report.derived > 0 {
+        let count = report.derived;
+        lines
+            .push(format!("{count} stored page(s) were read again from their captures, by WUZZY_PROCEDURE."));
+    }
     if report.withdrawn > 0 {
         lines.push(format!("{} stored page(s) left search; their history is kept.", report.withdrawn));
     }

@@ -48,7 +48,7 @@ fn the_raw_hash_covers_the_decoded_body() {
     let (site, html) = (Site::start(), article("T", "text"));
     for (coding, body) in encodings(&html) {
         site.serve("/", Reply::html(body).header("content-encoding", coding));
-        assert_eq!(fetch(&site, "/").unwrap().canonical.raw_hash, raw_hash(html.as_bytes()), "{coding}");
+        assert_eq!(fetch(&site, "/").unwrap().outcome.raw_hash, raw_hash(html.as_bytes()), "{coding}");
     }
     assert!(site.requests().iter().all(|seen| seen.headers["accept-encoding"] == "gzip, deflate"));
 }
@@ -82,7 +82,7 @@ fn a_body_without_a_length_ends_at_a_close_but_not_at_a_reset() {
         std::thread::sleep(Duration::from_millis(100));
         socket2::SockRef::from(&*socket).set_linger(Some(Duration::ZERO)).unwrap();
     });
-    assert!(result.is_err_and(|miss| miss.is_passing()));
+    assert!(result.is_err_and(|miss| miss.is_transient()));
 }
 
 #[test]

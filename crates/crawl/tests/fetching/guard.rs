@@ -34,7 +34,7 @@ fn a_private_literal_is_refused_before_any_request() {
     let refused = Miss::Private("127.0.0.1".to_owned());
     assert_eq!(fetcher.page(&at(&site, "/")).unwrap_err(), refused);
     assert_eq!(fetcher.sitemap_urls(&at(&site, "/"), 1).unwrap_err(), refused);
-    assert!(!refused.is_passing() && site.requests().is_empty());
+    assert!(!refused.is_transient() && site.requests().is_empty());
 }
 
 #[test]

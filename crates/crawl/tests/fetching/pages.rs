@@ -1,5 +1,5 @@
-use wuzzy_canonicalize::{Format, Procedure};
-use wuzzy_crawl::{Hop, Miss, Page, Validators};
+use wuzzy_canonicalize::{Extraction, Format, Procedure};
+use wuzzy_crawl::{CrawlConfig, Fetcher, Hop, Miss, Page, Validators};
 use wuzzy_testkit::{Reply, Site, article};
 
 use crate::{at, config, fetch, fetcher};
@@ -83,15 +83,17 @@ fn validators_go_back_verbatim_and_only_when_given() {
 }
 
 #[test]
-fn a_declared_legacy_charset_takes_the_second_procedure() {
+fn a_declared_legacy_charset_takes_the_second_article_procedure() {
     let site = Site::start();
     let latin1: Vec<u8> = article("T", "café").chars().map(|c| c as u8).collect();
     site.serve("/declared", Reply::ok("text/html; charset=ISO-8859-1", latin1.clone()));
     site.serve("/silent", Reply::html(latin1));
-    let page = fetch(&site, "/declared").unwrap();
-    assert_eq!(page.canonical.procedure, Procedure::CharsetV1);
+    assert!(fetch(&site, "/declared").unwrap().content().unwrap().markdown.contains("café"));
+    let articles = Fetcher::new(&CrawlConfig { extraction: Extraction::Article, ..config() });
+    let page = articles.page(&at(&site, "/declared")).unwrap();
+    assert_eq!(page.outcome.procedure, Procedure::CharsetV1);
     assert!(page.content().unwrap().markdown.contains("café"));
-    assert_eq!(fetch(&site, "/silent").unwrap().canonical.procedure, Procedure::V1);
+    assert_eq!(articles.page(&at(&site, "/silent")).unwrap().outcome.procedure, Procedure::V1);
 }
 
 #[test]
@@ -111,11 +113,11 @@ fn a_script_shell_is_thin_however_long_its_notice() {
 }
 
 #[test]
-fn markdown_is_a_page_and_html_names_its_twin() {
+fn markdown_is_a_page_and_html_names_its_alternate() {
     let site = Site::start();
     site.serve("/x.md", Reply::ok("text/markdown", format!("# X\n\n[link](/y) {}", "word ".repeat(20))));
     site.page("/x", "X", "<link rel=alternate type=text/markdown href=x.md>");
     let markdown = fetch(&site, "/x.md").unwrap();
     assert!(markdown.format == Format::Markdown && markdown.links.is_empty() && markdown.content().is_ok());
-    assert_eq!(fetch(&site, "/x").unwrap().markdown_twins, [at(&site, "/x.md")]);
+    assert_eq!(fetch(&site, "/x").unwrap().markdown_alternates, [at(&site, "/x.md")]);
 }

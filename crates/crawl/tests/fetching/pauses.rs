@@ -9,7 +9,7 @@ use crate::{at, config, fetcher, gaps};
 fn after(reply: Reply) -> (Result<(), Miss>, Duration) {
     let (site, fetcher) = (Site::start(), fetcher());
     site.serve("/busy", reply).page("/other", "Other", "o");
-    assert!(fetcher.page(&at(&site, "/busy")).unwrap_err().is_passing());
+    assert!(fetcher.page(&at(&site, "/busy")).unwrap_err().is_transient());
     (fetcher.page(&at(&site, "/other")).map(drop), gaps(&site).pop().unwrap())
 }
 

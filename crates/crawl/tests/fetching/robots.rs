@@ -42,7 +42,7 @@ fn a_5xx_or_429_means_nothing_is_fetched_for_now() {
         let (site, fetcher) = (site_with(Reply::status(status)), fetcher());
         let miss = fetcher.page(&at(&site, "/a")).unwrap_err();
         assert_eq!(miss, Miss::RobotsUnavailable(Box::new(Miss::Http(status))));
-        assert!(miss.is_passing() && !miss.withdraws());
+        assert!(miss.is_transient() && !miss.withdraws());
         assert_eq!(site.hits("/a"), 0);
 
         site.serve("/robots.txt", Reply::status(404));

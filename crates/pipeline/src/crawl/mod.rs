@@ -1,26 +1,27 @@
-//! The crawl stage: [`discover`] follows the operator's seeds, and [`fetch_paid`] fetches what buyers are owed.
+//! The crawl stage: [`discover`] follows the operator's seeds, [`fetch_paid`] fetches what buyers have ordered,
+//! and the worker's upkeep looks after stored pages without fetching them.
 //!
-//! All that is still to do lives in Postgres, so a run may stop or die at any point, and any number may run at once.
+//! Both crawls take URLs from a queue in Postgres and put them through one `scheduler`. So a run may stop or
+//! die at any point, and any number may run at once.
 
-mod discover;
-mod host_crawl;
-mod job;
-mod links;
+mod database;
+mod derive;
+mod discovery;
+mod fingerprint;
 mod outage;
 mod pacer;
 mod paid;
-mod paid_lane;
 mod parsers;
-mod queue;
+mod placeholders;
 mod record;
 mod report;
-mod seen;
+mod robots;
+mod scheduler;
 mod session;
-mod settle;
-mod shares;
-mod stock;
+mod upkeep;
 
-pub use discover::{Plan, discover};
+pub use discovery::{Plan, discover};
 pub(crate) use paid::PaidCrawl;
 pub use paid::fetch_paid;
 pub use report::{Reason, ReasonKind, Report};
+pub(crate) use upkeep::Upkeep;

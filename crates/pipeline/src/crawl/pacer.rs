@@ -7,40 +7,37 @@ use std::{
 };
 
 use tokio::runtime::Handle;
-use tokio_util::sync::CancellationToken;
+use tokio_util::sync::DropGuard;
 use url::Url;
-use wuzzy_crawl::{Answer, Host, MAX_WAIT, Miss, Pacer, Turn};
+use wuzzy_crawl::{Answer, Clearance, CrawlConfig, Host, MAX_WAIT, Miss, Pacer};
 use wuzzy_store::{StoreError, host_clocks};
 
-use super::session::{Session, ask};
+use super::database::{Database, query};
 
 /// How long a host with no spacing goes between looks for a pause that another process has set.
 const UNSPACED_FOR: Duration = Duration::from_millis(100);
 
 /// Called from the fetcher's blocking threads.
 pub(super) struct SharedPacer {
-    session: Arc<Session>,
+    db: Arc<Database>,
+    config: CrawlConfig,
     runtime: Handle,
-    lifetime: CancellationToken,
+    _lifetime: DropGuard,
     unspaced_until: Mutex<HashMap<Host, Instant>>,
 }
 
 impl SharedPacer {
-    pub fn new(session: Arc<Session>) -> Self {
-        let lifetime = session.stop.child_token();
-        Self { session, runtime: Handle::current(), lifetime, unspaced_until: Mutex::default() }
+    /// `lifetime` is dropped with the fetcher that this paces.
+    pub fn new(db: Arc<Database>, config: &CrawlConfig, lifetime: DropGuard) -> Self {
+        let (config, runtime) = (config.clone(), Handle::current());
+        Self { db, config, runtime, _lifetime: lifetime, unspaced_until: Mutex::default() }
     }
 
-    /// Cancelled when the session stops or this pacer is dropped.
-    pub fn lifetime(&self) -> CancellationToken {
-        self.lifetime.clone()
-    }
-
-    /// With spacing off, the hosts that need no turns. The lock is held across the query that follows, so
+    /// With spacing off, the hosts whose clocks need not be read. The lock is held across the query that follows, so
     /// that a pause is never overtaken by older news.
     fn unspaced(&self) -> Option<MutexGuard<'_, HashMap<Host, Instant>>> {
         let lock = || self.unspaced_until.lock().unwrap_or_else(PoisonError::into_inner);
-        self.session.config.host_interval.is_zero().then(lock)
+        self.config.host_interval.is_zero().then(lock)
     }
 
     fn block_on<T>(&self, query: impl Future<Output = Result<T, StoreError>>) -> Result<T, Miss> {
@@ -48,35 +45,29 @@ impl SharedPacer {
     }
 }
 
-impl Drop for SharedPacer {
-    fn drop(&mut self) {
-        self.lifetime.cancel();
-    }
-}
-
 impl Pacer for SharedPacer {
-    fn take_turn(&self, host: &Host) -> Result<Turn, Miss> {
+    fn begin_request(&self, host: &Host) -> Result<Clearance, Miss> {
         let mut unspaced = self.unspaced();
         if let Some(hosts) = &mut unspaced {
             if hosts.get(host).is_some_and(|until| Instant::now() < *until) {
-                return Ok(Turn::Now);
+                return Ok(Clearance::Now);
             }
             hosts.remove(host);
         }
-        let interval = self.session.config.host_interval;
-        let turn = self.block_on(async {
-            ask!(self.session, |conn| host_clocks::take_turn(conn, host.as_str(), interval).await)
+        let interval = self.config.host_interval;
+        let clock = self.block_on(async {
+            query!(self.db, |conn| host_clocks::begin_request(conn, host.as_str(), interval).await)
         })?;
-        if !turn.wait.is_zero() {
-            return Ok(Turn::After(turn.wait));
+        if !clock.wait.is_zero() {
+            return Ok(Clearance::After(clock.wait));
         }
-        if let Some(mut hosts) = unspaced.filter(|_| turn.unspaced) {
+        if let Some(mut hosts) = unspaced.filter(|_| clock.unspaced) {
             hosts.insert(host.clone(), Instant::now() + UNSPACED_FOR);
         }
-        Ok(Turn::Now)
+        Ok(Clearance::Now)
     }
 
-    fn end_turn(&self, host: &Host, answer: Answer) -> Result<(), Miss> {
+    fn end_request(&self, host: &Host, answer: Answer) -> Result<(), Miss> {
         let (mut unspaced, name) = (self.unspaced(), host.as_str());
         let pauses: Vec<Duration> = match answer {
             Answer::Ordinary if unspaced.as_ref().is_some_and(|hosts| hosts.contains_key(host)) => {
@@ -84,32 +75,32 @@ impl Pacer for SharedPacer {
             }
             Answer::Ordinary => {
                 return self
-                    .block_on(async { ask!(self.session, |conn| host_clocks::end_turn(conn, name).await) });
+                    .block_on(async { query!(self.db, |conn| host_clocks::end_request(conn, name).await) });
             }
             Answer::Busy(Some(asked)) => vec![asked],
-            Answer::Busy(None) => self.session.config.patience().map(|wait| wait.min(MAX_WAIT)).into(),
+            Answer::Busy(None) => self.config.patience().map(|wait| wait.min(MAX_WAIT)).into(),
         };
         unspaced.as_mut().map(|hosts| hosts.remove(host));
-        self.block_on(async { ask!(self.session, |conn| host_clocks::pause(conn, name, &pauses).await) })
+        self.block_on(async { query!(self.db, |conn| host_clocks::pause(conn, name, &pauses).await) })
     }
 
     fn set_crawl_delay(&self, host: &Host, delay: Duration) -> Result<(), Miss> {
         let mut unspaced = self.unspaced();
         unspaced.as_mut().map(|hosts| hosts.remove(host));
         self.block_on(async {
-            ask!(self.session, |conn| host_clocks::set_crawl_delay(conn, host.as_str(), delay).await)
+            query!(self.db, |conn| host_clocks::set_crawl_delay(conn, host.as_str(), delay).await)
         })
     }
 
     fn keep_robots(&self, address: &Url, file: &[u8]) -> Result<(), Miss> {
         self.block_on(async {
-            ask!(self.session, |conn| host_clocks::keep_robots(conn, address.as_str(), file).await)
+            query!(self.db, |conn| host_clocks::keep_robots(conn, address.as_str(), file).await)
         })
     }
 
     fn kept_robots(&self, address: &Url) -> Result<Option<Vec<u8>>, Miss> {
         self.block_on(async {
-            ask!(self.session, |conn| host_clocks::kept_robots(conn, address.as_str()).await)
+            query!(self.db, |conn| host_clocks::kept_robots(conn, address.as_str()).await)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Canonicalizes downloads, within a bound on cores and on memory.
+//! Canonicalizes and compresses downloads, within a bound on cores and on memory.
 
 use std::{
     num::NonZero,
@@ -7,10 +7,28 @@ use std::{
 
 use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
 use url::Url;
+use wuzzy_canonicalize::Content;
 use wuzzy_crawl::{Download, MAX_PAGE_BYTES, Miss, Page, Visit};
+use wuzzy_store::captures::Capture;
 
 /// Smaller pages, which are nearly all, wait for nothing but a core.
 const LARGE_BYTES: usize = 1 << 20;
+
+/// A page, with the body that it was read from.
+pub(super) struct Fetched {
+    pub page: Page,
+    pub capture: Capture,
+    /// Why it is read only for its links, if it is.
+    pub unwanted: Option<&'static str>,
+}
+
+impl Fetched {
+    /// The text to store, or why there is none.
+    pub fn content(&self) -> Result<&Content, Miss> {
+        let content = self.page.content()?;
+        self.unwanted.map_or(Ok(content), |reason| Err(Miss::Unwanted(reason)))
+    }
+}
 
 /// A page takes many times its size while it is parsed. So the large pages under way add up to no more
 /// than the largest that is allowed.
@@ -38,29 +56,43 @@ impl Parsers {
         [memory, self.cores.acquire().await.ok()]
     }
 
-    /// Canonicalizes what a visit downloaded, and keeps the links that `is_news` accepts. `lane` is dropped
-    /// once there is room, so that downloads cannot pile up.
+    /// Reads what a visit downloaded, and keeps the links that `wants_link` accepts.
     pub async fn parse(
         &self,
         visit: Visit,
         lane: impl Send,
-        is_news: impl Fn(&Url) -> bool + Send + 'static,
-    ) -> Visit<Page> {
+        wants_link: impl Fn(&Url) -> bool + Send + 'static,
+    ) -> Visit<Fetched> {
         let read = move |download: Download| {
-            // One page must not take down a worker, which would only meet it again.
-            let mut page = catch_unwind(AssertUnwindSafe(|| download.into_page()))
-                .unwrap_or_else(|_| Err(Miss::Unreadable("an internal error".to_owned())))?;
-            page.links.retain(is_news);
+            let capture = Capture::pack(&download.content_type, &download.body);
+            let mut page = download.into_page()?;
+            page.links.retain(wants_link);
             page.links.shrink_to_fit();
-            Ok(page)
+            Ok(Fetched { page, capture, unwanted: None })
         };
-        let Ok(download) = &visit.result else { return visit.and_then(read) };
+        let Visit { asked, landed, moved, status, result } = visit;
+        let result = match result {
+            Ok(download) => self.run(download, lane, read).await,
+            Err(miss) => Err(miss),
+        };
+        Visit { asked, landed, moved, status, result }
+    }
+
+    /// Runs `read` once there is room for the download. `lane` is held until then, so downloads cannot pile up.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        download: Download,
+        lane: impl Send,
+        read: impl FnOnce(Download) -> Result<T, Miss> + Send + 'static,
+    ) -> Result<T, Miss> {
         let _room = self.room_for(download.body.len()).await;
         drop(lane);
-        let (sender, parsed) = oneshot::channel();
+        let (sender, finished) = oneshot::channel();
         // Always the same few threads: the allocator lets each thread keep what its largest page took.
-        rayon::spawn(move || drop(sender.send(visit.and_then(read))));
-        parsed.await.expect("the parser catches its panics")
+        rayon::spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| read(download))))));
+        // One page must not take down a worker, which would only meet it again.
+        let outcome = finished.await.expect("the parser catches its panics");
+        outcome.unwrap_or_else(|_| Err(Miss::Unreadable("an internal error".to_owned())))
     }
 }
 
@@ -71,7 +103,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn small_pages_get_a_core_each_and_large_ones_take_turns() {
+    fn small_pages_get_a_core_each_and_large_ones_begin_requests() {
         let parsers = Parsers::new(8);
         let at_once =
             |bytes| (0..20).map_while(|_| parsers.room_for(bytes).now_or_never()).collect::<Vec<_>>().len();

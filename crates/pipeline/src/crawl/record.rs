@@ -1,15 +1,26 @@
-//! What a visit does to the documents and the fetch log, whoever asked for it.
+//! What visits do to the documents and the fetch log, whoever asked for them.
 
 use chrono::Utc;
+use url::Url;
 use wuzzy_canonicalize::Content;
 use wuzzy_crawl::{Miss, Page, Visit};
 use wuzzy_store::{
     Conn, StoreError,
-    documents::{self, Change},
-    fetch_log::Fetch,
+    documents::{self, Change, Text, Withdrawal},
+    fetch_log::{self, Fetch},
+    frontier, paid_urls, work,
 };
 
+use super::parsers::Fetched;
+
 const LOOP_DETECTED: u16 = 508;
+
+/// Who asked for a visit, which decides what it may do to other people's indexes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Requester {
+    Operator,
+    Buyer,
+}
 
 /// A visit's effect on the store.
 pub(super) struct Recorded {
@@ -20,63 +31,110 @@ pub(super) struct Recorded {
     pub withdrawn: u64,
 }
 
-impl Recorded {
-    /// Whether indexing has anything to do.
-    pub fn makes_work(&self) -> bool {
-        self.withdrawn > 0 || self.document_id.is_some()
+/// Stores, confirms or withdraws each visit's page, and logs the requests. Call it inside a transaction.
+pub(super) async fn apply(
+    conn: &mut Conn,
+    visits: &[&Visit<Fetched>],
+    requester: Requester,
+) -> Result<Vec<Recorded>, StoreError> {
+    let pages: Vec<_> = visits.iter().filter_map(|visit| stored_form(visit).ok()).collect();
+    let mut stored = documents::record_all(conn, &pages).await?.into_iter();
+    let mut all = Vec::new();
+    for visit in visits {
+        let (document_id, outcome) = match stored_form(visit) {
+            Ok(_) => {
+                let (id, change) = stored.next().expect("each page has its result");
+                (Some(id), Ok(change))
+            }
+            Err(Miss::NotModified) => {
+                (documents::confirm(conn, &visit.landed, Utc::now()).await?, Ok(Change::Unchanged))
+            }
+            Err(Miss::Known) => (documents::live_id(conn, &visit.landed).await?, Err(Miss::Known)),
+            Err(miss) => (None, Err(miss)),
+        };
+        let withdrawn = withdraw(conn, visit, outcome.as_ref().err(), document_id, requester).await?;
+        if outcome.as_ref().is_err_and(Miss::is_placeholder) {
+            frontier::make_due(conn, &visit.asked).await?;
+        }
+        all.push(Recorded { document_id, outcome, withdrawn });
     }
+    let entries = visits.iter().zip(&all).filter_map(|(visit, it)| log_entry(visit, it.outcome.as_ref()));
+    fetch_log::append(conn, &entries.collect::<Vec<_>>()).await?;
+    if all.iter().any(|recorded| recorded.withdrawn > 0 || recorded.document_id.is_some()) {
+        work::announce(conn).await?;
+    }
+    Ok(all)
 }
 
-/// The text to store, or why there is none.
-pub(super) fn content(visit: &Visit<Page>) -> Result<(&Page, &Content), Miss> {
-    let page = visit.result.as_ref().map_err(Miss::clone)?;
-    Ok((page, page.content()?))
-}
-
-/// Stores, confirms or withdraws the page. Call it inside a transaction.
-pub(super) async fn apply(conn: &mut Conn, visit: &Visit<Page>) -> Result<Recorded, StoreError> {
-    let (document_id, outcome) = match content(visit) {
-        Ok((page, content)) => {
-            let (id, change) = documents::record(conn, &stored_form(page, content)).await?;
-            (Some(id), Ok(change))
-        }
-        Err(Miss::NotModified) => {
-            (documents::confirm(conn, &visit.landed, Utc::now()).await?, Ok(Change::Unchanged))
-        }
-        Err(Miss::Known) => (documents::live_id(conn, &visit.landed).await?, Err(Miss::Known)),
-        Err(miss) => (None, Err(miss)),
-    };
-    let (miss, mut withdrawn) = (outcome.as_ref().err(), 0);
-    if miss.is_some_and(Miss::withdraws) && documents::withdraw(conn, &visit.landed).await?.is_some() {
-        withdrawn += 1;
+/// Takes out of search the pages that a visit shows to be gone, and returns how many.
+async fn withdraw(
+    conn: &mut Conn,
+    visit: &Visit<Fetched>,
+    miss: Option<&Miss>,
+    landed_id: Option<i64>,
+    requester: Requester,
+) -> Result<u64, StoreError> {
+    let mut withdrawn = 0;
+    if miss.is_some_and(Miss::withdraws)
+        && (requester == Requester::Operator || buyer_may_withdraw(conn, &visit.landed, visit, miss).await?)
+    {
+        let why = if miss == Some(&Miss::Forbidden) { Withdrawal::Forbidden } else { Withdrawal::Gone };
+        withdrawn += u64::from(documents::withdraw(conn, &visit.landed, why).await?.is_some());
     }
     // A temporary redirect leaves the old page alone: it may lead to a maintenance notice or a sign-in form.
-    let moved = visit.moved && !miss.is_some_and(|miss| miss.is_failure() || miss.is_passing());
-    let gone = visit.landed != visit.asked && miss.is_some_and(Miss::is_gone);
-    if (moved || gone)
-        && let Some(old_id) = documents::withdraw(conn, &visit.asked).await?
+    let moved = visit.moved && !miss.is_some_and(|miss| miss.is_failure() || miss.is_transient());
+    let leads_nowhere = visit.landed != visit.asked && miss.is_some_and(Miss::is_gone);
+    if (moved || leads_nowhere)
+        && (requester == Requester::Operator || buyer_may_withdraw(conn, &visit.asked, visit, None).await?)
+        && let Some(old_id) = documents::withdraw(conn, &visit.asked, Withdrawal::Gone).await?
     {
         withdrawn += 1;
-        if let Some(new_id) = document_id {
+        // A purchase adds a page only to the indexes that ordered it.
+        if let (Requester::Operator, Some(new_id)) = (requester, landed_id) {
             documents::hand_over(conn, old_id, new_id).await?;
         }
     }
-    Ok(Recorded { document_id, outcome, withdrawn })
+    Ok(withdrawn)
 }
 
-fn stored_form<'a>(page: &'a Page, content: &'a Content) -> documents::Page<'a> {
-    documents::Page {
-        url: &page.url,
-        title: content.title.as_deref(),
-        markdown: &content.markdown,
-        format: page.format.name(),
-        content_hash: content.hash.0,
-        raw_hash: page.canonical.raw_hash.0,
-        protocol: page.canonical.procedure.protocol(),
-        protocol_version: page.canonical.procedure.version(),
+/// One purchase takes a page out of other indexes only on the site's express word, since a 404 or a redirect may
+/// be an outage. The global index's pages are left to the operator's next crawl, unless the site bars us.
+async fn buyer_may_withdraw(
+    conn: &mut Conn,
+    url: &Url,
+    visit: &Visit<Fetched>,
+    miss: Option<&Miss>,
+) -> Result<bool, StoreError> {
+    if matches!(miss, Some(Miss::Forbidden | Miss::NoIndex)) {
+        return Ok(true);
+    }
+    let others = paid_urls::other_holders(conn, url, &visit.asked).await?;
+    if others.global {
+        frontier::make_due(conn, url).await?;
+    }
+    Ok(!others.any || (!others.global && miss == Some(&Miss::Http(410))))
+}
+
+/// The page to store, or why there is none.
+fn stored_form(visit: &Visit<Fetched>) -> Result<documents::Page<'_>, Miss> {
+    let fetched = visit.result.as_ref().map_err(Miss::clone)?;
+    Ok(documents::Page {
+        url: &fetched.page.url,
+        text: text_of(&fetched.page, fetched.content()?),
+        etag: fetched.page.validators.etag.as_deref(),
+        last_modified: fetched.page.validators.last_modified.as_deref(),
+        capture: Some(&fetched.capture),
+    })
+}
+
+pub(super) fn text_of<'a>(page: &'a Page, content: &'a Content) -> Text<'a> {
+    Text {
+        content,
+        format: page.format,
+        procedure: page.outcome.procedure,
+        raw_hash: page.outcome.raw_hash,
+        canonical_url: page.canonical_url.as_ref(),
         fetched_at: page.fetched_at,
-        etag: page.validators.etag.as_deref(),
-        last_modified: page.validators.last_modified.as_deref(),
     }
 }
 
@@ -86,16 +144,16 @@ pub(super) fn was_requested<T>(visit: &Visit<T>) -> bool {
 }
 
 /// The visit's row in the fetch log, unless no request was made.
-pub(super) fn log_entry<'a>(visit: &'a Visit<Page>, recorded: &Recorded) -> Option<Fetch<'a>> {
-    let (page, miss) = (visit.result.as_ref().ok(), recorded.outcome.as_ref().err());
+pub(super) fn log_entry<'a>(visit: &'a Visit<Fetched>, outcome: Result<&Change, &Miss>) -> Option<Fetch<'a>> {
+    let (page, miss) = (visit.result.as_ref().ok().map(|fetched| &fetched.page), outcome.err());
     let status = if miss == Some(&Miss::RedirectLoop) { Some(LOOP_DETECTED) } else { visit.status };
     was_requested(visit).then(|| Fetch {
         url: &visit.asked,
         final_url: (visit.landed != visit.asked).then_some(&visit.landed),
         http_status: status.map(u16::cast_signed),
-        raw_hash: page.map(|page| &page.canonical.raw_hash.0[..]),
+        raw_hash: page.map(|page| &page.outcome.raw_hash.0[..]),
         content_hash: page.and_then(|page| page.content().ok()).map(|content| &content.hash.0[..]),
-        content_changed: matches!(recorded.outcome, Ok(Change::Created | Change::Changed)),
+        content_changed: matches!(outcome, Ok(Change::Created | Change::Changed)),
         skipped_reason: miss.filter(|miss| !miss.is_failure()).map(|miss| match miss {
             Miss::Thin | Miss::NeedsScript => "thin".to_owned(),
             _ => miss.to_string(),

@@ -26,6 +26,10 @@ pub struct Report {
     pub fresh: u64,
     /// Stored pages taken out of search. Their URLs count as skipped or failed too.
     pub withdrawn: u64,
+    /// Those of `failed` where the site sent a challenge or a placeholder. Any stored text is kept.
+    pub held_back: u64,
+    /// Stored pages that got a snapshot by the configured procedure from their captures, with no request.
+    pub derived: u64,
     /// Those of `failed` that are links to pages that do not exist, as nearly every site has.
     pub dead_links: u64,
     /// URLs left in the queue for a later run.
@@ -81,6 +85,7 @@ impl Report {
             },
             _ => miss.to_string(),
         };
+        self.held_back += u64::from(miss.is_placeholder());
         let kind = if miss.is_failure() { ReasonKind::Failed } else { ReasonKind::Skipped };
         self.count(kind, &reason, url.as_str(), 1);
     }

@@ -4,7 +4,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{join, manage::NewIndex};
-use crate::{Conn, StoreError, sql};
+use crate::{
+    Conn, StoreError,
+    robots_checks::{self, RECENTLY_ALLOWED},
+    sql,
+};
 
 /// URLs for an index.
 #[derive(Debug, Clone)]
@@ -96,7 +100,8 @@ pub async fn size_with(
     .await
 }
 
-/// Makes URLs owed to an index, and returns how many of them the store already holds. Those join at once.
+/// Makes URLs owed to an index, and returns how many of them the store already holds. Those join at once,
+/// if robots.txt allowed them within the hour. Either way a worker reads that file again.
 pub async fn admit(
     conn: &mut Conn,
     index_number: i32,
@@ -105,16 +110,17 @@ pub async fn admit(
 ) -> Result<usize, StoreError> {
     // A URL that is stored or on its way is left alone, unless the buyer paid to have it fetched again.
     // A refresh that failed is tried again as a refresh, since the store has only the old page.
-    sql("INSERT INTO paid_urls AS p (index_number, url, state, document_id, refresh)
+    sql(format!("INSERT INTO paid_urls AS p (index_number, url, state, document_id, refresh)
          SELECT $1, wanted, CASE WHEN d.id IS NULL THEN 'pending' ELSE 'stored' END, d.id, $3
          FROM unnest($2) wanted LEFT JOIN documents d ON d.url = wanted AND d.withdrawn_at IS NULL AND NOT $3
+              AND {RECENTLY_ALLOWED}
          ORDER BY wanted
          ON CONFLICT (index_number, url) DO UPDATE
          SET state = CASE WHEN p.refresh AND p.state = 'failed' THEN 'pending' ELSE excluded.state END,
              refresh = $3 OR p.refresh AND p.state = 'failed', document_id = coalesce(excluded.document_id, p.document_id),
              reason = NULL, attempts = 0, due_at = now(), requested_at = now(), will_retry = false, next_hop = NULL
          WHERE $3 OR p.state = 'failed' OR p.state = 'stored'
-               AND EXISTS (SELECT FROM documents WHERE id = p.document_id AND withdrawn_at IS NOT NULL)")
+               AND EXISTS (SELECT FROM documents WHERE id = p.document_id AND withdrawn_at IS NOT NULL)"))
     .bind(index_number)
     .bind(urls)
     .bind(refresh)
@@ -125,5 +131,6 @@ pub async fn admit(
     );
     let documents: Vec<i64> = stored.bind(index_number).bind(urls).values(conn).await?;
     join(conn, index_number, &documents).await?;
+    robots_checks::make_due(conn, &documents).await?;
     Ok(documents.len())
 }

@@ -28,7 +28,7 @@ diesel::table! {
         misses -> Int2,
         document_id -> Nullable<Int8>,
         is_markdown -> Bool,
-        twin_key -> Int8,
+        stem_key -> Int8,
     }
 }
 

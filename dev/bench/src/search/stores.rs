@@ -8,12 +8,13 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use tokio::runtime::Runtime;
+use wuzzy_canonicalize::{Content, Format, Procedure};
 use wuzzy_embed::{EmbedConfig, Embedder};
 use wuzzy_localdb::{LocalDb, LocalDbConfig};
 use wuzzy_pipeline::embed::EmbedStage;
 use wuzzy_retrieval::SearchConfig;
 use wuzzy_settings::{Folders, Vars};
-use wuzzy_store::documents::{self, Page};
+use wuzzy_store::documents::{self, Page, Text};
 use wuzzy_store::{AsyncConnection, DatabaseConfig, Db, SimpleAsyncConnection, indexes, sql};
 use wuzzy_testkit::{Wuzzy, tools};
 
@@ -107,21 +108,23 @@ impl Store<'_> {
             let storing = conn.transaction(async |conn| {
                 let mut ids = Vec::new();
                 for Document { url, title, markdown } in documents {
-                    let hash = wuzzy_canonicalize::content_hash(markdown).0;
-                    let procedure = wuzzy_canonicalize::Procedure::V1;
-                    let page = Page {
-                        url: &url.parse()?,
-                        title: title.as_deref(),
-                        markdown,
-                        format: "markdown",
-                        content_hash: hash,
-                        raw_hash: hash,
-                        protocol: procedure.protocol(),
-                        protocol_version: procedure.version(),
-                        fetched_at: chrono::Utc::now(),
-                        etag: None,
-                        last_modified: None,
+                    let hash = wuzzy_canonicalize::content_hash(markdown);
+                    let content = Content {
+                        title: title.clone(),
+                        markdown: markdown.to_owned(),
+                        hash,
+                        anchors: Vec::new(),
                     };
+                    let text = Text {
+                        content: &content,
+                        format: Format::Markdown,
+                        procedure: Procedure::V1,
+                        raw_hash: hash,
+                        canonical_url: None,
+                        fetched_at: chrono::Utc::now(),
+                    };
+                    let page =
+                        Page { url: &url.parse()?, text, etag: None, last_modified: None, capture: None };
                     ids.push(documents::record(conn, &page).await?.0);
                 }
                 anyhow::Ok(indexes::join(conn, index, &ids).await?)

@@ -1,12 +1,20 @@
 //! Steps that run crawls, and look at what the sites saw and what was stored.
 
+mod pages;
 mod sites;
 mod workers;
 
-use std::{net::TcpListener, time::Duration};
+use std::{
+    net::TcpListener,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    time::Duration,
+};
 
 use cucumber::{given, then, when};
-use wuzzy_testkit::{Running, Seen, Site, wait_until};
+use wuzzy_testkit::{OutsidePostgres, Running, Seen, Site, wait_until};
 
 use crate::World;
 
@@ -17,6 +25,8 @@ struct Crawls {
     pages_per_site: usize,
     /// How many requests the scenario's site had seen when the last crawl began.
     seen_before: usize,
+    /// Ends the pause of sites that pause halfway.
+    resumed: Arc<AtomicBool>,
     workers: Vec<Running>,
     /// Dropped after the workers, which must not reach whoever gets these ports next.
     silent_hosts: Vec<TcpListener>,
@@ -54,6 +64,12 @@ fn crawl(world: &mut World, arguments: String) {
     world.run = wuzzy_testkit::run(command.env("CRAWL_RETRY_DELAY_MS", "10").arg("crawl").args(arguments));
 }
 
+#[when("the worker does what is due")]
+fn drain(world: &mut World) {
+    world.state::<Crawls>().seen_before = world.site().requests().len();
+    world.run = world.wuzzy().cli(&["worker", "--once"]).succeeds();
+}
+
 #[when(regex = r"^(\d+) crawls of the sites run at once$")]
 fn crawl_at_once(world: &mut World, count: usize) {
     let command = fill(world, "crawl {sites}");
@@ -72,6 +88,26 @@ fn crawl_is_stopped(world: &mut World, signal: String, path: String) {
         "SIGKILL" => crawl.kill(),
         _ => assert_eq!(crawl.terminate().code, Some(130)),
     }
+}
+
+/// The server puts off writing its log for as long as it may, as a busy disk would.
+#[then(regex = r"^a crawl of the sites, during which Postgres crashes, reports and stores (\d+) pages$")]
+fn crawl_through_a_crash(world: &mut World, pages: u64) {
+    let mut postgres = OutsidePostgres::create();
+    postgres.execute("ALTER SYSTEM SET wal_writer_delay = '10s'");
+    postgres.execute("ALTER SYSTEM SET bgwriter_lru_maxpages = 0");
+    postgres.execute("SELECT pg_reload_conf()");
+    world.set("DATABASE_URL", postgres.url()).wuzzy().cli(&["migrate"]).succeeds();
+    let stored =
+        |postgres: &OutsidePostgres| postgres.execute("SELECT count(*) FROM documents").parse::<u64>();
+    let seed = fill(world, "{first}");
+    let mut crawl = world.wuzzy().spawn(&["crawl", &seed, "--json"]);
+    wait_until("half the pages to be stored", || stored(&postgres) == Ok(pages / 2));
+    postgres.crash();
+    postgres.start();
+    world.state::<Crawls>().resumed.store(true, SeqCst);
+    let report = crawl.finish().succeeds().json();
+    assert_eq!((report["created"].as_u64(), stored(&postgres)), (Some(pages), Ok(pages)), "{report}");
 }
 
 #[given(regex = r"^the file (\S+) holds `(.*)` with a byte order mark and CRLF$")]
@@ -146,11 +182,23 @@ fn last_gap(world: &mut World, millis: u64) {
     assert!(gaps.last() >= Some(&Duration::from_millis(millis)), "{gaps:?}");
 }
 
-#[then(regex = r#"^the global index holds "(.*)"$"#)]
-fn holds(world: &mut World, paths: String) {
-    let held = "SELECT url FROM documents d JOIN memberships ON document_id = d.id JOIN indexes ON number = index_number
-                WHERE is_global AND withdrawn_at IS NULL";
-    assert_eq!(sorted(&select(world, held)), sorted(&paths), "{:?}", world.run);
+#[then(regex = r#"^the (\w+) index holds "(.*)"$"#)]
+fn holds(world: &mut World, slug: String, paths: String) {
+    let paths = fill(world, &paths);
+    assert_eq!(sorted(&held_by(world, &slug)), sorted(&paths), "{:?}", world.run);
+}
+
+#[then(regex = r#"^the (\w+) index comes to hold "(.*)"$"#)]
+fn comes_to_hold(world: &mut World, slug: String, paths: String) {
+    wait_until(&paths, || sorted(&held_by(world, &slug)) == sorted(&paths));
+}
+
+fn held_by(world: &World, slug: &str) -> String {
+    let held = format!(
+        "SELECT url FROM documents d JOIN memberships ON document_id = d.id JOIN indexes ON number = index_number
+         WHERE slug = '{slug}' AND withdrawn_at IS NULL"
+    );
+    select(world, &held)
 }
 
 #[then(regex = r#"^the fetch log of (\S+) reads "(.*)"$"#)]

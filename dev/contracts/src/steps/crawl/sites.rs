@@ -30,7 +30,32 @@ fn reply(answer: &str, seen: &Seen) -> Reply {
         "page" => page(""),
         "noindex" => page("<meta name=robots content=noindex>"),
         "copy" => linking("a copy", "", rest),
-        "twinned" => page(&format!("<link rel=alternate type=text/markdown href={}>", rest[0])),
+        "titled" => Reply::html(article(rest[0], "Only its title changes.")),
+        "says" => Reply::html(article("Said", &rest.join(" "))),
+        "anchored" => Reply::html(article("Anchored", &format!("</p><h2 id={}>Usage</h2><p>", rest[0]))),
+        "canonical" => Reply::html(article("Copy", &format!("<link rel=canonical href={}>", rest[0]))),
+        "stamped" => Reply::html(article(&seen.path, &format!("Stamped.<!-- {:?} -->", seen.at))),
+        "noted" => Reply::html(article("Noted", &format!("</p><div hidden><p>{}</p></div><p>", rest[0]))),
+        "rewritten" => {
+            Reply::html(format!("<title>New {}</title><p>{}", seen.path, "Quite other words. ".repeat(9)))
+        }
+        "maintenance" => {
+            let head = if rest == ["noindex"] { "<meta name=robots content=noindex>" } else { "" };
+            let notice =
+                "We are making improvements, and expect to be back shortly. Please do come again later.";
+            Reply::html(format!(
+                "<title>Maintenance</title>{head}<p>{notice}<p>{} at {:?}",
+                seen.path, seen.at
+            ))
+        }
+        "challenge" => page("<script id=\"anubis_challenge\" type=application/json>{}</script>"),
+        "mitigated" => page("").header("cf-mitigated", "challenge"),
+        "about-challenges" => page("<code>id=\"anubis_challenge\"</code>"),
+        "text" => Reply::ok(
+            "text/plain",
+            format!("Notes for a crawler, at {}.\n{}", seen.path, "Plain words. ".repeat(9)),
+        ),
+        "alternate" => page(&format!("<link rel=alternate type=text/markdown href={}>", rest[0])),
         "tagged" => match format!("W/\"{}\"", rest.len()) {
             tag if seen.headers.get("if-none-match") == Some(&tag) => Reply::status(304),
             tag => page("").header("etag", &tag),
@@ -53,7 +78,7 @@ fn reply(answer: &str, seen: &Seen) -> Reply {
     }
 }
 
-/// Each row is a path and its answers in turn, of which the last repeats.
+/// Each row is a path and its answers in order, of which the last repeats.
 #[given(regex = r"^(?:a site to crawl|the crawled site changes):$")]
 #[when("the crawled site changes:")]
 fn site(world: &mut World, step: &Step) {
@@ -106,8 +131,10 @@ fn trap(world: &mut World, next: String) {
 #[given(regex = r"^(\d+) sites of (\d+) pages(?:, (.*))?$")]
 fn sites(world: &mut World, count: usize, pages: usize, manner: String) {
     let served = Arc::new(AtomicUsize::new(0));
+    let resumed = Arc::clone(&world.state::<Crawls>().resumed);
     let start = |number: usize| {
         let (site, served, manner) = (Site::start(), Arc::clone(&served), manner.clone());
+        let resumed = Arc::clone(&resumed);
         site.otherwise(move |seen| {
             if !is_for_page(seen) {
                 return Reply::status(404);
@@ -120,6 +147,9 @@ fn sites(world: &mut World, count: usize, pages: usize, manner: String) {
                     wait_for((count - 1) * pages + 1);
                 }
                 "the first of which is slow" if number == 0 => sleep(SLOW),
+                "which pause halfway" if served_before >= pages / 2 => {
+                    wait_until("the pause to end", || resumed.load(SeqCst));
+                }
                 "which refuse all but their first" if served_before > 0 => return Reply::status(503),
                 _ => {}
             }

@@ -34,6 +34,31 @@ fn order_paths(world: &mut World, paths: String) {
     order(world, OWNER, &paths.split(' ').map(|path| world.site().url(path)).collect::<Vec<_>>());
 }
 
+/// The first order makes the index.
+#[when(regex = r#"^the (\w+) index (orders|refreshes) "(.*)"$"#)]
+fn order_for(world: &mut World, slug: String, verb: String, paths: String) {
+    let urls: Vec<String> = paths.split(' ').map(|path| world.site().url(path)).collect();
+    world.answer = match world.api().get(&format!("/indexes/{slug}")).status {
+        404 => {
+            world.api().post("/indexes", &json!({ "name": slug, "urls": urls, "owner": OWNER })).expect(201)
+        }
+        _ => {
+            let order = json!({ "urls": urls, "refresh": verb == "refreshes" });
+            world.api().post(&format!("/indexes/{slug}/urls"), &order).expect(200)
+        }
+    };
+}
+
+#[then(regex = r"^(\d+) of them joined at once, and (\d+) (?:was|were) queued$")]
+fn order_took(world: &mut World, joined: u64, queued: u64) {
+    let answer = world.answer.json();
+    assert_eq!(
+        (answer["joined"].as_u64(), answer["enqueued"].as_u64()),
+        (Some(joined), Some(queued)),
+        "{answer}"
+    );
+}
+
 #[when(regex = r"^(\d+) indexes order every page of the sites$")]
 fn order_everything(world: &mut World, count: usize) {
     let Crawls { sites, pages_per_site, .. } = &*world.state::<Crawls>();
@@ -52,8 +77,8 @@ fn order_from_silent_hosts(world: &mut World, count: usize) {
     world.state::<Crawls>().silent_hosts = hosts;
 }
 
-#[when(regex = r"^(\S+) becomes owed without an announcement$")]
-fn owed_quietly(world: &mut World, path: String) {
+#[when(regex = r"^(\S+) is queued without an announcement$")]
+fn queue_quietly(world: &mut World, path: String) {
     let url = world.site().url(&path);
     world
         .wuzzy()
@@ -113,4 +138,12 @@ fn terminate(world: &mut World) {
     for worker in &mut world.state::<Crawls>().workers {
         worker.terminate().succeeds();
     }
+}
+
+#[then(regex = r#"^the status of the (\w+) index has (/\S*) as failed, with "(.*)"$"#)]
+fn status_has_failure(world: &mut World, slug: String, path: String, reason: String) {
+    let status = world.api().get(&format!("/indexes/{slug}")).expect(200).json();
+    let failures = status["failures"].as_array().expect("a list of failures");
+    let failure = failures.iter().find(|failure| failure["url"] == world.site().url(&path));
+    assert!(failure.is_some_and(|failure| failure.to_string().contains(&reason)), "{status}");
 }

@@ -3,38 +3,41 @@
 use std::{collections::BTreeMap, sync::atomic::Ordering::Relaxed};
 
 use chrono::Utc;
-use wuzzy_crawl::{Miss, Page, Visit};
+use wuzzy_crawl::{Miss, Visit};
 use wuzzy_store::{
-    AsyncConnection, Conn, StoreError, fetch_log,
+    AsyncConnection, Conn, StoreError,
     frontier::{self, Found, Next, Visited},
-    indexes, url_leases, work,
+    indexes, url_leases,
 };
 
 use super::{
-    discover::Run,
-    job::{Job, TWIN},
-    links::{LEFT_OUT, Links, found},
-    record::{self, Recorded},
-    session::{ask, stored_url},
+    job::{ALTERNATE_STORED, Job},
+    links::{Links, found},
+    run::{LEFT_OUT, Run},
+};
+use crate::crawl::{
+    database::{query, stored_url},
+    parsers::Fetched,
+    record::{self, Recorded, Requester},
 };
 
-/// A job and what came of it.
-pub(super) struct Done {
-    pub job: Job,
-    pub visit: Visit<Page>,
+/// A job, what came of it, and what happens to it next.
+pub(super) struct Finished {
+    job: Job,
+    visit: Visit<Fetched>,
     /// It failed and will be tried again in this run, so it stays queued and leased.
-    pub will_retry: bool,
+    will_retry: bool,
 }
 
-impl Done {
-    /// Why a good page is read only for its links, if it is.
-    fn links_only(&self, run: &Run) -> Option<&'static str> {
-        record::content(&self.visit).ok()?;
-        if run.plan.paths.wants(&self.visit.landed) {
-            self.job.is_twin.then_some(TWIN)
-        } else {
-            Some(LEFT_OUT)
+impl Finished {
+    pub fn new(job: Job, mut visit: Visit<Fetched>, will_retry: bool) -> Self {
+        if let Ok(fetched) = &mut visit.result {
+            fetched.unwanted = match job.run.plan.paths.wants(&visit.landed) {
+                true => job.has_stored_alternate.then_some(ALTERNATE_STORED),
+                false => Some(LEFT_OUT),
+            };
         }
+        Self { job, visit, will_retry }
     }
 
     /// Whether the URL keeps its place in the queue.
@@ -46,58 +49,51 @@ impl Done {
         }
     }
 
-    /// Whether a redirect had reached this very URL before its own turn came.
+    /// Whether a redirect had reached this very URL before it came up in the queue.
     fn was_overtaken(&self) -> bool {
         self.visit.status.is_none() && matches!(self.visit.result, Err(Miss::Known))
     }
 }
 
-pub(super) async fn settle(run: &Run, batch: &[Done]) -> Result<(), StoreError> {
-    let mut order: Vec<&Done> = batch.iter().collect();
+pub(super) async fn write(run: &Run, batch: &[Finished]) -> Result<(), StoreError> {
     let mut links = Links::default();
-    for Done { job, visit, .. } in &order {
+    for Finished { job, visit, .. } in batch {
         match &visit.result {
-            Ok(page) => links.add_page(run, page, job.depth),
-            // Starting over would spend each of a slow host's turns on the same redirect.
+            Ok(fetched) => links.add_page(run, &fetched.page, job.depth),
+            // Starting over would spend each of the few requests that a slow host allows on the same redirect.
             Err(Miss::Deferred(_)) => links.add(run, &visit.landed, job.depth),
             Err(_) => {}
         }
     }
     let new = links.admitted(run).await?;
-    // Every crawl locks documents in this order, and a page is stored before redirects to it are.
-    order.sort_by_key(|done| (&done.visit.landed, done.visit.result.is_err()));
-    let recorded = ask!(run.session, |conn| {
-        conn.transaction(async |conn| write(run, conn, &order, &new, &links.twins).await).await
+    let recorded = query!(run.session.db, |conn| {
+        conn.transaction(async |conn| write_tables(run, conn, batch, &new, &links.alternates).await).await
     })?;
     for link in &new {
         run.host_of(&stored_url(&link.url)?).inspect(|host| host.is_dry.store(false, Relaxed));
     }
-    order.iter().zip(&recorded).for_each(|(done, recorded)| count(run, done, recorded));
+    batch.iter().zip(&recorded).for_each(|(done, recorded)| count(run, done, recorded));
     Ok(())
 }
 
-async fn write(
+async fn write_tables(
     run: &Run,
     conn: &mut Conn,
-    batch: &[&Done],
+    batch: &[Finished],
     new: &[Found],
-    twins: &[Found],
+    alternates: &[Found],
 ) -> Result<Vec<Recorded>, StoreError> {
-    let (mut all, mut log, mut released) = (Vec::new(), Vec::new(), Vec::new());
-    let mut visited = BTreeMap::new();
-    for done @ Done { job, visit, .. } in batch {
-        let recorded = match done.links_only(run) {
-            Some(reason) => {
-                Recorded { document_id: None, outcome: Err(Miss::Unwanted(reason)), withdrawn: 0 }
-            }
-            None => record::apply(conn, visit).await?,
-        };
-        log.extend(record::log_entry(visit, &recorded));
-        if !done.will_retry {
+    let visits: Vec<_> = batch.iter().map(|done| &done.visit).collect();
+    let all = record::apply(conn, &visits, Requester::Operator).await?;
+    let (mut visited, mut overtaken, mut released) = (BTreeMap::new(), Vec::new(), Vec::new());
+    for (done @ Finished { job, visit, will_retry }, recorded) in batch.iter().zip(&all) {
+        if !will_retry {
             released.push(job.url.as_str());
         }
-        if !done.stays_queued() && !done.was_overtaken() {
-            let (next, document_id) = (next_visit(&recorded), recorded.document_id);
+        if done.was_overtaken() {
+            overtaken.push(job.url.as_str());
+        } else if !done.stays_queued() {
+            let (next, document_id) = (next_visit(recorded), recorded.document_id);
             let downloaded = visit.result.is_ok().then_some(&visit.landed);
             for url in downloaded.into_iter().chain([&job.url]) {
                 visited.entry(url).or_insert_with(|| Visited {
@@ -107,39 +103,32 @@ async fn write(
                 });
             }
         }
-        all.push(recorded);
     }
     let documents: Vec<i64> = all.iter().filter_map(|recorded| recorded.document_id).collect();
     indexes::join(conn, run.index_number, &documents).await?;
-    fetch_log::append(conn, &log).await?;
     frontier::add(conn, new).await?;
-    if !twins.is_empty() {
-        frontier::mark_twins(conn, twins).await?;
+    if !alternates.is_empty() {
+        frontier::mark_alternates(conn, alternates).await?;
     }
-    frontier::settle(conn, &visited.into_values().collect::<Vec<_>>(), Utc::now()).await?;
-    let overtaken: Vec<&str> =
-        batch.iter().filter(|done| done.was_overtaken()).map(|done| done.job.url.as_str()).collect();
+    frontier::mark_visited(conn, &visited.into_values().collect::<Vec<_>>(), Utc::now()).await?;
     if !overtaken.is_empty() {
         frontier::dequeue(conn, &overtaken).await?;
     }
     url_leases::release(conn, run.session.holder, &released).await?;
-    if all.iter().any(Recorded::makes_work) {
-        work::announce(conn).await?;
-    }
     Ok(all)
 }
 
 fn next_visit(recorded: &Recorded) -> Next {
     match &recorded.outcome {
         Ok(_) | Err(Miss::Known | Miss::NotAPage(_)) => Next::WhenStale,
-        // Whether these still hold is up to the next run's robots.txt, patterns and twins.
+        // Whether these still hold is up to the next run's robots.txt, patterns and alternates.
         Err(Miss::Forbidden | Miss::Unwanted(_)) => Next::NextRun,
-        Err(miss) if miss.is_passing() => Next::NextRun,
+        Err(miss) if miss.is_transient() => Next::NextRun,
         Err(_) => Next::ForAWhile,
     }
 }
 
-fn count(run: &Run, done: &Done, recorded: &Recorded) {
+fn count(run: &Run, done: &Finished, recorded: &Recorded) {
     if done.stays_queued() {
         return;
     }
@@ -152,7 +141,7 @@ fn count(run: &Run, done: &Done, recorded: &Recorded) {
         Err(miss) => {
             report.dead_links += u64::from(miss.is_gone() && !done.job.is_seed);
             // A stub that sends browsers to another host is a redirect, to whoever reads the report.
-            let stub = done.visit.result.as_ref().ok().and_then(|page| page.refresh.as_ref());
+            let stub = done.visit.result.as_ref().ok().and_then(|fetched| fetched.page.refresh.as_ref());
             let away = stub.filter(|to| run.host_of(to).is_none()).map(|to| Miss::OutOfScope(to.to_string()));
             report.count_miss(&done.job.url, away.as_ref().unwrap_or(miss));
         }

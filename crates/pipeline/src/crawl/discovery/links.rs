@@ -1,40 +1,43 @@
 //! Which of the URLs that pages and sitemaps name enter the frontier.
 
-use std::{collections::HashMap, sync::atomic::Ordering::Relaxed};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::atomic::Ordering::Relaxed,
+};
 
 use url::{Position, Url};
-use wuzzy_crawl::{Page, SitemapEntry, Trap, is_markdown_url, twin_stem};
+use wuzzy_crawl::{Page, SitemapEntry, Trap, is_markdown_url, page_stem};
 use wuzzy_store::{
     StoreError,
     frontier::{self, Found},
 };
 
-use super::{ReasonKind, discover::Run, session::ask};
+use super::run::{LEFT_OUT, Run};
+use crate::crawl::{database::query, report::ReasonKind};
 
-pub(super) const LEFT_OUT: &str = "left out by --include or --exclude";
 /// Sitemap entries in one statement.
 const ENTRIES_AT_ONCE: usize = 2000;
 
 /// A URL as the frontier keeps it.
 pub(super) fn found(url: &Url, depth: i32) -> Found {
-    Found { url: url.to_string(), depth, is_markdown: is_markdown_url(url), twin_stem: twin_stem(url) }
+    Found { url: url.to_string(), depth, is_markdown: is_markdown_url(url), page_stem: page_stem(url) }
 }
 
 /// The links of some pages that are new to this run and in its scope.
 #[derive(Default)]
 pub(super) struct Links<'a> {
     candidates: Vec<(&'a Url, i32)>,
-    /// Markdown twins whose URLs do not show which page they belong to.
-    pub twins: Vec<Found>,
+    /// Markdown alternates whose URLs do not show which page they belong to.
+    pub alternates: Vec<Found>,
 }
 
 impl<'a> Links<'a> {
     pub fn add_page(&mut self, run: &Run, page: &'a Page, depth: i32) {
-        page.links.iter().chain(&page.markdown_twins).for_each(|link| self.add(run, link, depth + 1));
-        for twin in page.markdown_twins.iter().filter(|twin| **twin != page.url) {
-            let (twin, twin_stem) = (found(twin, depth + 1), twin_stem(&page.url));
-            if !twin.is_markdown || twin.twin_stem != twin_stem {
-                self.twins.push(Found { twin_stem, ..twin });
+        page.links.iter().chain(&page.markdown_alternates).for_each(|link| self.add(run, link, depth + 1));
+        for alternate in page.markdown_alternates.iter().filter(|alternate| **alternate != page.url) {
+            let (alternate, page_stem) = (found(alternate, depth + 1), page_stem(&page.url));
+            if !alternate.is_markdown || alternate.page_stem != page_stem {
+                self.alternates.push(Found { page_stem, ..alternate });
             }
         }
         if page.overlong_links > 0 {
@@ -45,7 +48,7 @@ impl<'a> Links<'a> {
 
     /// A link that this run's patterns leave out is kept too: its page will not be read again for a run that wants it.
     pub fn add(&mut self, run: &Run, link: &'a Url, depth: i32) {
-        if !run.is_news(link) {
+        if !run.is_new_link(link) {
             return;
         }
         if let Some(trap) = run.session.config.limits.trap(link, depth.cast_unsigned()) {
@@ -65,7 +68,7 @@ impl<'a> Links<'a> {
                 let path = &link[..Position::AfterPath];
                 let count = match variants.get(path) {
                     Some(count) => *count,
-                    None => ask!(run.session, |conn| frontier::query_variants(conn, path, limit).await)?,
+                    None => query!(run.session.db, |conn| frontier::query_variants(conn, path, limit).await)?,
                 };
                 variants.insert(path, count + 1);
                 if count >= limit {
@@ -104,9 +107,9 @@ pub(super) async fn add_sitemap(run: &Run, file: &Url, entries: &[SitemapEntry])
         }
         let new = unknown(run, &candidates).await?;
         let new: Vec<Found> = new.into_iter().filter_map(|(url, depth)| admit(run, url, depth)).collect();
-        queued += ask!(run.session, |conn| frontier::add(conn, &new).await)? as u64;
-        let changed =
-            ask!(run.session, |conn| frontier::note_lastmod(conn, &dates, run.began).await)?.cast_unsigned();
+        queued += query!(run.session.db, |conn| frontier::add(conn, &new).await)? as u64;
+        let changed = query!(run.session.db, |conn| frontier::note_lastmod(conn, &dates, run.began).await)?
+            .cast_unsigned();
         run.queued.fetch_add(changed, Relaxed);
         queued += changed;
     }
@@ -118,8 +121,9 @@ async fn unknown<'a>(run: &Run, candidates: &[(&'a Url, i32)]) -> Result<Vec<(&'
         return Ok(Vec::new());
     }
     let urls: Vec<&str> = candidates.iter().map(|(url, _)| url.as_str()).collect();
-    let known = ask!(run.session, |conn| frontier::knows(conn, &urls).await)?;
-    Ok(candidates.iter().zip(known).filter(|(_, known)| !known).map(|(candidate, _)| *candidate).collect())
+    let known = query!(run.session.db, |conn| frontier::known_among(conn, &urls).await)?;
+    let known: HashSet<String> = known.into_iter().collect();
+    Ok(candidates.iter().filter(|(url, _)| !known.contains(url.as_str())).copied().collect())
 }
 
 fn admit(run: &Run, url: &Url, depth: i32) -> Option<Found> {

@@ -1,8 +1,9 @@
-//! One run's way through one host's queue.
+//! One run's place in one host's queue.
 
 use std::{
     collections::{HashSet, VecDeque},
-    sync::atomic::Ordering::Relaxed,
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
 };
 
 use url::Url;
@@ -10,24 +11,26 @@ use wuzzy_crawl::{Host, Validators};
 use wuzzy_store::{StoreError, frontier};
 
 use super::{
-    discover::Run,
     job::Job,
-    links::LEFT_OUT,
-    session::{ask, stored_url},
+    run::{LEFT_OUT, Run},
 };
+use crate::crawl::database::{query, stored_url};
+
+/// How often to look again at URLs that another process holds.
+const LEASE_LOOK: Duration = Duration::from_millis(250);
 
 /// Reads ahead in the queue and leases the URLs that this run wants. The others stay queued for a run that does.
-pub(super) struct Queue {
+pub(super) struct Cursor {
     host: Host,
     seeds: HashSet<Url>,
     in_markdown: bool,
     read_to: i64,
     upcoming: VecDeque<String>,
     /// Since the last rewind, a wanted URL was found leased to another process.
-    pub met_lease: bool,
+    met_lease: bool,
 }
 
-impl Queue {
+impl Cursor {
     pub fn new(host: Host, seeds: &[Url]) -> Self {
         let seeds = seeds.iter().cloned().collect();
         Self {
@@ -40,17 +43,28 @@ impl Queue {
         }
     }
 
-    /// Goes back to the start of the pages, or of the markdown.
-    pub fn rewind(&mut self, markdown: bool) {
-        (self.in_markdown, self.read_to, self.met_lease) = (markdown, i64::MIN, false);
+    /// Goes back to the first wanted page that is still queued, or else to the first markdown file. Returns
+    /// whether there is one.
+    pub async fn rewind(&mut self, run: &Run) -> Result<bool, StoreError> {
+        if std::mem::take(&mut self.met_lease) && !run.session.sleep(LEASE_LOOK).await {
+            return Ok(false);
+        }
         self.upcoming.clear();
+        for markdown in [false, true] {
+            (self.in_markdown, self.read_to) = (markdown, i64::MIN);
+            if self.read_ahead(run).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Leases up to `count` URLs, or none if the queue has no more.
-    pub async fn take(&mut self, run: &Run, count: usize) -> Result<Vec<Job>, StoreError> {
+    pub async fn take(&mut self, run: &Arc<Run>, count: usize) -> Result<Vec<Job>, StoreError> {
         while count > 0 && (!self.upcoming.is_empty() || self.read_ahead(run).await?) {
             let urls: Vec<String> = self.upcoming.drain(..count.min(self.upcoming.len())).collect();
-            let claims = ask!(run.session, |conn| frontier::claim(conn, run.session.holder, &urls).await)?;
+            let claims =
+                query!(run.session.db, |conn| frontier::claim(conn, run.session.holder, &urls).await)?;
             self.met_lease |= claims.len() < urls.len();
             if !claims.is_empty() {
                 return claims.into_iter().map(|claim| self.job(run, claim)).collect();
@@ -63,7 +77,8 @@ impl Queue {
     async fn read_ahead(&mut self, run: &Run) -> Result<bool, StoreError> {
         while self.upcoming.is_empty() {
             let (host, markdown, after) = (self.host.as_str(), self.in_markdown, self.read_to);
-            let queued = ask!(run.session, |conn| frontier::queued_after(conn, host, markdown, after).await)?;
+            let queued =
+                query!(run.session.db, |conn| frontier::queued_after(conn, host, markdown, after).await)?;
             let Some((last, _)) = queued.last() else { return Ok(false) };
             self.read_to = *last;
             for (_, text) in queued {
@@ -79,17 +94,19 @@ impl Queue {
         Ok(true)
     }
 
-    fn job(&self, run: &Run, claim: frontier::Claim) -> Result<Job, StoreError> {
+    fn job(&self, run: &Arc<Run>, claim: frontier::Claim) -> Result<Job, StoreError> {
         let url = stored_url(&claim.url)?;
         let is_seed = self.seeds.contains(&url);
         let validators = Validators { etag: claim.etag, last_modified: claim.last_modified };
         Ok(Job {
+            run: Arc::clone(run),
             url,
             depth: claim.depth,
             is_seed,
             is_stored: claim.is_stored,
-            is_twin: claim.has_twin && !is_seed,
+            has_stored_alternate: claim.has_stored_alternate && !is_seed,
             is_markdown: self.in_markdown,
+            was_given_up: claim.misses >= frontier::MISSES_BEFORE_GIVING_UP,
             validators: if run.plan.all { Validators::default() } else { validators },
             failures: 0,
         })

@@ -1,4 +1,4 @@
-//! Shares a worker's lanes between buyers.
+//! Shares a worker's lanes between buyers. A lane is the right to have one request under way.
 //!
 //! A request cannot be taken back, and one to a silent host holds its lane until it times out. So a buyer
 //! gets another lane only while it holds fewer than are free: one buyer takes at most half, and whoever
@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::session::MAX_REQUESTS;
+use crate::crawl::session::MAX_REQUESTS;
 
 /// The lanes that are taken, by host and by buyer.
 #[derive(Default)]

@@ -7,9 +7,9 @@ pub fn is_markdown_url(url: &Url) -> bool {
     url.path().ends_with(".md") || url.path().ends_with(".markdown")
 }
 
-/// What a page and its markdown twin have in common: `/x`, `/x/`, `/x.html`, `/x/index.html`, `/x.md` and
+/// What a page and its markdown alternate have in common: `/x`, `/x/`, `/x.html`, `/x/index.html`, `/x.md` and
 /// `/x.html.md` all give the same text.
-pub fn twin_stem(url: &Url) -> String {
+pub fn page_stem(url: &Url) -> String {
     let path = [".md", ".markdown", ".html", ".htm", "/index", "/"]
         .iter()
         .fold(url.path(), |path, suffix| path.strip_suffix(suffix).unwrap_or(path));
@@ -25,10 +25,10 @@ mod tests {
     }
 
     #[test]
-    fn twins_share_a_stem() {
+    fn the_forms_of_a_page_share_a_stem() {
         for path in ["/x/", "/x.html", "/x/index.html", "/x.md", "/x.html.md", "/x/index.md"] {
-            assert_eq!(twin_stem(&url(path)), twin_stem(&url("/x")), "{path}");
+            assert_eq!(page_stem(&url(path)), page_stem(&url("/x")), "{path}");
         }
-        assert_ne!(twin_stem(&url("/x.md?v=2")), twin_stem(&url("/x")));
+        assert_ne!(page_stem(&url("/x.md?v=2")), page_stem(&url("/x")));
     }
 }

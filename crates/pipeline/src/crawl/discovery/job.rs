@@ -1,0 +1,66 @@
+//! One URL of a discovery run, and the request that it needs.
+
+use std::sync::Arc;
+
+use url::Url;
+use wuzzy_crawl::{Fetcher, Hop, Miss, Validators, Visit};
+
+use super::run::Run;
+use crate::crawl::scheduler;
+
+/// Why a page is not stored.
+pub(super) const ALTERNATE_STORED: &str = "the same page is stored in its other form, HTML or markdown";
+
+/// A leased URL.
+#[derive(Clone)]
+pub(super) struct Job {
+    pub run: Arc<Run>,
+    pub url: Url,
+    pub depth: i32,
+    pub is_seed: bool,
+    pub is_stored: bool,
+    /// The page's other form, HTML or markdown, is stored. Discovery keeps one of a pair.
+    pub has_stored_alternate: bool,
+    pub is_markdown: bool,
+    /// It gave no page in several runs in a row.
+    pub was_given_up: bool,
+    pub validators: Validators,
+    pub failures: u32,
+}
+
+impl scheduler::Job for Job {
+    fn url(&self) -> &Url {
+        &self.url
+    }
+
+    fn visit(&self, fetcher: &Fetcher) -> Visit {
+        let run = &self.run;
+        if self.has_stored_alternate && self.is_markdown {
+            return Visit::unasked(self.url.clone(), Miss::Unwanted(ALTERNATE_STORED));
+        } else if run.downloaded.contains(self.url.as_str()) {
+            return Visit::unasked(self.url.clone(), Miss::Known);
+        }
+        let check = |target: &Url| {
+            if run.host_of(target).is_none() || !(self.is_seed || run.plan.paths.wants(target)) {
+                Hop::OutOfScope
+            } else if !self.is_stored && run.downloaded.contains(target.as_str()) {
+                Hop::Known
+            } else {
+                Hop::Follow
+            }
+        };
+        // A page that is in the index was wanted once, perhaps as the seed of another run.
+        let visit = match self.is_seed || self.is_stored {
+            true => fetcher.visit(&self.url, &self.validators, &check),
+            false => fetcher.visit_link(&self.url, &self.validators, &check),
+        };
+        if matches!(visit.result, Ok(_) | Err(Miss::NotModified)) {
+            run.downloaded.insert(visit.landed.as_str());
+        }
+        visit
+    }
+
+    fn wants_link(&self, link: &Url) -> bool {
+        self.run.is_new_link(link)
+    }
+}

@@ -1,0 +1,266 @@
+//! Holds back changes that look like a placeholder: one maintenance, login or error page that a site sends, with
+//! status 200, for pages that used to differ.
+//!
+//! A stored page that comes back with another title, or without most of its words, is a suspect. It waits while
+//! the host's next URLs are fetched, and is held back if a different page turns out to have the same new text.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
+
+use chrono::Utc;
+use url::Url;
+use wuzzy_crawl::{Fetcher, Hop, Host, Miss, Validators, Visit};
+use wuzzy_store::{
+    StoreError,
+    blocking::blocking,
+    documents::holds::{self, Stored},
+    fetch_log::{self, Fetch},
+};
+
+use super::{
+    database::{query, stored_url},
+    fingerprint::Text,
+    parsers::Fetched,
+    record::log_entry,
+    session::Session,
+};
+
+/// Suspects are judged once this many more visits have ended, which bounds their memory and their delay.
+const PATIENCE: usize = 32;
+
+/// A finished visit, with whatever its caller keeps beside it.
+pub(super) type Visited<J> = (J, Visit<Fetched>);
+
+/// How a visit would replace a stored page.
+#[derive(Clone, Copy)]
+struct Replacement {
+    document_id: i64,
+    old_fingerprint: i64,
+    loses_most_words: bool,
+}
+
+enum Verdict {
+    /// A stored page has answered with its own text, so the host is not sending one text for every URL.
+    Intact,
+    /// No stored text is at stake, and the page is unlike any suspect.
+    Harmless,
+    /// With the fingerprint of its text. A new URL has no replacement, and shares the fate of the pages like it.
+    Suspect(i64, Option<Replacement>),
+}
+
+struct Suspect<J> {
+    visited: Visited<J>,
+    fingerprint: i64,
+    replaces: Option<Replacement>,
+}
+
+/// Screens one host's visits before they are written.
+pub(super) struct Screen<'a, J> {
+    session: &'a Session,
+    fetcher: &'a Arc<Fetcher>,
+    /// The fingerprints of the host's known placeholders.
+    placeholders: HashSet<i64>,
+    suspects: Vec<Suspect<J>>,
+    visits_while_waiting: usize,
+    has_intact_page: bool,
+}
+
+impl<'a, J: Send + 'static> Screen<'a, J> {
+    pub async fn new(
+        session: &'a Session,
+        fetcher: &'a Arc<Fetcher>,
+        host: &Host,
+    ) -> Result<Self, StoreError> {
+        let since = Utc::now() - session.config.hold;
+        let placeholders = query!(session.db, |conn| holds::fingerprints(conn, host.as_str(), since).await)?;
+        Ok(Self {
+            session,
+            fetcher,
+            placeholders: placeholders.into_iter().collect(),
+            suspects: Vec::new(),
+            visits_while_waiting: 0,
+            has_intact_page: false,
+        })
+    }
+
+    pub fn has_suspects(&self) -> bool {
+        !self.suspects.is_empty()
+    }
+
+    /// Whether there are suspects that have nothing more to wait for, or have waited long enough.
+    pub fn is_ready_to_judge(&self) -> bool {
+        let all_known = self.suspects.iter().all(|suspect| self.placeholders.contains(&suspect.fingerprint));
+        self.has_suspects() && (all_known || self.visits_while_waiting >= PATIENCE)
+    }
+
+    /// Takes finished visits, and returns those that are ready to be written.
+    pub async fn sift(&mut self, visits: Vec<Visited<J>>) -> Result<Vec<Visited<J>>, StoreError> {
+        if self.session.config.hold.is_zero() {
+            return Ok(visits);
+        }
+        self.visits_while_waiting += if self.has_suspects() { visits.len() } else { 0 };
+        let mut ready = Vec::new();
+        for (visited, verdict) in self.examine(visits).await? {
+            self.has_intact_page |= matches!(verdict, Verdict::Intact);
+            match verdict {
+                Verdict::Suspect(fingerprint, replaces) => {
+                    self.suspects.push(Suspect { visited, fingerprint, replaces })
+                }
+                Verdict::Intact | Verdict::Harmless => ready.push(visited),
+            }
+        }
+        Ok(ready)
+    }
+
+    /// Gives up every suspect: as it came, or as [`Miss::HeldBack`]. `may_ask` allows one more request.
+    pub async fn judge(&mut self, may_ask: impl FnOnce() -> bool) -> Result<Vec<Visited<J>>, StoreError> {
+        // For each new text, the old texts that it would replace.
+        let mut replaced: HashMap<i64, HashSet<i64>> = HashMap::new();
+        for Suspect { fingerprint, replaces, .. } in &self.suspects {
+            if let Some(replaces) = replaces {
+                replaced.entry(*fingerprint).or_default().insert(replaces.old_fingerprint);
+            }
+        }
+        self.placeholders.extend(replaced.iter().filter(|(_, old)| old.len() > 1).map(|(new, _)| *new));
+
+        // With nothing else from the host to go by, as when a buyer refreshes one URL, another page is asked for.
+        let lost = self.suspects.iter().find_map(|suspect| {
+            let replaces = suspect.replaces.filter(|replaces| replaces.loses_most_words)?;
+            Some((suspect.visited.1.asked.clone(), suspect.fingerprint, replaces))
+        });
+        if let Some((url, fingerprint, replaces)) = lost
+            && replaced.len() == 1
+            && !self.has_intact_page
+            && !self.placeholders.contains(&fingerprint)
+            && may_ask()
+            && neighbour_confirms(self.session, self.fetcher, &url, fingerprint, replaces).await?
+        {
+            self.placeholders.insert(fingerprint);
+        }
+
+        self.visits_while_waiting = 0;
+        let (mut judged, mut held) = (Vec::new(), Vec::new());
+        for Suspect { visited: (job, mut visit), fingerprint, replaces } in std::mem::take(&mut self.suspects)
+        {
+            if self.placeholders.contains(&fingerprint) {
+                visit.result = Err(Miss::HeldBack);
+                held.extend(replaces.map(|replaces| (replaces.document_id, fingerprint)));
+            }
+            judged.push((job, visit));
+        }
+        if !held.is_empty() {
+            query!(self.session.db, |conn| holds::hold(conn, &held).await)?;
+        }
+        Ok(judged)
+    }
+
+    async fn examine(&mut self, visits: Vec<Visited<J>>) -> Result<Vec<(Visited<J>, Verdict)>, StoreError> {
+        let mut answers = Vec::new();
+        for (_, visit) in &visits {
+            if let Ok(fetched) = &visit.result {
+                let content = fetched.page.outcome.content.as_ref();
+                let hash = content.map_or(&[][..], |content| &content.hash.0[..]);
+                answers.push((visit.asked.as_str(), hash));
+                answers.extend((visit.landed != visit.asked).then_some((visit.landed.as_str(), hash)));
+            }
+        }
+        let stored = query!(self.session.db, |conn| holds::compare(conn, &answers).await)?;
+        let waiting = self.suspects.iter().map(|suspect| suspect.fingerprint);
+        let mut doubtful: HashSet<i64> = waiting.chain(self.placeholders.iter().copied()).collect();
+        let believed_before = Utc::now() - self.session.config.hold;
+        let examine_all = move || {
+            let by_url: HashMap<&str, &Stored> =
+                stored.iter().map(|page| (page.url.as_str(), page)).collect();
+            let stored_for = |visit: &Visit<Fetched>| {
+                by_url.get(visit.asked.as_str()).or_else(|| by_url.get(visit.landed.as_str())).copied()
+            };
+            let mut visits = visits;
+            // New URLs come last, so that they are compared with this batch's suspects too.
+            visits.sort_by_key(|(_, visit)| stored_for(visit).is_none());
+            let examine = |visited: Visited<J>| {
+                let verdict = match (&visited.1.result, stored_for(&visited.1)) {
+                    (Err(Miss::NotModified), _) => Verdict::Intact,
+                    (Err(_), _) => Verdict::Harmless,
+                    (Ok(_), Some(stored)) if stored.held_since.is_some_and(|at| at < believed_before) => {
+                        Verdict::Harmless
+                    }
+                    (Ok(fetched), Some(stored)) => compare(stored, text_of(fetched)),
+                    (Ok(fetched), None) => compare_new(text_of(fetched), &doubtful),
+                };
+                if let Verdict::Suspect(fingerprint, _) = verdict {
+                    doubtful.insert(fingerprint);
+                }
+                (visited, verdict)
+            };
+            visits.into_iter().map(examine).collect()
+        };
+        Ok(blocking(examine_all).await)
+    }
+}
+
+fn compare(stored: &Stored, new: Text) -> Verdict {
+    let Some(markdown) = &stored.other_markdown else { return Verdict::Intact };
+    if stored.is_withdrawn && new.markdown.is_empty() {
+        return Verdict::Harmless;
+    }
+    let markdown = String::from_utf8_lossy(markdown);
+    let old = Text { title: stored.title.as_deref().unwrap_or_default(), markdown: &markdown };
+    let loses_most_words = old.is_mostly_lost_in(new);
+    if !loses_most_words && !old.is_titled_unlike(new) {
+        return Verdict::Intact;
+    }
+    let replaces =
+        Replacement { document_id: stored.id, old_fingerprint: old.fingerprint(), loses_most_words };
+    Verdict::Suspect(new.fingerprint(), Some(replaces))
+}
+
+fn compare_new(new: Text, doubtful: &HashSet<i64>) -> Verdict {
+    if doubtful.is_empty() || new.markdown.is_empty() {
+        return Verdict::Harmless;
+    }
+    match new.fingerprint() {
+        fingerprint if doubtful.contains(&fingerprint) => Verdict::Suspect(fingerprint, None),
+        _ => Verdict::Harmless,
+    }
+}
+
+/// Whatever its robots directives say, since a placeholder often says `noindex`.
+fn text_of(fetched: &Fetched) -> Text<'_> {
+    fetched.page.outcome.content.as_ref().map_or_else(Text::default, |content| Text {
+        title: content.title.as_deref().unwrap_or_default(),
+        markdown: &content.markdown,
+    })
+}
+
+/// Fetches the stored page nearest to `url`, and returns whether the same text has replaced that one too.
+async fn neighbour_confirms(
+    session: &Session,
+    fetcher: &Arc<Fetcher>,
+    url: &Url,
+    fingerprint: i64,
+    replaces: Replacement,
+) -> Result<bool, StoreError> {
+    let neighbour = query!(session.db, |conn| holds::neighbour(conn, url, replaces.document_id).await)?;
+    let Some(neighbour) = neighbour else { return Ok(false) };
+    let (fetcher, asked) = (Arc::clone(fetcher), stored_url(&neighbour.url)?);
+    let request = move || {
+        let check = |target: &Url| match target.authority() == asked.authority() {
+            true => Hop::Follow,
+            false => Hop::OutOfScope,
+        };
+        fetcher.visit(&asked, &Validators::default(), &check)
+    };
+    let visit = session.parsers.parse(session.request(request).await, (), |_| false).await;
+    let unwanted = Miss::Unwanted("fetched only to compare with a page that had changed");
+    let entry: Option<Fetch> = log_entry(&visit, Err(visit.result.as_ref().err().unwrap_or(&unwanted)));
+    query!(session.db, |conn| fetch_log::append(conn, entry.as_slice()).await)?;
+    Ok(match &visit.result {
+        Ok(fetched) => matches!(
+            compare(&neighbour, text_of(fetched)),
+            Verdict::Suspect(new, Some(other)) if new == fingerprint && other.old_fingerprint != replaces.old_fingerprint
+        ),
+        Err(miss) => matches!(miss, Miss::Challenge | Miss::Interrupted(_)),
+    })
+}

@@ -1,0 +1,54 @@
+//! What a worker does for stored pages without fetching them.
+
+use std::sync::Arc;
+
+use chrono::Utc;
+use futures_util::future::try_join_all;
+use tokio_util::sync::CancellationToken;
+use wuzzy_crawl::{CrawlConfig, Host};
+use wuzzy_store::{Db, StoreError, captures, robots_checks};
+
+use super::{database::query, derive::derive, robots, session::Session};
+
+const HOSTS_AT_ONCE: i64 = 64;
+
+pub(crate) struct Upkeep(Arc<Session>);
+
+impl Upkeep {
+    pub fn new(db: &Db, config: &CrawlConfig, stop: &CancellationToken) -> Self {
+        Self(Session::new(db, config, stop))
+    }
+
+    /// Derives what the configured procedure has not read, and deletes expired captures. Returns how many pages
+    /// got another snapshot.
+    pub async fn tend_captures(&self) -> Result<u64, StoreError> {
+        let derived = derive(&self.0, None).await?;
+        delete_expired_captures(&self.0).await?;
+        Ok(derived)
+    }
+
+    /// Reads the robots.txt of each stored host that is due, and returns how many pages left search.
+    pub async fn recheck_robots(&self) -> Result<u64, StoreError> {
+        let (session, mut withdrawn) = (&*self.0, 0);
+        while !session.stop.is_cancelled() {
+            let due = query!(session.db, |conn| robots_checks::claim_due(conn, HOSTS_AT_ONCE).await)?;
+            if due.is_empty() {
+                break;
+            }
+            let hosts: Vec<Host> = due.into_iter().map(Host::stored).collect();
+            // A new fetcher, since an old one would remember the files.
+            let fetcher = session.fetcher(&[]);
+            let checks = hosts.iter().map(|host| robots::enforce(session, &fetcher, host));
+            for url in try_join_all(checks).await?.into_iter().flatten() {
+                tracing::info!(%url, "robots.txt now forbids {url}, so it has left search");
+                withdrawn += 1;
+            }
+        }
+        Ok(withdrawn)
+    }
+}
+
+pub(super) async fn delete_expired_captures(session: &Session) -> Result<(), StoreError> {
+    let Some(keep) = session.config.keep_captures else { return Ok(()) };
+    query!(session.db, |conn| captures::delete_superseded(conn, Utc::now() - keep).await)
+}
