@@ -12,11 +12,13 @@ use crate::{Conn, StoreError, prelude::*, schema::url_leases};
 pub const RENEW_EVERY: Duration = Duration::from_secs(2);
 
 /// The part of a statement that leases to `$holder` the free URLs of `wanted`, and returns them.
+///
+/// Leases do not survive a crash, so the statement does not wait for the disk. Run it outside any transaction.
 pub(crate) const LEASE_WANTED: &str = "
     INSERT INTO url_leases SELECT url, $holder, now() + interval '10 s' FROM wanted ORDER BY url
     ON CONFLICT (url) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at
     WHERE url_leases.expires_at < now()
-    RETURNING url";
+    RETURNING url, set_config('synchronous_commit', 'off', true)";
 
 /// Extends all of a holder's leases.
 pub async fn renew(conn: &mut Conn, holder: Uuid) -> Result<(), StoreError> {
