@@ -25,45 +25,45 @@ Feature: The crawl that a commission buys
       | /gone   | failed     | 404        |
       | /thin   | failed     | thin       |
       | /file   | failed     | pdf        |
-    And the response has pages `3`
-    And the response has pending `0`
-    And the response has failed `4`
+    And it reports 3 pages
+    And it reports 0 pending URLs
+    And it reports 4 failed URLs
     And the buyer's site was asked for exactly /egret, /file, /flaky, /flaky, /gone, /heron, /old, /thin
     And the payee has $0.14, on the chain and in the ledger
     When bob pays for POST /search with `{"query": "crane", "index": "{slug}"}`
-    Then the answer's results.0.url is `"{site}/flaky"`
+    Then it reports the first result "{site}/flaky"
 
   Scenario: Crawled by hand, an index is ready only once it is searchable
     Given alice has paid for POST /indexes with `{"name": "Birds", "urls": ["{site}/heron"]}`
     When I run `wuzzy-cli crawl --index birds`
     Then it exits 0
     When I send GET /indexes/birds
-    Then the response has status `"crawling"`
-    And the response has pending `0`
-    And the response has indexing `1`
+    Then it reports the status "crawling"
+    And it reports 0 pending URLs
+    And it reports 1 page being indexed
     When I run `wuzzy-cli embed`
     And I send GET /indexes/birds
-    Then the response has status `"ready"`
+    Then it reports the status "ready"
     Given the setting SEARCH_MODE is "hybrid"
     When I send GET /indexes/birds
-    Then the response has status `"crawling"`
+    Then it reports the status "crawling"
 
   Scenario: A URL that two indexes want is fetched and attested once, and outlives either
     Given alice has paid for POST /indexes with `{"name": "One", "urls": ["{site}/heron"]}`
     And bob has paid for POST /indexes with `{"name": "Two", "urls": ["{site}/heron", "{site}/egret"]}`
     And the paid work has been done
     When alice pays for POST /indexes/one/urls with `{"urls": ["{site}/egret"]}`
-    Then the response has joined `1`
-    And the response has enqueued `0`
-    And the response has pages `2`
-    And the response has attestationsOwed `2`
+    Then it reports 1 URL joined without a fetch
+    And it reports 0 URLs queued for a fetch
+    And it reports 2 pages
+    And it reports 2 pages still to attest
     When the operator attests on the local chain
     And bob signs in for DELETE /indexes/two
     And the paid work is done
     And I send GET /indexes/one
-    Then the response has attestations `2`
-    And the response has attestationsOwed `0`
-    And the response has status `"ready"`
+    Then it reports 2 attested pages
+    And it reports 0 pages still to attest
+    And it reports the status "ready"
     And the buyer's site was asked for exactly /egret, /heron
     And the shared store has 2 documents, 2 snapshots and 2 paid URLs
 
@@ -73,12 +73,12 @@ Feature: The crawl that a commission buys
     When the buyer's site changes to serve:
       | /heron | page: bittern |
     And alice pays for POST /indexes/birds/urls with `{"urls": ["{site}/heron"], "refresh": true}`
-    Then the response has enqueued `1`
-    And the response has status `"crawling"`
+    Then it reports 1 URL queued for a fetch
+    And it reports the status "crawling"
     And the payee has $0.06, on the chain and in the ledger
     When the paid work is done
     And bob pays for POST /search with `{"query": "bittern", "index": "birds"}`
-    Then the answer's results.0.url is `"{site}/heron"`
+    Then it reports the first result "{site}/heron"
     And the buyer's site was asked for exactly /egret, /heron, /heron
 
   Scenario: A page that has gone is reported, and can be bought again when it is back
@@ -90,7 +90,7 @@ Feature: The crawl that a commission buys
     And bob pays for POST /indexes/two/urls with `{"urls": ["{site}/heron"], "refresh": true}`
     And the paid work is done
     And I send GET /indexes/one
-    Then the response has pages `0`
+    Then it reports 0 pages
     And the status accounts for these URLs:
       | /heron | failed | withdrawn |
     When the buyer's site changes to serve:
@@ -109,7 +109,7 @@ Feature: The crawl that a commission buys
     And alice pays for POST /indexes/birds/urls with `{"urls": ["{site}/heron"], "refresh": true}`
     And the paid work is done
     And alice pays for POST /indexes/birds/urls with `{"urls": ["{site}/heron"]}`
-    Then the response has enqueued `1`
+    Then it reports 1 URL queued for a fetch
     When the paid work is done
     Then the buyer's site was asked for exactly /heron, /heron, /heron
 
@@ -122,6 +122,6 @@ Feature: The crawl that a commission buys
     And alice pays for POST /indexes/birds/urls with `{"urls": ["{site}/heron"], "refresh": true}`
     And the paid work is done
     And alice pays for POST /indexes/birds/urls with `{"urls": ["{site}/egret"], "refresh": true}`
-    Then the response has pages `2`
+    Then it reports 2 pages
     When alice pays for POST /indexes/birds/urls with `{"urls": ["{site}/flaky"]}`
     Then the status is 400

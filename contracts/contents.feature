@@ -8,19 +8,18 @@ Feature: POST /contents
   Scenario: The markdown is what was hashed
     When I send POST /contents with `{"urls": ["{site}/page-2#top", "{site}/page-1", "{site}/page-2", "{site}/none"]}`
     Then the results are the snapshots "page-2 #1, page-1 #1", each with markdown that hashes to its contentHash
-    And the answer's results.0.title is `"Page 2"`
-    And the answer's missing is `["{site}/none"]`
+    And it reports the first result's title "Page 2"
+    And it reports only "{site}/none" as missing
 
   Scenario: Earlier snapshots are listed, and can be asked for by hash
     Given the receipts are saved
     When page 1 is edited and crawled again
     And I send POST /contents with `{"urls": ["{site}/page-1"]}`
     Then the results are the snapshots "page-1 #2, page-1 #1", each with markdown that hashes to its contentHash
-    And the answer's results.0.current is `true`
-    And the answer's results.1.current is `false`
+    And only the first of the two snapshots is current
     When I send POST /contents with `{"urls": ["{site}/page-1"], "snapshots": 1}`
     Then the results are the snapshots "page-1 #2", each with markdown that hashes to its contentHash
-    And the answer's truncated is `true`
+    And it reports that earlier snapshots were left out
     When I ask for the contents of the first saved receipt by its hash
     Then the results are the snapshots "page-1 #1", each with markdown that hashes to its contentHash
     And the checker accepts the first result, and refuses it with any one field changed

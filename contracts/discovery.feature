@@ -9,7 +9,7 @@ Feature: The API explains itself
     And the setting WUZZY_CONTACT is "ops@search.example"
     And the setting DOCS_ORIGIN is "https://docs.search.example"
     When I send GET /openapi.json
-    Then the answer's servers is `[{"url": "https://search.example/api"}]`
+    Then the description names only the server "https://search.example/api"
     And the routes with a price are "/contents, /indexes, /indexes/{reference}/urls, /search"
     And catalogs are told that /search costs `{"mode": "fixed", "currency": "USD", "amount": "0.003"}`
     And catalogs are told that /indexes costs `{"mode": "dynamic", "currency": "USD", "min": "0.07"}`

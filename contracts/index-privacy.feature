@@ -12,19 +12,19 @@ Feature: Unlisted and allowlist indexes
     Then the slug is "plans-" and 32 random hex digits
     And the catalog's slugs are global
     When anyone sends GET /indexes/{slug}
-    Then the response has urls.0.url `"{site}/plans"`
+    Then it reports the first paid URL "{site}/plans"
     When alice pays for POST /indexes/{slug}/urls with `{"urls": ["{site}/heron"]}`
     Then the facilitator never saw "plans"
     When alice signs in for GET /indexes?signIn=true
-    Then the response has indexes.1.slug `"{slug}"`
+    Then after the global index it lists "{slug}"
     When bob signs in for GET /indexes?signIn=true
-    Then the response has indexes.1 `null`
+    Then after the global index it lists nothing
     When anyone sends GET /indexes/nothing
     And the response is put aside
     And anyone sends GET /indexes/plans
     Then the response equals the one put aside
     When bob pays for POST /indexes with `{"name": "Plans", "urls": ["{site}/heron"]}`
-    Then the response has slug `"plans"`
+    Then it reports the slug "plans"
 
   Scenario: An allowlist index is searched by its owner and readers alone
     Given alice has paid for POST /indexes with `{"name": "Team", "readPolicy": "allowlist", "allowlist": ["{bob}"], "urls": ["{site}/plans"]}`
@@ -33,27 +33,27 @@ Feature: Unlisted and allowlist indexes
     Then the status is 403
     And the response does not mention "plans"
     When bob pays for POST /search with `{"query": "heron", "index": "team"}`
-    Then the answer's results.0.url is `"{site}/plans"`
+    Then it reports the first result "{site}/plans"
     When alice pays for POST /search with `{"query": "heron", "index": "{id}"}`
-    Then the answer's index is `"team"`
+    Then it reports the searched index "team"
     And the payee has $0.04, on the chain and in the ledger
 
   Scenario: An allowlist index shows counts to anyone, URLs to readers, and its readers to the owner
     Given alice has paid for POST /indexes with `{"name": "Team", "readPolicy": "allowlist", "allowlist": ["{bob}"], "urls": ["{site}/plans", "{site}/gone"]}`
     And the paid work has been done
     When anyone sends GET /indexes/team
-    Then the response has pages `1`
-    And the response has failed `1`
+    Then it reports 1 page
+    And it reports 1 failed URL
     And the response does not mention "{site}"
     And the response does not mention "{bob}"
     When the response is put aside
     And carol signs in for GET /indexes/team?signIn=true
     Then the response equals the one put aside
     When bob signs in for GET /indexes/team?signIn=true
-    Then the response has failures.0.url `"{site}/gone"`
-    And the response has allowlist `null`
+    Then it reports the first failed URL "{site}/gone"
+    And it does not say who may read the index
     When alice signs in for GET /indexes/team?signIn=true
-    Then the response has allowlist `["{bob}"]`
+    Then it reports only "{bob}" as a reader
     When anyone sends GET /indexes
     Then the response does not mention "{bob}"
 
@@ -65,7 +65,7 @@ Feature: Unlisted and allowlist indexes
     And that header is sent to PUT /indexes/team/allowlist with `{"allowlist": ["{bob}"]}`
     Then the status is 402
     When the signed request is sent
-    Then the response has allowlist `["{carol}"]`
+    Then it reports only "{carol}" as a reader
     When bob pays for POST /search with `{"query": "heron", "index": "team"}`
     Then the status is 403
     When carol pays for POST /search with `{"query": "heron", "index": "team"}`
@@ -90,7 +90,7 @@ Feature: Unlisted and allowlist indexes
     And bob pays for POST /search with `{"query": "heron plans", "index": "birds"}`
     Then the response equals the one put aside
     When bob pays for POST /search with `{"query": "heron plans"}`
-    Then the answer's results is `[]`
+    Then it reports no results
 
   Scenario: Turning the meter off does not open an index that was paid for
     Given alice has paid for POST /indexes with `{"name": "Team", "readPolicy": "allowlist", "urls": ["{site}/plans"]}`

@@ -6,11 +6,9 @@ Feature: Commissioning and keeping an index
 
   Scenario: The catalog starts with the global index
     When I send GET /indexes
-    Then the answer's indexes.0.slug is `"global"`
-    And the answer's indexes.0.owner is `"0x0000000000000000000000000000000000000000"`
-    And the answer's indexes.0.pageCap is `null`
+    Then it lists first the global index, which nobody owns and which has no cap
     When I send GET /indexes/global
-    Then the answer's status is `"ready"`
+    Then it reports the status "ready"
     When I send GET /indexes/nowhere%00
     Then the status is 404
     And the error says "no such index"
@@ -18,14 +16,14 @@ Feature: Commissioning and keeping an index
   Scenario: A commission belongs to its payer, and is found by id and by slug
     When alice pays for POST /indexes with `{"name": "Account Abstraction!", "owner": "{bob}", "urls": ["{site}/a", "{site}/b"]}`
     Then the status is 201
-    And the response has slug `"account-abstraction"`
-    And the response has owner `"{alice}"`
-    And the response has visibility `"listed"`
-    And the response has readPolicy `"open"`
-    And the response has pageCap `1000`
-    And the response has status `"pending"`
-    And the response has pending `2`
-    And the response has statusUrl `"/indexes/{id}"`
+    And it reports the slug "account-abstraction"
+    And it reports the owner "{alice}"
+    And it reports the visibility "listed"
+    And it reports the read policy "open"
+    And it reports 1000 pages as the cap
+    And it reports the status "pending"
+    And it reports 2 pending URLs
+    And it reports the status URL "/indexes/{id}"
     And the payee has $0.04, on the chain and in the ledger
     When anyone sends GET /indexes/{id}
     And the response is put aside
@@ -60,12 +58,12 @@ Feature: Commissioning and keeping an index
     Then the status is 402
     When anyone asks the price of 1200 pages
     Then the status is 400
-    And the answer's error is `"this request covers 1200 pages; the cap is 1000"`
-    And the answer's pageCap is `1000`
-    And the answer's requested is `1200`
+    And it reports the error "this request covers 1200 pages; the cap is 1000"
+    And it reports 1000 pages as the cap
+    And it reports 1200 pages requested
     When anyone asks the price of 2001 pages
     Then the status is 400
-    And the answer's requestUrlLimit is `2000`
+    And it reports 2000 URLs as the limit of a request
     When anyone sends a body of 5 megabytes to /indexes
     Then the status is 413
     And the error says "split the request"
@@ -80,9 +78,9 @@ Feature: Commissioning and keeping an index
     Then the status is 403
     When alice pays for POST /indexes/docs/urls with `{"urls": ["{site}/b", "{site}/c"]}`
     Then the status is 200
-    And the response has joined `0`
-    And the response has enqueued `2`
-    And the response has pending `3`
+    And it reports 0 URLs joined without a fetch
+    And it reports 2 URLs queued for a fetch
+    And it reports 3 pending URLs
     And the payee has $0.06, on the chain and in the ledger
 
   Scenario: Concurrent appends cannot pass the cap that the index was created with
@@ -93,8 +91,8 @@ Feature: Commissioning and keeping an index
     Then the answers' statuses are 200, 200, 400, 400, 400, 400
     And the payee has $0.10, on the chain and in the ledger
     When alice pays for POST /indexes/docs/urls with `{"urls": ["{site}/b"]}`
-    Then the response has pageCap `5`
-    And the response has requested `6`
+    Then it reports 5 pages as the cap
+    And it reports 6 pages requested
     When alice pays for POST /indexes/docs/urls with `{"urls": ["{site}/a"], "refresh": true}`
     Then the status is 200
 
@@ -106,9 +104,9 @@ Feature: Commissioning and keeping an index
     And alice has paid for POST /indexes with `{"name": "Docs", "urls": ["{site}/busy", "{site}/gone"]}`
     And the paid work has been done
     When alice pays for POST /indexes/docs/urls with `{"urls": ["{site}/a", "{site}/b"]}`
-    Then the response has requested `3`
+    Then it reports 3 pages requested
     When alice pays for POST /indexes/docs/urls with `{"urls": ["{site}/a"]}`
-    Then the response has failed `2`
+    Then it reports 2 failed URLs
 
   Scenario: Deleting is free, and for the owner alone
     Given alice has paid for POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
@@ -119,7 +117,7 @@ Feature: Commissioning and keeping an index
     When bob signs in for DELETE /indexes/docs
     Then the status is 403
     When the official version 1 client pays as alice for DELETE /indexes/docs
-    Then the response has deleted `"{id}"`
+    Then it reports the deleted index "{id}"
     And the facilitator was asked to verify 3 and to settle 1
     When I send DELETE /indexes/docs
     Then the status is 404
@@ -154,12 +152,12 @@ Feature: Commissioning and keeping an index
     Then the status is 400
     And the error says "set owner"
     When anyone sends POST /indexes with `{"owner": "{alice}", "readPolicy": "ALLOWLIST", "urls": ["{site}/a"]}`
-    Then the response has owner `"{alice}"`
-    And the response has readPolicy `"allowlist"`
+    Then it reports the owner "{alice}"
+    And it reports the read policy "allowlist"
     When anyone sends POST /search with `{"query": "heron", "index": "{slug}"}`
     Then the status is 200
     When anyone sends POST /indexes/{id}/urls with `{"urls": ["{site}/b"]}`
-    Then the response has pending `2`
+    Then it reports 2 pending URLs
     When anyone sends DELETE /indexes/{id}
     Then the status is 200
     When anyone sends DELETE /indexes/global

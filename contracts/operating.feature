@@ -24,7 +24,7 @@ Feature: Operating through faults
     And I run `wuzzy-cli embed`
     Then the API finds "volcanoes" at "{site}/io"
     When I send POST /search with `{"query": "geysers"}`
-    Then the answer's total is `0`
+    Then it reports 0 results
     When the replica resumes
     Then the API finds "geysers" at "{site}/enceladus"
     When the replica pauses, and the primary closes the global index to strangers

@@ -4,7 +4,7 @@ Feature: Starting and running the service
   Scenario: Liveness
     When I send GET /healthz
     Then the status is 200
-    And the answer's status is `"ok"`
+    And it reports the status "ok"
 
   Scenario: Readiness
     When I send GET /readyz

@@ -19,7 +19,9 @@ Feature: The sites' files, and a server on loopback
     Given the setting WUZZY_CONTACT is "bot@example.com"
     And the global index has 2 pages about "lanterns"
     When I send GET /about
-    Then the answer holds `{"contact": "bot@example.com", "meter": null, "pages": 2}`
+    Then it reports the contact "bot@example.com"
+    And it reports 2 pages
+    And it reports no prices
 
   Scenario: A foreign web page cannot read or change an unmetered server
     When a caller with host "rebound.example:3000" sends POST /search with `{"query": "a"}`

@@ -14,8 +14,8 @@ Feature: Free search for people
       Given the global index has 22 pages about "lanterns"
       Then /web-search and /search give the same answer to `{"query": "lanterns", "topK": 5, "offset": 3}`
       When I send POST /web-search with `{"query": "lanterns", "topK": 50}`
-      Then the answer's topK is `20`
-      And the answer's hasMore is `true`
+      Then it reports 20 results to a page
+      And it reports more results
       And it came with cache-control "public, max-age=60"
       And it came with vary "Origin"
 
@@ -23,10 +23,10 @@ Feature: Free search for people
       Given the global index has 1 pages about "lanterns"
       And an unlisted index "hidden" has a page about "submarines"
       When I send POST /search with `{"query": "submarines", "index": "hidden"}`
-      Then the answer's total is `1`
+      Then it reports 1 result
       When I send POST /web-search?index=hidden with `{"query": "submarines", "index": "hidden"}`
-      Then the answer's index is `"global"`
-      And the answer's total is `0`
+      Then it reports the searched index "global"
+      And it reports 0 results
 
     Scenario: A bad request is refused, and the refusal is not cached
       When I send POST /web-search with `{"query": "  "}`
@@ -41,7 +41,7 @@ Feature: Free search for people
     Scenario: A network shares one allowance, whatever it claims to be
       Given the setting WEB_SEARCH_RATE_LIMIT is "2"
       And the setting WEB_SEARCH_RATE_WINDOW_MS is "3600000"
-      Then free searches forwarded for these clients are answered in turn:
+      Then free searches forwarded for these clients are answered in this order:
         | 203.0.113.1                | 200 |
         | 203.0.113.2                | 200 |
         | 203.0.113.250              | 429 |
@@ -58,7 +58,7 @@ Feature: Free search for people
       Given the setting WEB_SEARCH_RATE_LIMIT is "1"
       And the setting WEB_SEARCH_RATE_WINDOW_MS is "3600000"
       And the setting WEB_SEARCH_PROXY_HOPS is "0"
-      Then free searches forwarded for these clients are answered in turn:
+      Then free searches forwarded for these clients are answered in this order:
         | 203.0.113.1  | 200 |
         | 198.51.100.1 | 429 |
 

@@ -8,7 +8,7 @@ mod report;
 mod request;
 mod slug;
 
-pub use access::{Sight, check_owner, check_reader, resolve};
+pub use access::{Detail, check_owner, check_reader, resolve};
 pub use config::IndexesConfig;
 pub use error::IndexError;
 pub(crate) use intake::{delete, fulfil, hold, place, set_allowlist};

@@ -10,7 +10,7 @@ use crate::{
     Call, Reply, ServiceError, Services,
     contents::{self, Wanted},
     gate::{Buyer, Gate, Offer, Sale, order_answer},
-    indexes::{self, Commission, Sight},
+    indexes::{self, Commission, Detail},
 };
 
 const MOST_FREE_RESULTS: usize = 20;
@@ -82,12 +82,12 @@ impl Services {
         self.gate(call)
             .run(async |gate| {
                 let index = self.index(Some(reference)).await?;
-                let sight = if sign_in || gate.has_credentials() || self.meter.is_none() {
-                    Sight::of(&index, gate.identify("Read the status of a Wuzzy index").await?)
+                let detail = if sign_in || gate.has_credentials() || self.meter.is_none() {
+                    Detail::of(&index, gate.identify("Read the status of a Wuzzy index").await?)
                 } else {
-                    Sight::anonymous(&index)
+                    Detail::anonymous(&index)
                 };
-                self.report(&index, sight, offset).await
+                self.report(&index, detail, offset).await
             })
             .await
     }
@@ -129,7 +129,7 @@ impl Services {
                 let wallets = indexes::allowed_wallets(&gate.json()?, &index)?;
                 indexes::check_owner(&index, gate.identify("Change who may read a Wuzzy index").await?)?;
                 let index = indexes::set_allowlist(&mut *self.db.conn().await?, &index, &wallets).await?;
-                self.report(&index, Sight::Everything, 0).await
+                self.report(&index, Detail::Everything, 0).await
             })
             .await
     }
@@ -165,8 +165,8 @@ impl Services {
         Ok(Sale::Due(bill, Goods::Order))
     }
 
-    async fn report(&self, index: &Index, sight: Sight, offset: u32) -> Result<Sale, ServiceError> {
+    async fn report(&self, index: &Index, detail: Detail, offset: u32) -> Result<Sale, ServiceError> {
         let mut conn = self.db.conn().await?;
-        Ok(Sale::free(&indexes::report(&mut conn, &self.config.indexes, index, sight, offset).await?))
+        Ok(Sale::free(&indexes::report(&mut conn, &self.config.indexes, index, detail, offset).await?))
     }
 }

@@ -7,7 +7,7 @@ use chrono::Duration;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use wuzzy_api_types::StatusReport;
 use wuzzy_billing::report;
-use wuzzy_services::indexes::{self, Sight};
+use wuzzy_services::indexes::{self, Detail};
 use wuzzy_store::admin::{self, Window, activity, document, documents, series, stats};
 
 use crate::{Api, ApiError};
@@ -72,7 +72,7 @@ pub(super) async fn all_indexes(api: web::Data<Api>, query: web::Query<Parameter
     let conn = &mut api.services.reads.conn().await?;
     let mut rows = Vec::new();
     for index in admin::indexes(conn, window).await? {
-        let report = indexes::report(conn, &api.config.services.indexes, &index, Sight::Counts, 0).await?;
+        let report = indexes::report(conn, &api.config.services.indexes, &index, Detail::Counts, 0).await?;
         rows.push(IndexRow { attested: report.attestations, readers: index.allowlist.len(), report });
     }
     Ok(web::Json(rows))

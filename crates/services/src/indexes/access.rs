@@ -13,14 +13,14 @@ const METER_OFF: &str = "this index was paid for, and with the meter off no wall
 
 /// How much of an index's status a caller is shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sight {
+pub enum Detail {
     Counts,
     Urls,
     /// The allowlist too.
     Everything,
 }
 
-impl Sight {
+impl Detail {
     /// For a caller who has not signed in to a metered service.
     pub fn anonymous(index: &Index) -> Self {
         if index.read_policy == ReadPolicy::Open { Self::Urls } else { Self::Counts }

@@ -15,7 +15,7 @@ use wuzzy_store::{
     work,
 };
 
-use super::{IndexError, IndexesConfig, Sight, report, slug};
+use super::{Detail, IndexError, IndexesConfig, report, slug};
 
 /// Keeps an order for a payment that is about to be settled, with its place under the cap.
 pub async fn hold(conn: &mut Conn, lease: Lease, order: &Order) -> Result<(), IndexError> {
@@ -100,7 +100,7 @@ async fn admit(conn: &mut Conn, config: &IndexesConfig, order: &Order) -> Result
     let joined = orders::admit(conn, index.number, &order.urls, order.refresh).await?;
     work::announce(conn).await?;
     Ok(Admitted {
-        report: report(conn, config, &index, Sight::Everything, 0).await?,
+        report: report(conn, config, &index, Detail::Everything, 0).await?,
         joined,
         enqueued: order.urls.len() - joined,
         created: matches!(order.target, Target::New(_)),

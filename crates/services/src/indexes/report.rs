@@ -11,7 +11,7 @@ use wuzzy_store::{
 };
 use wuzzy_x402::Wallet;
 
-use super::{IndexesConfig, Sight};
+use super::{Detail, IndexesConfig};
 
 /// Indexes in one catalog response, and URLs in one status report.
 const PAGE: i64 = 1000;
@@ -25,19 +25,19 @@ pub async fn catalog(conn: &mut Conn, caller: Option<Wallet>, offset: u32) -> Re
     Ok(Catalog { indexes, has_more: found.len() > PAGE as usize })
 }
 
-/// An index's status, as far as `sight` reaches.
+/// An index's status, in as much `detail` as its caller may see.
 pub async fn report(
     conn: &mut Conn,
     config: &IndexesConfig,
     index: &Index,
-    sight: Sight,
+    detail: Detail,
     offset: u32,
 ) -> Result<StatusReport, StoreError> {
     let totals = progress::totals(conn, index.number).await?;
     let proofs = attestations::counts_in(conn, index.number).await?;
     let indexing = if config.needs_vectors { totals.stale_or_unembedded } else { totals.stale };
     let (mut failures, mut urls) = (Vec::new(), None);
-    if sight >= Sight::Urls {
+    if detail >= Detail::Urls {
         if totals.failed > 0 {
             let failure = |Outcome { url, reason, .. }| Failure { url, reason: reason.unwrap_or_default() };
             failures.extend(
@@ -74,7 +74,7 @@ pub async fn report(
         failed: totals.failed,
         failures,
         urls,
-        allowlist: (sight == Sight::Everything && index.read_policy != ReadPolicy::Open)
+        allowlist: (detail == Detail::Everything && index.read_policy != ReadPolicy::Open)
             .then(|| index.allowlist.clone()),
         status_url: format!("/indexes/{}", index.id),
     })

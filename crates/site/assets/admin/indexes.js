@@ -50,7 +50,7 @@ show(async () => {
     ['Index', ({ slug, name }) => [h('a', { href: `/documents/${queryString({ index: slug })}`, dir: 'auto' }, name), small(slug)], 'main'],
     ['Progress', progress],
     ['Pages', (index) => number(index.pages), 'right'],
-    ['Attested', (index) => [number(index.attested), small(index.attestationsOwed > 0 && `${number(index.attestationsOwed)} owed`)], 'right'],
+    ['Attested', (index) => [number(index.attested), small(index.attestationsOwed > 0 && `${number(index.attestationsOwed)} pending`)], 'right'],
     ['Access', access],
     ['Owner', ({ owner }) => (/^0x0+$/.test(owner) ? 'The operator' : brief(owner))],
     ['Created', (index) => day(index.createdAt), 'right'],

@@ -246,19 +246,6 @@ fn statuses(world: &mut World, expected: String) {
     assert_eq!(statuses.join(", "), expected, "{:?}", world.market().answers);
 }
 
-/// Like the common step, with people's addresses and the last index filled in.
-#[then(regex = r"^the response has (\S+) `(.*)`$")]
-fn response_has(world: &mut World, field: String, expected: String) {
-    let expected: Value =
-        serde_json::from_str(&world.fill_names(&expected)).expect("the expected value is JSON");
-    let body = world.answer.json();
-    assert_eq!(
-        body.pointer(&format!("/{}", field.replace('.', "/"))).unwrap_or(&json!(null)),
-        &expected,
-        "{body}"
-    );
-}
-
 #[then(regex = r#"^the response does not mention "(.*)"$"#)]
 fn does_not_mention(world: &mut World, text: String) {
     let text = world.fill_names(&text);

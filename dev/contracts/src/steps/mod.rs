@@ -1,5 +1,6 @@
 //! Step bindings, one module for each area.
 
+mod answers;
 mod ao;
 mod bounds;
 mod buyer;

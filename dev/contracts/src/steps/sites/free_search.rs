@@ -39,7 +39,7 @@ fn same_answer(world: &mut World, body: String) {
     assert_eq!(free, paid);
 }
 
-#[then("free searches forwarded for these clients are answered in turn:")]
+#[then("free searches forwarded for these clients are answered in this order:")]
 fn forwarded_searches(world: &mut World, step: &Step) {
     for row in rows(step) {
         let forwarded = [("x-forwarded-for", row[0].as_str())];
