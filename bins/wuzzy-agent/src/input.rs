@@ -42,6 +42,11 @@ pub fn wanted(typed: &str) -> anyhow::Result<Wanted> {
     typed.trim().parse().map(Wanted::Snapshot).or_else(|_| url(typed).map(Wanted::Url))
 }
 
+/// `None` for a text that was left blank.
+pub fn given(text: &str) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
 /// The pages in the sitemap that `site` names, or else those of its site's sitemaps that lie under its path.
 pub fn sitemap(fetcher: &Fetcher, site: &Url) -> anyhow::Result<Vec<Url>> {
     let listed = fetcher.sitemap_urls(site, MOST_SITEMAP_URLS);

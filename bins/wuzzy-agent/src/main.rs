@@ -1,6 +1,7 @@
 //! A paying client and MCP server for Wuzzy. It reaches a service over HTTP alone, as any outsider would.
 
 mod advice;
+mod bought;
 mod commands;
 mod context;
 mod input;
@@ -10,7 +11,7 @@ mod words;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{commission, indexes, search, verify, wallet};
+use commands::{commission, indexes, read, search, verify, wallet};
 use context::{Caps, Context};
 
 /// Pays for, searches and verifies a Wuzzy service.
@@ -35,8 +36,8 @@ enum Command {
     Wallet,
     /// Pay for a search
     Search(search::Search),
-    /// Pay for a page's attested markdown
-    Read(search::Read),
+    /// Pay for a page's attested markdown, and show all or part of it
+    Read(read::Read),
     /// Check saved results against the chain. Exit 0: all hold, 1: one does not, 3: could not check
     Verify(verify::Verify),
     /// Pay for an index of exactly these pages. No link is followed

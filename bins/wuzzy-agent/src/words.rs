@@ -1,6 +1,10 @@
 //! Answers in words, for people and models alike. A service's text is kept to the line that it is put on.
 
-use wuzzy_client::{Catalog, Finding, Hit, IndexStatus, Outcome, Paid, Results, Stage, Wallet};
+use std::collections::HashMap;
+
+use url::Url;
+use wuzzy_api_types::Section;
+use wuzzy_client::{Catalog, Finding, Hit, IndexStatus, Outcome, Paid, Passage, Results, Stage, Wallet};
 use wuzzy_eas::Provenance;
 use wuzzy_terminal::one_line;
 
@@ -39,6 +43,50 @@ pub fn tally(found: &Results) -> String {
 
 pub fn title(hit: &Hit) -> String {
     cut(&one_line(hit.title.as_deref().unwrap_or("Untitled")), 200)
+}
+
+pub fn correction(found: &Results) -> Option<String> {
+    found
+        .corrected_query
+        .as_ref()
+        .map(|query| format!("Searched instead for: {}", cut(&one_line(query), 300)))
+}
+
+/// The URL of a passage's section, or else of its page.
+pub fn link(url: &str, passage: Option<&Passage>) -> String {
+    let to_section = || {
+        let mut url = Url::parse(url).ok()?;
+        url.set_fragment(Some(passage?.anchor.as_ref()?));
+        Some(String::from(url))
+    };
+    cut(&one_line(&to_section().unwrap_or_else(|| url.to_owned())), wuzzy_crawl::MAX_URL_BYTES)
+}
+
+/// A passage's headings and link. Where the link cannot lead to it, its offset does.
+pub fn place(url: &str, passage: &Passage) -> String {
+    let headings = cut(&one_line(&passage.headings.join(" › ")), 400);
+    let offset =
+        if passage.anchor.is_some() { String::new() } else { format!(" (offset {})", passage.start) };
+    format!("{headings}\n{}{offset}", link(url, Some(passage))).trim_start().to_owned()
+}
+
+/// A line for each section, indented by its depth. A name that is not unique comes with its anchor or offset.
+pub fn outline(sections: &[Section]) -> Vec<String> {
+    let mut uses = HashMap::<_, usize>::new();
+    sections.iter().for_each(|section| *uses.entry(&section.name).or_default() += 1);
+    let mut outer_ends = Vec::new();
+    let line = |Section { name, anchor, start, end, .. }: &Section| {
+        outer_ends.retain(|outer_end| outer_end > start);
+        let indent = "  ".repeat(outer_ends.len());
+        outer_ends.push(*end);
+        let which = match anchor {
+            _ if uses[name] == 1 => String::new(),
+            Some(anchor) => format!(", #{}", cut(&one_line(anchor), 200)),
+            None => format!(", offset {start}"),
+        };
+        format!("{indent}{} ({} B{which})", one_line(name), end - start)
+    };
+    sections.iter().map(line).collect()
 }
 
 /// What a receipt claims. Only `verify` says whether it is true.

@@ -116,6 +116,7 @@ fn a_model_gets_a_service_s_words_fenced_and_in_bounds() {
     for (tool, arguments) in [
         ("search", json!({"query": "x", "top_k": 1000, "index": null})),
         ("read", json!({"url": "a.test"})),
+        ("read", json!({"url": "a.test", "query": "obey", "max_bytes": 99_000})),
         ("list_indexes", json!({})),
         ("commission_index", json!({"urls": ["a.test"]})),
         ("index_status", json!({"index": "docs"})),
@@ -144,6 +145,36 @@ fn a_long_page_is_bought_once_and_read_whole_in_parts() {
     }
     assert_eq!((read, setup.service.hits("/contents")), (page, 1));
     assert!(mcp.call("read", json!({"url": "a.test", "offset": u32::MAX})).is_ok());
+}
+
+#[test]
+fn a_weak_answer_is_short_and_says_what_to_do() {
+    let (setup, long) = (Setup::new(), "Nothing to do with it. ".repeat(100));
+    setup.answer(
+        "/search",
+        200,
+        json!({"results": vec![result(&long); 5], "weak": true, "correctedQuery": "OBEY"}),
+    );
+    let reply = setup.mcp().call("search", json!({"query": "x"})).unwrap();
+    let (inside, outside) = split(&reply);
+    assert!(reply.len() < 2000 && inside.contains("Searched instead for: OBEY"), "{reply}");
+    assert!(
+        outside.contains("list_indexes") && outside.contains("commission_index") && !outside.contains("OBEY")
+    );
+}
+
+#[test]
+fn a_number_may_be_written_as_models_do() {
+    let setup = saying("text");
+    let mut mcp = setup.mcp();
+    for one in [json!(1), json!(1.0), json!("1"), json!(" 1.0")] {
+        mcp.call("search", json!({"query": 404, "topK": one, "offset": one})).unwrap();
+        let sent: Value = serde_json::from_slice(&setup.service.requests().pop().unwrap().body).unwrap();
+        assert_eq!([&sent["query"], &sent["topK"], &sent["offset"]], [&json!("404"), &json!(1), &json!(1)]);
+        let reply = mcp.call("read", json!({"url": "a.test", "offset": one, "outline": "false"})).unwrap();
+        assert!(reply.starts_with("Bytes 1 to 4 of 4."), "{reply}");
+    }
+    assert!(mcp.call("read", json!({"url": "a.test", "offset": "one"})).is_err());
 }
 
 #[test]

@@ -5,13 +5,13 @@ use wuzzy_api_types::{ContentsRequest, ContentsResponse};
 
 use crate::{ErrorBody, gate::Gate};
 
-/// Reads the whole canonical markdown of pages, earlier snapshots included, for the price of one search.
+/// Reads the canonical markdown of pages, whole or in part, for the price of one search.
 #[utoipa::path(tag = "search", request_body = ContentsRequest, responses(
     (status = 200, description = "The snapshots, each with its provenance", body = ContentsResponse),
     (status = 400, description = "The request is malformed, or asks for too much. Not charged", body = ErrorBody),
     (status = 402, description = "Pay as `accepts` or the PAYMENT-REQUIRED header says", body = ErrorBody),
     (status = 403, description = "The payer may not read this index. Not charged", body = ErrorBody),
-    (status = 404, description = "No such index, or it holds none of the pages. Not charged", body = ErrorBody),
+    (status = 404, description = "No such index, or it holds none of the pages or no such section. Not charged", body = ErrorBody),
     (status = 429, description = "The payer has too many unsettled payments", body = ErrorBody),
     (status = 503, description = "Send the same request with the same payment again", body = ErrorBody),
 ))]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use wuzzy_eas::{H256, Provenance, Receipt};
 use wuzzy_x402::{Micros, Network};
 
-use crate::{Evidence, Failure, Index, Passage, Stage};
+use crate::{Anchor, Evidence, Failure, Index, Passage, Stage};
 
 /// A successful call.
 #[derive(Debug, Clone)]
@@ -52,6 +52,8 @@ pub struct Results {
     /// Nothing matched well.
     #[serde(default)]
     pub weak: bool,
+    /// What was searched for instead, if the query had a misspelt word.
+    pub corrected_query: Option<String>,
 }
 
 /// One search result.
@@ -62,6 +64,9 @@ pub struct Hit {
     #[serde(default)]
     pub snippet: String,
     pub passage: Option<Passage>,
+    /// All of its passages, best first.
+    #[serde(default)]
+    pub passages: Vec<Passage>,
     /// `None` if the service sent no complete block.
     #[serde(default, deserialize_with = "if_complete")]
     pub provenance: Option<Provenance>,
@@ -73,6 +78,9 @@ pub struct Page {
     pub url: String,
     pub title: Option<String>,
     pub markdown: String,
+    /// Where its URL fragments lead, for [`reading`](crate::reading).
+    #[serde(default)]
+    pub anchors: Vec<Anchor>,
     pub provenance: Provenance,
 }
 
@@ -80,13 +88,23 @@ impl Hit {
     /// What a [`Verifier`](crate::Verifier) can check of this result.
     pub fn evidence(&self) -> Option<Evidence> {
         let receipt = Receipt { url: self.url.clone(), provenance: self.provenance.clone()? };
-        Some(Evidence { receipt, passage: self.passage.clone(), markdown: None })
+        Some(Evidence {
+            receipt,
+            passage: self.passage.clone(),
+            passages: self.passages.clone(),
+            markdown: None,
+        })
     }
 }
 
 impl From<Page> for Evidence {
     fn from(Page { url, markdown, provenance, .. }: Page) -> Self {
-        Self { receipt: Receipt { url, provenance }, passage: None, markdown: Some(markdown) }
+        Self {
+            receipt: Receipt { url, provenance },
+            passage: None,
+            passages: Vec::new(),
+            markdown: Some(markdown),
+        }
     }
 }
 

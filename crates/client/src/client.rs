@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use ureq::http::Method;
-use url::Url;
+use url::{Position, Url};
 use wuzzy_api_types::{AllowlistRequest, AppendRequest, CommissionRequest, ContentsRequest, Deleted};
 use wuzzy_canonicalize::content_hash;
 use wuzzy_x402::{Key, QuoteError, Wallet};
@@ -52,7 +52,11 @@ impl Client {
         }
         let mut request = ContentsRequest { index: index.map(str::to_owned), ..ContentsRequest::default() };
         match wanted {
-            Wanted::Url(url) => (request.urls, request.snapshots) = (Some(vec![url.to_string()]), Some(1)),
+            Wanted::Url(url) => {
+                // With its fragment, a URL would give only a section.
+                request.urls = Some(vec![url[..Position::AfterQuery].to_owned()]);
+                request.snapshots = Some(1);
+            }
             Wanted::Snapshot(hash) => request.content_hashes = Some(vec![hash.to_string()]),
         }
         let call = self.call(Method::POST, &["contents"], json!(request));

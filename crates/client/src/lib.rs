@@ -29,6 +29,7 @@ mod error;
 mod http;
 mod journal;
 mod paying;
+pub mod reading;
 pub mod recheck;
 mod requests;
 mod verify;
@@ -42,5 +43,7 @@ pub use error::Error;
 pub use paying::{Consent, Price};
 pub use requests::{Commission, Wanted};
 pub use verify::{Evidence, Finding, Outcome, Verifier};
-pub use wuzzy_api_types::{Failure, IndexSummary as Index, Passage, SearchRequest as Query, Status as Stage};
+pub use wuzzy_api_types::{
+    Anchor, Failure, IndexSummary as Index, Passage, SearchRequest as Query, Status as Stage,
+};
 pub use wuzzy_x402::{Key, Micros, Network, QuoteError, Wallet};

@@ -20,10 +20,17 @@ pub struct Evidence {
     #[serde(flatten)]
     pub receipt: Receipt,
     pub passage: Option<Passage>,
+    #[serde(default)]
+    pub passages: Vec<Passage>,
     pub markdown: Option<String>,
 }
 
 impl Evidence {
+    /// Every passage that it quotes. In a genuine result `passage` is also the first of `passages`.
+    pub fn all_passages(&self) -> impl Iterator<Item = &Passage> {
+        self.passage.iter().filter(|first| !self.passages.contains(first)).chain(&self.passages)
+    }
+
     /// The results in saved JSON: a response, a list of results, one result, or several of those in a row.
     pub fn all_in(saved: &str) -> Result<Vec<Self>, ReceiptError> {
         let mut all = Vec::new();
@@ -153,28 +160,30 @@ fn judge(
         }
         (None, _) => {}
     }
-    match (&result.passage, page) {
-        (Some(Passage { text, start, end, .. }), Some(page)) if page.get(*start..*end) == Some(text) => {
-            finding.note(Outcome::Holds, format!("the passage is bytes {start} to {end} of that page"));
+    for Passage { text, start, end, .. } in result.all_passages() {
+        let now = live.as_ref().and_then(Live::content).map(|now| now.markdown.contains(text));
+        match (page, now) {
+            (Some(page), _) if page.get(*start..*end) == Some(text) => {
+                finding.note(Outcome::Holds, format!("the passage is bytes {start} to {end} of that page"));
+            }
+            (Some(_), _) => {
+                finding.note(Outcome::Disagrees, "the passage is not what the page has at that place")
+            }
+            (None, _) if !holds => {}
+            (None, Some(true)) => {
+                finding.note(
+                    Outcome::Holds,
+                    "the passage is on the page now, but is not proved to have been attested",
+                );
+            }
+            (None, Some(false)) => finding.note(Outcome::Holds, "the passage is not on the page now"),
+            (None, None) => {
+                finding.note(Outcome::Holds, "the passage is not checked, since that takes the whole page")
+            }
         }
-        (Some(_), Some(_)) => {
-            finding.note(Outcome::Disagrees, "the passage is not what the page has at that place")
-        }
-        (Some(passage), None) if holds => {
-            let remains =
-                live.as_ref().and_then(Live::content).map(|now| now.markdown.contains(&passage.text));
-            finding.note(
-                Outcome::Holds,
-                match remains {
-                    Some(true) => "the passage is on the page now, but is not proved to have been attested",
-                    Some(false) => "the passage is not on the page now",
-                    None => "the passage is not checked, since that takes the whole page",
-                },
-            );
-        }
-        _ => {}
     }
-    let has_text = result.markdown.is_some() || result.passage.is_some();
+    finding.details.dedup();
+    let has_text = result.markdown.is_some() || result.all_passages().next().is_some();
     finding.text_proved = holds && has_text && page.is_some() && finding.outcome != Outcome::Disagrees;
     finding
 }

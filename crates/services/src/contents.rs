@@ -1,13 +1,18 @@
 //! What `POST /contents` is asked, and which snapshots answer it.
 
+mod parts;
+
 use std::collections::HashSet;
 
 use url::Url;
-use wuzzy_api_types::{ContentsRequest, ContentsResponse, Snapshot};
+use wuzzy_api_types::{ContentsRequest, ContentsResponse};
 use wuzzy_billing::Excerpt;
 use wuzzy_canonicalize::Hash;
+use wuzzy_client::reading::{LEAST_BYTES, Selection};
+use wuzzy_retrieval::MAX_QUERY_CHARS;
 use wuzzy_store::{
-    Conn,
+    Conn, Db,
+    blocking::blocking,
     contents::{self, Found},
     indexes::Index,
 };
@@ -18,6 +23,7 @@ use crate::{ErrorKind, ServiceError};
 const MOST_ITEMS: usize = 50;
 const USUAL_SNAPSHOTS: i64 = 10;
 const MOST_SNAPSHOTS: i64 = 100;
+const SHORT_PASSAGE_BYTES: usize = 4000;
 /// Of markdown in one answer. A single page is served whatever its size.
 const MOST_MIB: i64 = 16;
 
@@ -25,7 +31,10 @@ const MOST_MIB: i64 = 16;
 #[derive(Debug)]
 pub struct Wanted {
     urls: Vec<Url>,
+    /// Those of `urls`.
+    fragments: Vec<Option<String>>,
     hashes: Vec<Hash>,
+    selection: Selection,
     each: i64,
 }
 
@@ -49,12 +58,37 @@ impl Wanted {
         let hash = |text: &String| {
             text.trim().parse().map_err(|_| invalid("contentHashes", text, "is not 64 hex digits"))
         };
+        let selection = selection(request)?;
+        let usual_snapshots = if selection.is_plain() { USUAL_SNAPSHOTS } else { 1 };
         Ok(Self {
+            fragments: urls.iter().map(|url| Selection::fragment_of(url)).collect(),
+            selection,
             urls: urls.iter().map(url).collect::<Result<_, _>>()?,
             hashes: hashes.iter().map(hash).collect::<Result<_, _>>()?,
-            each: request.snapshots.unwrap_or(USUAL_SNAPSHOTS).clamp(1, MOST_SNAPSHOTS),
+            each: request.snapshots.unwrap_or(usual_snapshots).clamp(1, MOST_SNAPSHOTS),
         })
     }
+}
+
+fn selection(request: &ContentsRequest) -> Result<Selection, ServiceError> {
+    let text = |field: &str, given: &Option<String>| match given.as_deref().map(str::trim) {
+        Some(text) if text.chars().nth(MAX_QUERY_CHARS).is_some() => {
+            Err(ServiceError::invalid(format!("{field} is over {MAX_QUERY_CHARS} characters; shorten it")))
+        }
+        text => Ok(text.filter(|text| !text.is_empty()).map(str::to_owned)),
+    };
+    let max_bytes = request.max_bytes.map(|bytes| bytes as usize);
+    if max_bytes.is_some_and(|bytes| bytes < LEAST_BYTES) {
+        return Err(ServiceError::invalid(format!("maxBytes must be at least {LEAST_BYTES}")));
+    }
+    Ok(Selection {
+        query: text("query", &request.query)?,
+        section: text("section", &request.section)?,
+        fragment: None,
+        offset: request.offset.unwrap_or(0) as usize,
+        max_bytes,
+        outline: request.outline.unwrap_or(false),
+    })
 }
 
 fn invalid(field: &str, entry: &str, problem: impl std::fmt::Display) -> ServiceError {
@@ -68,36 +102,71 @@ pub struct Pages {
 }
 
 impl Pages {
+    /// The texts that the ledger keeps by reference. A short passage is cheaper to keep than to cut from its page again.
     pub fn excerpts(&self) -> impl Iterator<Item = Excerpt<'_>> {
-        let results = self.response.results.iter().zip(&self.snapshot_ids);
-        results.map(|(result, &snapshot_id)| Excerpt { text: &result.markdown, snapshot_id, start: 0 })
+        self.response.results.iter().zip(&self.snapshot_ids).flat_map(|(result, &snapshot_id)| {
+            let whole = result.markdown.iter().map(|text| (text, 0));
+            let parts =
+                result.passages.iter().flatten().filter(|passage| passage.text.len() > SHORT_PASSAGE_BYTES);
+            let texts = whole.chain(parts.map(|passage| (&passage.text, passage.start)));
+            texts.map(move |(text, start)| Excerpt { text, snapshot_id, start })
+        })
     }
 }
 
-/// Reads the wanted pages of an index that the caller may read.
-pub async fn read(conn: &mut Conn, index: &Index, wanted: &Wanted) -> Result<Pages, ServiceError> {
+/// The snapshots that answer a request, before any text is loaded.
+pub struct Located {
+    /// In the order asked for, each with the distinct selections that are wanted of it.
+    snapshots: Vec<(i64, Vec<Selection>)>,
+    response: ContentsResponse,
+    /// The size of their markdown.
+    pub bytes: usize,
+}
+
+/// Finds the wanted pages of an index that the caller may read.
+pub async fn locate(conn: &mut Conn, index: &Index, wanted: &Wanted) -> Result<Located, ServiceError> {
     let urls = Vec::from_iter(wanted.urls.iter().map(Url::as_str));
     let hashes = Vec::from_iter(wanted.hashes.iter().map(|hash| &hash.0[..]));
     // One more than is wanted shows whether any is left out.
     let found = contents::find(conn, index.number, &urls, &hashes, wanted.each + 1).await?;
-    let mut chosen = choose(&found, wanted.each, MOST_MIB << 20)?;
+    let chosen = choose(&found, wanted.each, MOST_MIB << 20)?;
     let truncated = found.iter().any(|one| !chosen.contains(&one.snapshot_id));
-    let in_order = Vec::from_iter(found.iter().map(|one| one.snapshot_id).filter(|id| chosen.remove(id)));
+
+    let (mut snapshots, mut bytes) = (Vec::<(i64, Vec<Selection>)>::new(), 0);
+    for one in found.iter().filter(|one| chosen.contains(&one.snapshot_id)) {
+        let fragment = wanted.fragments.get(one.item as usize - 1).cloned().flatten();
+        let selection = Selection { fragment, ..wanted.selection.clone() };
+        match snapshots.iter_mut().find(|(id, _)| *id == one.snapshot_id) {
+            Some((_, selections)) if selections.contains(&selection) => continue,
+            Some((_, selections)) => selections.push(selection),
+            None => snapshots.push((one.snapshot_id, vec![selection])),
+        }
+        bytes += one.bytes as usize;
+    }
+
+    // A page counts once for each of its fragments, since they may overlap.
+    if bytes > (4 * MOST_MIB as usize) << 20 {
+        return Err(ServiceError::invalid(
+            "these pages are too large for so many fragments; ask for fewer at a time",
+        ));
+    }
 
     let items = urls.iter().map(ToString::to_string).chain(wanted.hashes.iter().map(ToString::to_string));
     let answered: HashSet<_> = found.iter().map(|one| one.item).collect();
     let missing = items.zip(1..).filter(|(_, item)| !answered.contains(item)).map(|(name, _)| name).collect();
-    let shown = |contents::Snapshot { url, title, markdown, snapshot, current, provenance }| Snapshot {
-        url,
-        title,
-        markdown,
-        snapshot,
-        current,
-        provenance,
-    };
-    let results = contents::load(conn, &in_order).await?.into_iter().map(shown).collect();
-    let response = ContentsResponse { index: index.slug.clone(), results, missing, truncated };
-    Ok(Pages { response, snapshot_ids: in_order })
+    let response = ContentsResponse { index: index.slug.clone(), results: Vec::new(), missing, truncated };
+    Ok(Located { snapshots, response, bytes })
+}
+
+impl Located {
+    /// Loads the pages, and cuts out the parts that are wanted.
+    pub async fn read(self, db: &Db) -> Result<Pages, ServiceError> {
+        let Self { snapshots, response, .. } = self;
+        let (snapshot_ids, selections): (Vec<_>, Vec<_>) = snapshots.into_iter().unzip();
+        let stored = contents::load(&mut *db.conn().await?, &snapshot_ids).await?;
+        let results = blocking(move || parts::select(stored, &selections)).await?;
+        Ok(Pages { response: ContentsResponse { results, ..response }, snapshot_ids })
+    }
 }
 
 /// The snapshots to send: each item's newest, which must all fit, then earlier ones while there is room.

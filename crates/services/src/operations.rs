@@ -54,7 +54,8 @@ impl Services {
                 indexes::check_reader(&index, buyer.wallet())?;
                 // The primary, since a replica might still show a page that its site has withdrawn.
                 let (store, _) = self.library(&index).await?;
-                let pages = contents::read(&mut *store.conn().await?, &index, &wanted).await?;
+                let located = contents::locate(&mut *store.conn().await?, &index, &wanted).await?;
+                let pages = located.read(store).await?;
                 Ok(buyer.sell_quoting(&pages.response, pages.excerpts()))
             })
             .await

@@ -56,6 +56,8 @@ pub struct Snapshot {
     pub title: Option<String>,
     /// The canonical text. The SHA-256 of its UTF-8 bytes is `provenance.contentHash`.
     pub markdown: String,
+    /// The byte offsets that its URL fragments lead to, each with its fragment.
+    pub anchors: Vec<(usize, String)>,
     /// Its number among the page's snapshots, from 1.
     pub snapshot: i32,
     /// Whether it is the page's latest.
@@ -70,6 +72,8 @@ struct SnapshotRow {
     url: String,
     title: Option<String>,
     markdown: Vec<u8>,
+    anchor_offsets: Vec<i32>,
+    anchor_names: Vec<String>,
     number: i32,
     #[diesel(sql_type = Bool)]
     current: bool,
@@ -80,7 +84,8 @@ struct SnapshotRow {
 /// These snapshots, in this order.
 pub async fn load(conn: &mut Conn, snapshot_ids: &[i64]) -> Result<Vec<Snapshot>, StoreError> {
     let rows = sql!(
-        "SELECT p.*, d.url, s.title, s.markdown, s.number, s.id = d.snapshot_id AS current
+        "SELECT p.*, d.url, s.title, s.markdown, s.anchor_offsets, s.anchor_names, s.number,
+                s.id = d.snapshot_id AS current
          FROM unnest($snapshot_ids::bigint[]) WITH ORDINALITY wanted (id, position)
          JOIN snapshots s USING (id)
          JOIN documents d ON d.id = s.document_id
@@ -88,9 +93,20 @@ pub async fn load(conn: &mut Conn, snapshot_ids: &[i64]) -> Result<Vec<Snapshot>
          ORDER BY wanted.position",
         snapshot_ids
     );
-    let snapshot = |SnapshotRow { url, title, markdown, number, current, proof }| {
-        let markdown = String::from_utf8(markdown).map_err(|_| malformed("markdown"))?;
-        Ok(Snapshot { url, title, markdown, snapshot: number, current, provenance: proof.provenance()? })
-    };
+    let snapshot =
+        |SnapshotRow { url, title, markdown, anchor_offsets, anchor_names, number, current, proof }| {
+            let markdown = String::from_utf8(markdown).map_err(|_| malformed("markdown"))?;
+            let anchors =
+                anchor_offsets.into_iter().map(|offset| offset as usize).zip(anchor_names).collect();
+            Ok(Snapshot {
+                url,
+                title,
+                markdown,
+                anchors,
+                snapshot: number,
+                current,
+                provenance: proof.provenance()?,
+            })
+        };
     rows.load(conn).await?.into_iter().map(snapshot).collect()
 }

@@ -22,6 +22,14 @@ browse('a search puts its query in the URL and marks its words', async (page) =>
   assert.equal(await page.locator(TITLES).count(), 0);
 });
 
+browse('a result links to its section, and shows code as code', async (page) => {
+  await page.goto(`${stack.public}/?q=almanac`);
+  assert.deepEqual(await texts(page, '.snippet code'), ['tide.at()']);
+  assert.equal(await page.locator('.result > pre code').textContent(), 'if (moon < 1) {\n  tide.at(<b>noon);\n}');
+  assert.doesNotMatch((await texts(page, '.snippet'))[0], /moon/);
+  assert.equal(await page.getAttribute(`${TITLES} a`, 'href'), `${stack.crawled}/changing#spring`);
+});
+
 browse('names, accents and scripts without spaces are marked', async (page) => {
   await page.goto(stack.public);
   const marks = (query, text) =>

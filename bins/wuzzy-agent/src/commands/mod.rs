@@ -1,5 +1,6 @@
 pub mod commission;
 pub mod indexes;
+pub mod read;
 pub mod search;
 pub mod verify;
 pub mod wallet;

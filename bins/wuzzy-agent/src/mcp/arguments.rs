@@ -9,6 +9,9 @@ use wuzzy_api_types::SearchRequest;
 
 const USUAL_RESULTS: u32 = 5;
 const MOST_RESULTS: u32 = 20;
+const USUAL_SEARCH_BYTES: u32 = 7000;
+/// Leaves room in a reply for the headings and links.
+const MOST_SEARCH_BYTES: u32 = 12_000;
 /// Under the minute after which MCP clients give up on a call.
 pub const LONGEST_WAIT_SECONDS: u64 = 45;
 
@@ -27,6 +30,7 @@ impl TryFrom<Map<String, Value>> for Search {
         let mut request: SearchRequest =
             serde_json::from_value(given.map(|(name, value)| (camel_case(&name), value)).collect())?;
         request.top_k = Some(request.top_k.unwrap_or(USUAL_RESULTS).clamp(1, MOST_RESULTS));
+        request.max_bytes = Some(request.max_bytes.unwrap_or(USUAL_SEARCH_BYTES).min(MOST_SEARCH_BYTES));
         Ok(Self(request))
     }
 }
@@ -42,6 +46,8 @@ impl JsonSchema for Search {
             "description": "How many results. The price is the same.",
             "type": "integer", "default": USUAL_RESULTS, "minimum": 1, "maximum": MOST_RESULTS,
         });
+        fields["max_bytes"]["default"] = USUAL_SEARCH_BYTES.into();
+        fields["max_bytes"]["maximum"] = MOST_SEARCH_BYTES.into();
         for field in
             fields.as_object_mut().into_iter().flat_map(Map::values_mut).filter_map(Value::as_object_mut)
         {
@@ -68,7 +74,7 @@ fn camel_case(snake_case: &str) -> String {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Read {
-    /// The page's URL, as a search gave it.
+    /// The page's URL, as a search gave it. With its #fragment, only that section is read.
     pub url: String,
     /// The index that the search was of. Leave it out for the global index.
     #[serde(default)]
@@ -76,6 +82,21 @@ pub struct Read {
     /// The byte to start at: a passage's offset, or where the last part ended.
     #[serde(default)]
     pub offset: usize,
+    /// Only the passages of the page that match this.
+    #[serde(default)]
+    pub query: String,
+    /// Only the section with this heading or anchor.
+    #[serde(default)]
+    pub section: String,
+    /// List the page's sections in place of its text.
+    #[serde(default)]
+    pub outline: bool,
+    /// At most this much text. 0 gives 6,000 bytes for a query, and otherwise as much as fits in a reply.
+    #[serde(default)]
+    pub max_bytes: usize,
+    /// Keep the targets of links, to follow one.
+    #[serde(default)]
+    pub links: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -131,7 +152,28 @@ pub struct Status {
     pub wait_seconds: u64,
 }
 
-/// `None` for a text that was left out.
-pub fn given(text: &str) -> Option<String> {
-    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+/// Accepts what models often write for what a tool's `schema` asks: null for an argument that they leave out,
+/// `topK` for `top_k`, `1.0` or `"1"` for 1, and `"true"` for true.
+pub fn tidy(arguments: Map<String, Value>, schema: &Map<String, Value>) -> Map<String, Value> {
+    let fields = schema.get("properties").and_then(Value::as_object);
+    let tidy_one = |(name, value): (String, Value)| {
+        let Some((name, field)) =
+            fields.into_iter().flatten().find(|(known, _)| camel_case(known) == camel_case(&name))
+        else {
+            return (name, value);
+        };
+        let unquoted = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+        let read = unquoted.as_ref().unwrap_or(&value);
+        let typed = match field["type"].as_str() {
+            Some("integer") => {
+                read.as_f64().filter(|number| number.fract() == 0.0).map(|number| json!(number as i64))
+            }
+            Some("boolean") => read.as_bool().map(Value::from),
+            // Such as a version, or an error code as the query.
+            Some("string") if value.is_number() => Some(value.to_string().into()),
+            _ => None,
+        };
+        (name.clone(), typed.unwrap_or(value))
+    };
+    arguments.into_iter().filter(|(_, value)| !value.is_null()).map(tidy_one).collect()
 }

@@ -1,7 +1,10 @@
 //! The MCP server: the tools as a model sees them. `session` does their work.
 
 mod arguments;
+mod links;
+mod pages;
 mod reply;
+mod results;
 mod session;
 mod shelf;
 
@@ -43,15 +46,15 @@ struct Server(Arc<Session>);
 // A tool that spends money is not marked read-only, since clients run those without asking.
 #[tool_router]
 impl Server {
-    /// Search crawled documentation and web pages. Each result has the passage that matched and a receipt that
-    /// `verify` can check onchain. Paid, unless the service is unmetered.
+    /// Search crawled documentation and web pages. Each result has the passages that matched, with their headings and
+    /// links, and `verify` can check it onchain. Paid, unless the service is unmetered.
     #[tool(annotations(title = "Search", destructive_hint = false, open_world_hint = true))]
     async fn search(&self, Parameters(arguments): Parameters<arguments::Search>) -> CallToolResult {
         self.run(|session| session.search(arguments)).await
     }
 
-    /// Read the attested markdown of a page that an index holds. Paid, unless the service is unmetered. A long page
-    /// comes in parts, and only the first that you read is paid for.
+    /// Read a page that an index holds: one section, the passages that match a query, its outline, or all of it. A
+    /// page is paid for once, unless the service is unmetered, and reading other parts of it is free.
     #[tool(annotations(title = "Read a page", destructive_hint = false, open_world_hint = true))]
     async fn read(&self, Parameters(arguments): Parameters<arguments::Read>) -> CallToolResult {
         self.run(|session| session.read(arguments)).await
@@ -117,8 +120,11 @@ impl ServerHandler for Server {
         mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        // Some models write null for each argument that they leave out.
-        request.arguments.iter_mut().for_each(|arguments| arguments.retain(|_, value| !value.is_null()));
-        Self::tool_router().call(ToolCallContext::new(self, request, context)).await
+        let router = Self::tool_router();
+        if let Some(tool) = router.get(&request.name) {
+            request.arguments =
+                request.arguments.take().map(|given| arguments::tidy(given, &tool.input_schema));
+        }
+        router.call(ToolCallContext::new(self, request, context)).await
     }
 }

@@ -1,6 +1,7 @@
 //! What a model reads: our own words, and between marks that they cannot forge, everyone else's.
 
 use wuzzy_client::Error;
+use wuzzy_eas::Provenance;
 
 use crate::{advice, words};
 
@@ -26,6 +27,18 @@ pub fn listing(entries: &[String], separator: &str) -> (String, usize) {
     });
     let shown = ends.take_while(|size| *size <= ROOM).count().max(1).min(entries.len());
     (untrusted(&entries[..shown].join(separator)), shown)
+}
+
+/// Tells how to go on, if there is more.
+pub fn more(offset: Option<usize>) -> String {
+    offset.map(|offset| format!("\nThere is more: call again with offset {offset}.")).unwrap_or_default()
+}
+
+/// What a receipt claims, without its hashes: `verify` finds those by the URL.
+pub fn fetched(provenance: Option<&Provenance>) -> String {
+    let Some(Provenance { fetched_at, attestation_uid, .. }) = provenance else { return "no receipt".into() };
+    let proof = if attestation_uid.is_some() { "attested" } else { "not attested" };
+    format!("fetched {}, {proof}", fetched_at.date_naive())
 }
 
 /// Why a call failed, and what to do next.

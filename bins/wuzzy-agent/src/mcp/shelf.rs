@@ -5,23 +5,50 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use wuzzy_client::Evidence;
+use wuzzy_client::{Anchor, Evidence, Wanted};
 
 const MOST_RESULTS: usize = 1000;
 const MOST_BYTES: usize = 128 << 20;
 
+/// A result of a search, or a whole page.
+pub struct Kept {
+    pub evidence: Evidence,
+    pub anchors: Vec<Anchor>,
+    /// What a page was read as, which after a redirect is not its own URL.
+    pub asked: Option<Wanted>,
+}
+
+impl Kept {
+    fn is(&self, wanted: &Wanted) -> bool {
+        let receipt = &self.evidence.receipt;
+        self.asked.as_ref() == Some(wanted)
+            || match wanted {
+                Wanted::Url(url) => receipt.url == url.as_str(),
+                Wanted::Snapshot(hash) => receipt.provenance.content_hash == hash.0,
+            }
+    }
+
+    fn size(&self) -> usize {
+        let Self { evidence, anchors, .. } = self;
+        evidence.receipt.url.len()
+            + evidence.all_passages().map(|passage| passage.text.len()).sum::<usize>()
+            + evidence.markdown.as_ref().map_or(0, String::len)
+            + anchors.iter().map(|anchor| size_of::<Anchor>() + anchor.name.len()).sum::<usize>()
+    }
+}
+
 /// Newest first.
 #[derive(Default)]
-pub struct Shelf(Mutex<VecDeque<Arc<Evidence>>>);
+pub struct Shelf(Mutex<VecDeque<Arc<Kept>>>);
 
 impl Shelf {
-    pub fn keep(&self, result: Evidence) -> Arc<Evidence> {
+    pub fn keep(&self, result: Kept) -> Arc<Kept> {
         let (mut kept, result) = (self.lock(), Arc::new(result));
-        kept.retain(|older| *older != result);
+        kept.retain(|older| older.evidence != result.evidence || older.asked != result.asked);
         kept.push_front(Arc::clone(&result));
         let mut bytes = 0;
         let fitting = kept.iter().take(MOST_RESULTS).take_while(|result| {
-            bytes += size(result);
+            bytes += result.size();
             bytes <= MOST_BYTES
         });
         let fitting = fitting.count();
@@ -29,26 +56,20 @@ impl Shelf {
         result
     }
 
-    /// What is kept of `url`, newest first.
-    pub fn about(&self, url: &str) -> Vec<Arc<Evidence>> {
-        self.lock().iter().filter(|result| result.receipt.url == url).cloned().collect()
+    /// What is kept of a page, newest first.
+    pub fn about(&self, wanted: &Wanted) -> Vec<Arc<Kept>> {
+        self.lock().iter().filter(|result| result.is(wanted)).cloned().collect()
     }
 
-    /// The whole page of `url`, unless a later result has shown that it has changed.
-    pub fn page(&self, url: &str) -> Option<Arc<Evidence>> {
-        let kept = self.about(url);
-        let latest = kept.first()?.receipt.provenance.content_hash;
-        kept.into_iter()
-            .find(|result| result.markdown.is_some() && result.receipt.provenance.content_hash == latest)
+    /// The whole page, unless a later result has shown that it has changed.
+    pub fn page(&self, wanted: &Wanted) -> Option<Arc<Kept>> {
+        let kept = self.about(wanted);
+        let hash = |result: &Kept| result.evidence.receipt.provenance.content_hash;
+        let latest = hash(kept.first()?);
+        kept.into_iter().find(|result| result.evidence.markdown.is_some() && hash(result) == latest)
     }
 
-    fn lock(&self) -> MutexGuard<'_, VecDeque<Arc<Evidence>>> {
+    fn lock(&self) -> MutexGuard<'_, VecDeque<Arc<Kept>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn size(Evidence { receipt, passage, markdown }: &Evidence) -> usize {
-    receipt.url.len()
-        + passage.as_ref().map_or(0, |passage| passage.text.len())
-        + markdown.as_ref().map_or(0, String::len)
 }

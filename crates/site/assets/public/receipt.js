@@ -22,7 +22,7 @@ import { ago, moment, number } from '../shared/format.js';
  * @property {string} url
  * @property {string} title
  * @property {string} snippet
- * @property {{text: string, start: number, end: number, headings: string[]}} passage
+ * @property {{text: string, start: number, end: number, headings: string[], anchor: string | null}} passage
  * @property {Provenance} provenance
  */
 

@@ -4,10 +4,12 @@ import { call, failure } from '../shared/api.js';
 import { button, byId, code, fill, h, notice, outsideLink, pager } from '../shared/dom.js';
 import { count, number } from '../shared/format.js';
 import { highlighter } from './highlight.js';
+import { excerpt, sectionUrl } from './passage.js';
 import { receipt } from './receipt.js';
 
 /**
  * @typedef {object} Answer
+ * @property {string} [correctedQuery]
  * @property {number} offset
  * @property {number} total A floor, unless `exhaustive`.
  * @property {boolean} exhaustive
@@ -26,7 +28,7 @@ const summary = byId('summary', HTMLElement);
 const results = byId('results', HTMLElement);
 
 /** Counts renderings, so that a slow answer cannot replace a newer one. */
-let turn = 0;
+let renderings = 0;
 /** The query string of the last rendering. */
 let rendered = '';
 
@@ -46,7 +48,7 @@ async function go(address) {
 }
 
 async function render() {
-  const mine = ++turn;
+  const mine = ++renderings;
   rendered = location.search;
   const parameters = new URLSearchParams(rendered);
   const query = (parameters.get('q') ?? '').trim();
@@ -62,9 +64,9 @@ async function render() {
   try {
     /** @type {Answer} */
     const answer = await call('/web-search', { method: 'POST', headers: { 'content-type': 'application/json' }, body });
-    if (mine === turn) showAnswer(query, page, answer);
+    if (mine === renderings) showAnswer(query, page, answer);
   } catch (error) {
-    if (mine === turn) show('The search did not run', explain(failure(error), mine));
+    if (mine === renderings) show('The search did not run', explain(failure(error), mine));
   }
 }
 
@@ -84,7 +86,7 @@ async function welcome(mine) {
   input.focus({ preventScroll: true });
   /** @type {{pages: number, manual: boolean} | null} */
   const about = await call('/about').catch(() => null);
-  if (!about || mine !== turn) return;
+  if (!about || mine !== renderings) return;
   const pages = count(about.pages, 'page');
   if (about.manual) fill(summary, `The index holds ${pages} of Wuzzy’s own manual. To search a site, run `, code('wuzzy-cli up URL'), '.');
   else fill(summary, about.pages > 0 ? `${pages} in the index` : 'Nothing has been indexed yet');
@@ -106,10 +108,11 @@ function showAnswer(query, page, answer) {
     const first = h('a', { class: 'button', rel: 'first', href: addressOf(query, 1) }, 'Go to the first page');
     return show(total, notice('', 'The results end before this page', `There is no page ${page} for this search.`, first));
   }
-  const highlight = highlighter(query);
+  const highlight = highlighter(answer.correctedQuery ?? query);
   const range = `${number(answer.offset + 1)}–${number(answer.offset + answer.results.length)} of `;
   show(
     page > 1 || answer.hasMore ? range + total : total,
+    answer.correctedQuery && h('p', { class: 'correction' }, 'Showing results for ', h('b', {}, answer.correctedQuery)),
     answer.weak && notice('warn', 'No close match', 'These are the nearest pages, and they may not be about your question.'),
     h('ol', { class: 'results' }, ...answer.results.map((result) => item(result, highlight))),
     pager(`Page ${page}`, page > 1 && addressOf(query, page - 1), answer.hasMore && addressOf(query, page + 1)),
@@ -122,16 +125,12 @@ function showAnswer(query, page, answer) {
  */
 function item(result, highlight) {
   const [, host = '', path = result.url] = /^https?:\/\/([^/]*)(.*)$/.exec(result.url) ?? [];
-  const section = result.passage.headings.at(-1) ?? '';
-  const heading = !result.title.includes(section) && h('b', {}, ...highlight(section), ' · ');
-  // A snippet from the top of a section starts with its heading, run into the text.
-  const snippet = heading && result.snippet.startsWith(`${section} `) ? result.snippet.slice(section.length + 1) : result.snippet;
   return h(
     'li',
     { class: 'result' },
-    h('h2', { dir: 'auto' }, outsideLink(result.url, result.title)),
+    h('h2', { dir: 'auto' }, outsideLink(sectionUrl(result), result.title)),
     h('p', { class: 'address' }, h('b', {}, host), path),
-    h('p', { class: 'snippet', dir: 'auto' }, heading, ...highlight(snippet)),
+    ...excerpt(result, highlight),
     receipt(result),
   );
 }
@@ -149,7 +148,7 @@ function explain(error, mine) {
       return notice('warn', 'Free search is switched off here', 'This server answers searches only through its API.', agents);
     case 429: {
       const seconds = Math.max(error.retryAfterSeconds, 1);
-      setTimeout(() => mine === turn && render(), seconds * 1000);
+      setTimeout(() => mine === renderings && render(), seconds * 1000);
       const text = `Free search is limited for each network. Yours will run by itself in ${count(seconds, 'second')}. The paid API has no such limit.`;
       return notice('warn', 'Too many searches for now', text, agents);
     }

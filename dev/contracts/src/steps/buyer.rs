@@ -20,7 +20,7 @@ struct Buying {
 }
 
 /// `wuzzy-agent` with these arguments, in which `{slug}` is that of a saved index.json.
-fn agent(world: &mut World, arguments: &str) -> Command {
+pub(super) fn agent(world: &mut World, arguments: &str) -> Command {
     let url = world.state::<Buying>().gone.clone().unwrap_or_else(|| world.api().origin.clone());
     let index = fs::read(world.wuzzy().folder().join("index.json")).unwrap_or_default();
     let index: Value = serde_json::from_slice(&index).unwrap_or_default();

@@ -9,7 +9,7 @@ use std::{
 };
 
 use cucumber::{given, then, when};
-use serde_json::{Value, json};
+use serde_json::Value;
 use wuzzy_testkit::{
     Answer, Buyer, Call, Chain, FaultyNode, OutsidePostgres, Relay, Server, wait_for, wait_until,
 };

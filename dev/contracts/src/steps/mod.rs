@@ -15,6 +15,7 @@ mod market;
 mod operating;
 mod payments;
 mod proof;
+mod reading;
 mod search;
 mod settlement;
 mod sites;

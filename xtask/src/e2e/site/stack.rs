@@ -11,6 +11,8 @@ pub const TOKEN: &str = "a-token-for-the-tests";
 pub const RATE_LIMIT: u32 = 30;
 /// A page's title and text, and an index's name. Were it ever taken as markup, it would set `window.ran`.
 pub const HOSTILE: &str = "<script>window.ran=1</script><img src=x onerror=window.ran=1>";
+const SECOND_EDITION: &str = "</p><h2 id=spring>Spring</h2><p>The second edition of the almanac has <code>tide.at()</code>.</p>\
+    <pre><code>if (moon &lt; 1) {\n  tide.at(&lt;b&gt;noon);\n}</code></pre><p>";
 /// More than the retrieval window holds, so that their total is a floor.
 const LANTERNS: u32 = 30;
 
@@ -67,7 +69,7 @@ impl Stack {
         wuzzy.cli(&["crawl", &site.url("/start"), &site.url("/manual/")]).succeeds();
         wuzzy.cli(&["embed"]).succeeds();
         wuzzy.cli(&["attest"]).succeeds();
-        site.page("/changing", "Tide tables", "</p><h2>Spring</h2><p>The second edition of the almanac.");
+        site.page("/changing", "Tide tables", SECOND_EDITION);
         wuzzy.cli(&["crawl", "--all", "--max=1", &site.url("/changing")]).succeeds();
         wuzzy.cli(&["embed"]).succeeds();
 
