@@ -27,11 +27,24 @@ Feature: Clients that stall or go away
     When a client's search is held up in the database
     And that client hangs up
     Then the API comes to be ready
+    And the search stops waiting in the database
 
   Rule: With payments
 
     Background:
       Given a metered service
+
+    Scenario: A large paid answer that 120 clients ask for and do not read holds bounded memory
+      Given the setting API_STALL_SECONDS is "3"
+      And the global index has two pages of 8 MB each
+      And alice has paid for POST /contents with `{"urls": ["{site}/large-1", "{site}/large-2"]}`
+      When 120 clients send the signed request and do not read its answer
+      And alice pays for POST /search with `{"query": "ice"}`
+      Then the status is 200
+      When the signed request for those pages is sent for as long as the answer is 503
+      Then it gets all 16 MB
+      And the API has never held 400 MB
+      And the payee has $0.02, on the chain and in the ledger
 
     Scenario: A buyer who leaves before the settlement is not charged, and may come back
       Given the facilitator hangs before it verifies

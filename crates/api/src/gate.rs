@@ -18,6 +18,7 @@ use wuzzy_x402::{Version, sign_in};
 use crate::{
     Api, ApiError, body, cors,
     discovery::Description,
+    download,
     traffic::{self, InFlight},
 };
 
@@ -58,7 +59,7 @@ impl Gate {
         };
         let reply = actix_web::rt::spawn(task.in_current_span()).await;
         let mut response = match reply.unwrap_or_else(|panic| Err(ServiceError::internal(panic))) {
-            Ok(reply) => respond(reply),
+            Ok(reply) => respond(&api, reply),
             Err(error) => ApiError::from(error).error_response(),
         };
         response.headers_mut().insert(header::CACHE_CONTROL, header::HeaderValue::from_static("no-store"));
@@ -91,11 +92,15 @@ fn call(api: &Api, description: &Description, http: &HttpRequest) -> Call {
     }
 }
 
-fn respond(Reply { answer, receipt }: Reply) -> HttpResponse {
-    let status = StatusCode::from_u16(answer.status).expect("it was stored from a status code");
+fn respond(api: &Api, Reply { status, json, receipt }: Reply) -> HttpResponse {
+    let status = StatusCode::from_u16(status).expect("it was stored from a status code");
     let mut response = HttpResponse::build(status);
     if let Some(receipt) = receipt {
         response.insert_header((receipt.name, receipt.value));
     }
-    response.content_type(header::ContentType::json()).body(answer.json)
+    response.content_type(header::ContentType::json()).body(download::body(
+        json,
+        &api.services.answers,
+        api.config.stall_limit,
+    ))
 }

@@ -9,6 +9,7 @@ mod contents;
 mod conventions;
 mod cors;
 mod discovery;
+mod download;
 mod error;
 mod gate;
 mod health;

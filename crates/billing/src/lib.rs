@@ -38,7 +38,7 @@ pub use config::MeterConfig;
 pub use error::{BillingError, StartError};
 pub use goods::{Delivery, Fulfil, Goods};
 pub use meter::Meter;
-pub use present::Presented;
+pub use present::{Presented, Stored};
 pub use request::Request;
 pub use state::{Lease, PaymentState};
 

@@ -11,7 +11,10 @@ use crate::{
     claim::{Claim, VerifiedPayment},
     error::BillingError,
     goods::Delivery,
-    ledger::claims::{self, Known},
+    ledger::{
+        answers,
+        claims::{self, Known},
+    },
     meter::Meter,
     request::Request,
     state::PaymentState,
@@ -25,8 +28,17 @@ const LOOK_EVERY: Duration = Duration::from_millis(100);
 pub enum Presented {
     /// Nothing has been charged: verify, work, settle.
     Fresh(Claim),
-    /// It has been paid for before: send this.
+    /// An earlier attempt's settlement has just been finished: send this.
     Paid(Delivery),
+    /// It was paid for before: send what [`Meter::fetch`] gives.
+    Stored(Stored),
+}
+
+/// An answer in the ledger, which the caller has the right to and may want to make room for.
+pub struct Stored {
+    id: i64,
+    /// Its size, less the escapes in its texts.
+    pub bytes: usize,
 }
 
 impl Meter {
@@ -66,6 +78,11 @@ impl Meter {
                 None => tokio::time::sleep(LOOK_EVERY).await,
             }
         }
+    }
+
+    /// Loads the answer that `payment` bought.
+    pub async fn fetch(&self, stored: Stored, payment: &Payment) -> Result<Delivery, BillingError> {
+        self.collect(stored.id, payment).await
     }
 
     /// Proves the payer, for a request that will be charged.
@@ -166,7 +183,10 @@ impl Meter {
             _ if !known.is_same_request => {
                 rejected("this payment was presented with another request; sign a new one for this request")
             }
-            PaymentState::Settled => Ok(Some(Presented::Paid(self.collect(known.id, payment).await?))),
+            PaymentState::Settled => {
+                let bytes = answers::size(&mut *self.db.conn().await?, known.id).await?;
+                Ok(Some(Presented::Stored(Stored { id: known.id, bytes })))
+            }
             PaymentState::Identified => rejected("this signature has been used; sign a new one"),
             PaymentState::Refused => Err(BillingError::refused(&known.reason.unwrap_or_default())),
             PaymentState::Expired => Err(BillingError::void()),

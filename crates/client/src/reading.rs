@@ -38,6 +38,15 @@ pub struct Excerpt {
     pub next_offset: Option<usize>,
 }
 
+impl Excerpt {
+    /// How much of a budget it has used.
+    pub fn bytes(&self) -> usize {
+        let sections =
+            self.outline.iter().map(|section| listed_size(&section.name, section.anchor.as_deref()));
+        self.passages.iter().map(|passage| passage.text.len()).chain(sections).sum()
+    }
+}
+
 /// The page has no section of the name that was asked for.
 #[derive(Debug, thiserror::Error)]
 #[error("the page has no such section")]
@@ -80,12 +89,15 @@ impl Selection {
                 page.outline(&scope, rest.start, budget(USUAL_OUTLINE_BYTES));
         }
         if let Some(query) = &self.query {
-            excerpt.passages = page.matching(rest, query, budget(USUAL_QUERY_BYTES));
+            let left =
+                self.max_bytes.map_or(USUAL_QUERY_BYTES, |bytes| bytes.saturating_sub(excerpt.bytes()));
+            excerpt.passages = page.matching(rest, query, left);
         } else if !self.outline && !rest.is_empty() {
             let first = page.passage(page.cut(rest.clone(), budget(usize::MAX)));
             excerpt.next_offset = (first.end < rest.end).then_some(first.end);
             excerpt.passages.push(first);
         }
+        excerpt.passages.retain(|passage| !passage.text.is_empty());
         Ok(Some(excerpt))
     }
 }
@@ -184,9 +196,7 @@ impl Page<'_> {
 
     /// The sections of `scope` from `offset` on, and the offset of the first that did not fit.
     fn outline(&self, scope: &Range<usize>, offset: usize, budget: usize) -> (Vec<Section>, Option<usize>) {
-        let size = |section: &wuzzy_text::Section| {
-            section.name.len() + section.anchor.as_ref().map_or(0, String::len) + 20
-        };
+        let size = |section: &wuzzy_text::Section| listed_size(&section.name, section.anchor.as_deref());
         let mut listed =
             Vec::from_iter(self.sections.iter().filter(|section| scope.contains(&section.start)));
         while listed.iter().copied().map(size).sum::<usize>() > budget {
@@ -215,6 +225,11 @@ impl Page<'_> {
 fn with_context(chunks: &[Chunk], at: usize) -> Range<usize> {
     let continues = |at: usize| at > 0 && chunks.get(at).is_some_and(|chunk| chunk.continues);
     at - usize::from(continues(at))..at + 1 + usize::from(continues(at + 1))
+}
+
+/// What an entry of an outline costs, with an allowance for its numbers.
+fn listed_size(name: &str, anchor: Option<&str>) -> usize {
+    name.len() + anchor.map_or(0, str::len) + 20
 }
 
 fn letters(text: &str) -> String {

@@ -11,8 +11,7 @@ use wuzzy_canonicalize::Hash;
 use wuzzy_client::reading::{LEAST_BYTES, Selection};
 use wuzzy_retrieval::MAX_QUERY_CHARS;
 use wuzzy_store::{
-    Conn, Db,
-    blocking::blocking,
+    Conn, Db, blocking,
     contents::{self, Found},
     indexes::Index,
 };
@@ -26,6 +25,8 @@ const MOST_SNAPSHOTS: i64 = 100;
 const SHORT_PASSAGE_BYTES: usize = 4000;
 /// Of markdown in one answer. A single page is served whatever its size.
 const MOST_MIB: i64 = 16;
+/// Of matching passages, or of outlines, in one answer.
+const MOST_LISTED_BYTES: usize = 100_000;
 
 /// A well-formed request.
 #[derive(Debug)]
@@ -81,13 +82,19 @@ fn selection(request: &ContentsRequest) -> Result<Selection, ServiceError> {
     if max_bytes.is_some_and(|bytes| bytes < LEAST_BYTES) {
         return Err(ServiceError::invalid(format!("maxBytes must be at least {LEAST_BYTES}")));
     }
+    let (query, outline) = (text("query", &request.query)?, request.outline.unwrap_or(false));
+    let max_bytes = match max_bytes {
+        Some(bytes) if outline || query.is_some() => Some(bytes.min(MOST_LISTED_BYTES)),
+        None if outline => Some(MOST_LISTED_BYTES),
+        other => other,
+    };
     Ok(Selection {
-        query: text("query", &request.query)?,
+        query,
         section: text("section", &request.section)?,
         fragment: None,
         offset: request.offset.unwrap_or(0) as usize,
         max_bytes,
-        outline: request.outline.unwrap_or(false),
+        outline,
     })
 }
 
@@ -164,7 +171,7 @@ impl Located {
         let Self { snapshots, response, .. } = self;
         let (snapshot_ids, selections): (Vec<_>, Vec<_>) = snapshots.into_iter().unzip();
         let stored = contents::load(&mut *db.conn().await?, &snapshot_ids).await?;
-        let results = blocking(move || parts::select(stored, &selections)).await?;
+        let results = blocking::queued(move || parts::select(stored, &selections)).await?;
         Ok(Pages { response: ContentsResponse { results, ..response }, snapshot_ids })
     }
 }

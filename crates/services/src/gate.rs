@@ -13,24 +13,28 @@ pub use call::{Call, Reply, parse_body};
 pub(crate) use offer::Offer;
 pub(crate) use sale::{Buyer, Sale, order_answer};
 use serde::de::DeserializeOwned;
-use wuzzy_billing::{BillingError, Claim, Meter, Presented};
-use wuzzy_x402::{Payment, Terms, Wallet, sign_in};
+use tokio::sync::Mutex;
+use wuzzy_billing::{Answer, BillingError, Claim, Delivery, Meter, Presented};
+use wuzzy_x402::{Header, Payment, Terms, Wallet, sign_in};
 
-use crate::{ErrorKind, ServiceError};
+use crate::{ErrorKind, Reservation, ServiceError};
 
 const NO_PAYMENT: &str = "X-PAYMENT header is required";
+/// A text is held by the database driver, as a string, and as JSON.
+const COPIES_WHILE_MADE: usize = 3;
 
 pub(crate) struct Gate<'a> {
     /// `None` when the meter is off.
     meter: Option<&'a Meter>,
     call: Call,
+    memory: Mutex<Reservation>,
     /// The claimed payment, or why one is still required.
     claim: Result<Claim, String>,
 }
 
 impl<'a> Gate<'a> {
-    pub fn new(meter: Option<&'a Meter>, call: Call) -> Self {
-        Self { meter, call, claim: Err(NO_PAYMENT.to_owned()) }
+    pub fn new(meter: Option<&'a Meter>, memory: Reservation, call: Call) -> Self {
+        Self { meter, call, memory: Mutex::new(memory), claim: Err(NO_PAYMENT.to_owned()) }
     }
 
     /// Runs an operation's work, and settles what it sold.
@@ -38,37 +42,32 @@ impl<'a> Gate<'a> {
         mut self,
         work: impl AsyncFnOnce(&Self) -> Result<Sale, ServiceError>,
     ) -> Result<Reply, ServiceError> {
-        // The payment is bound to this request even if the request turns out to be bad, so that a
-        // header that has been seen once can never serve another.
-        let Call { request, payment, sign_in, .. } = &self.call;
-        match (self.meter, payment.as_deref().map(Payment::decode)) {
-            (None, _) | (_, None) => {}
-            (_, Some(Err(cause))) => self.claim = Err(format!("the payment header is malformed: {cause}")),
-            (Some(meter), Some(Ok(payment))) => {
-                match meter.present(&payment, request, sign_in.as_deref()).await {
-                    Ok(Presented::Paid(delivery)) => return Ok(delivery.into()),
-                    Ok(Presented::Fresh(claim)) => self.claim = Ok(claim),
-                    Err(BillingError::Rejected(reason)) => self.claim = Err(reason),
-                    Err(BillingError::Contested(reason)) => {
-                        return Err(payment_required(&meter.contested_terms(&payment, request), &reason));
-                    }
-                    Err(error) => return Err(refusal(error, None)),
-                }
-            }
+        if let Some(Delivery { answer, receipt }) = self.present().await? {
+            self.fit(answer.json.len()).await?;
+            return Ok(self.reply(answer, Some(receipt)));
         }
-        let outcome =
-            match self.call.abandoned.run_until_cancelled(work(&self)).await.unwrap_or_else(abandoned) {
-                Ok(Sale::Due(bill, goods)) => match bill.meter.settle(bill.payment, goods).await {
-                    Ok(delivery) => return Ok(delivery.into()),
-                    Err(error) => Err(refusal(error, Some(&bill.terms))),
-                },
-                Ok(Sale::Free(answer)) => Ok(Reply { answer, receipt: None }),
-                Err(error) => Err(error),
-            };
+        let sale = async {
+            let sale = work(&self).await?;
+            self.fit(sale.size()).await?;
+            Ok(sale)
+        };
+        let outcome = match self.call.abandoned.run_until_cancelled(sale).await.unwrap_or_else(abandoned) {
+            Ok(Sale::Due(bill, goods)) => match bill.meter.settle(bill.payment, goods).await {
+                Ok(Delivery { answer, receipt }) => return Ok(self.reply(answer, Some(receipt))),
+                Err(error) => Err(refusal(error, Some(&bill.terms))),
+            },
+            Ok(Sale::Free(answer)) => Ok(answer),
+            Err(error) => Err(error),
+        };
         if let Ok(claim) = &self.claim {
             claim.release().await;
         }
-        outcome
+        outcome.map(|answer| self.reply(answer, None))
+    }
+
+    /// Waits for the memory to make an answer from `bytes` of stored text. Call it before loading them.
+    pub async fn make_room(&self, bytes: usize) -> Result<(), ServiceError> {
+        self.memory.lock().await.resize(bytes * COPIES_WHILE_MADE).await
     }
 
     /// The request's body.
@@ -120,6 +119,54 @@ impl<'a> Gate<'a> {
     /// Whether the request carries a payment or a sign-in, valid or not.
     pub fn has_credentials(&self) -> bool {
         self.call.payment.is_some() || self.call.sign_in.is_some()
+    }
+
+    /// Counts an answer that has been made.
+    async fn fit(&self, bytes: usize) -> Result<(), ServiceError> {
+        self.memory.lock().await.resize_now(bytes)
+    }
+
+    fn reply(self, answer: Answer, receipt: Option<Header>) -> Reply {
+        Reply { status: answer.status, json: self.memory.into_inner().attach(answer.json), receipt }
+    }
+
+    /// Claims the payment, or gives what it has already bought.
+    ///
+    /// The payment is bound to this request even if the request turns out to be bad, so that a header that has been
+    /// seen once can never serve another.
+    async fn present(&mut self) -> Result<Option<Delivery>, ServiceError> {
+        let Call { request, payment, sign_in, .. } = &self.call;
+        let (Some(meter), Some(header)) = (self.meter, payment) else { return Ok(None) };
+        let payment = match Payment::decode(header) {
+            Ok(payment) => payment,
+            Err(cause) => {
+                self.claim = Err(format!("the payment header is malformed: {cause}"));
+                return Ok(None);
+            }
+        };
+        let delivery = match meter.present(&payment, request, sign_in.as_deref()).await {
+            Ok(Presented::Fresh(claim)) => {
+                self.claim = Ok(claim);
+                return Ok(None);
+            }
+            Ok(Presented::Stored(stored)) => {
+                self.make_room(stored.bytes).await?;
+                meter.fetch(stored, &payment).await
+            }
+            Ok(Presented::Paid(delivery)) => Ok(delivery),
+            Err(error) => Err(error),
+        };
+        match delivery {
+            Ok(delivery) => Ok(Some(delivery)),
+            Err(BillingError::Rejected(reason)) => {
+                self.claim = Err(reason);
+                Ok(None)
+            }
+            Err(BillingError::Contested(reason)) => {
+                Err(payment_required(&meter.contested_terms(&payment, request), &reason))
+            }
+            Err(error) => Err(refusal(error, None)),
+        }
     }
 
     fn terms(&self, meter: &Meter, offer: Offer) -> Terms {

@@ -59,7 +59,8 @@ impl Reservation {
     }
 
     /// `body`, which keeps this reservation until its last clone is dropped.
-    pub fn attach(self, body: Vec<u8>) -> Bytes {
+    pub fn attach(self, mut body: Vec<u8>) -> Bytes {
+        body.shrink_to_fit();
         Bytes::from_owner(Reserved { body, _reservation: self })
     }
 

@@ -55,6 +55,7 @@ impl Services {
                 // The primary, since a replica might still show a page that its site has withdrawn.
                 let (store, _) = self.library(&index).await?;
                 let located = contents::locate(&mut *store.conn().await?, &index, &wanted).await?;
+                gate.make_room(located.bytes).await?;
                 let pages = located.read(store).await?;
                 Ok(buyer.sell_quoting(&pages.response, pages.excerpts()))
             })
@@ -148,7 +149,7 @@ impl Services {
     }
 
     fn gate(&self, call: Call) -> Gate<'_> {
-        Gate::new(self.meter.as_ref(), call)
+        Gate::new(self.meter.as_ref(), self.answers.reservation(), call)
     }
 
     async fn index(&self, reference: Option<&str>) -> Result<Index, ServiceError> {

@@ -9,9 +9,12 @@ use wuzzy_settings::{Folders, SettingError, Vars};
 use wuzzy_store::{Db, StoreError, indexes::Index, manual};
 
 use crate::{
+    MemoryBudget,
     gate::order_answer,
     indexes::{self, IndexesConfig},
 };
+
+const ANSWER_BYTES: usize = 128 << 20;
 
 /// The settings of the services. Reading them touches no database and no network.
 #[derive(Clone)]
@@ -59,6 +62,8 @@ pub struct Services {
     pub embedder: Embedder,
     /// `None` when the meter is off.
     pub meter: Option<Meter>,
+    /// For the large answers that are being made or sent.
+    pub answers: MemoryBudget,
     _reconciling: Option<AbortOnDropHandle<()>>,
 }
 
@@ -83,7 +88,17 @@ impl Services {
         }
         let searcher = Searcher::new(reads.clone(), config.search.clone(), embedder.clone());
         let _reconciling = meter.clone().map(|meter| AbortOnDropHandle::new(tokio::spawn(meter.reconcile())));
-        Ok(Self { config, db, reads, searcher, manual: None, embedder, meter, _reconciling })
+        Ok(Self {
+            config,
+            db,
+            reads,
+            searcher,
+            manual: None,
+            embedder,
+            meter,
+            answers: MemoryBudget::new(ANSWER_BYTES),
+            _reconciling,
+        })
     }
 
     /// Lets the [manual's store](manual) answer for the global index, for as long as that has no page.

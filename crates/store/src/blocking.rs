@@ -9,3 +9,15 @@ pub async fn blocking<T: Send + 'static>(call: impl FnOnce() -> T + Send + 'stat
         Err(Err(_)) => std::future::pending().await,
     }
 }
+
+/// Like [`blocking`], for a long computation whose caller may go away. A call that has begun cannot be stopped, so
+/// only a few run at once, and the rest wait where dropping them cancels them.
+pub async fn queued<T: Send + 'static>(call: impl FnOnce() -> T + Send + 'static) -> T {
+    static RUNNING: tokio::sync::Semaphore = tokio::sync::Semaphore::const_new(32);
+    let permit = RUNNING.acquire().await;
+    blocking(move || {
+        let _permit = permit;
+        call()
+    })
+    .await
+}

@@ -56,6 +56,6 @@ pub fn request(
         None => AGENT.run(request.body(())?),
     };
     let (head, body) = response?.into_parts();
-    let text = body.into_with_config().lossy_utf8(true).read_to_string()?;
+    let text = body.into_with_config().limit(64 << 20).lossy_utf8(true).read_to_string()?;
     Ok(Answer { status: head.status.as_u16(), headers: head.headers, text })
 }

@@ -50,6 +50,17 @@ pub async fn store(conn: &mut Conn, id: i64, answer: &Answer) -> Result<(), Stor
     Ok(())
 }
 
+/// The bytes of a payment's answer and of the texts that it refers to.
+pub async fn size(conn: &mut Conn, id: i64) -> Result<usize, StoreError> {
+    let size = sql!(
+        "SELECT coalesce(sum(octet_length(answer)
+                + (SELECT coalesce(sum(length), 0) FROM jsonb_to_recordset(answer_excerpts) AS e (length integer))), 0)::bigint
+         FROM payments WHERE id = $id",
+        id,
+    );
+    Ok(size.returning::<BigInt>().get_result::<i64>(conn).await? as usize)
+}
+
 /// The answer of a settled payment, which from now on counts as sent.
 pub async fn collect(conn: &mut Conn, id: i64) -> Result<Kept, StoreError> {
     let settled = payments::table.find(id).filter(payments::state.eq(PaymentState::Settled));

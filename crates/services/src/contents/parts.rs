@@ -6,6 +6,9 @@ use wuzzy_store::contents;
 
 use crate::{ErrorKind, ServiceError};
 
+/// Several times what the largest reference pages have. The ledger keeps anchors with a paid answer.
+const MOST_ANCHOR_BYTES: usize = 500_000;
+
 /// The result for each snapshot. One `maxBytes` is shared evenly, and what a page leaves goes to the later ones.
 pub(super) fn select(
     stored: Vec<contents::Snapshot>,
@@ -26,7 +29,7 @@ pub(super) fn select(
             };
             has_section = true;
             parts = parts.zip(excerpt).map(|(mut parts, excerpt)| {
-                spent += excerpt.passages.iter().map(|passage| passage.text.len()).sum::<usize>();
+                spent += excerpt.bytes();
                 parts.passages.extend(excerpt.passages);
                 parts.outline.extend(excerpt.outline);
                 Excerpt { next_offset: parts.next_offset.or(excerpt.next_offset), ..parts }
@@ -35,8 +38,11 @@ pub(super) fn select(
         let contents::Snapshot { url, title, markdown, snapshot, current, provenance, .. } = page;
         let (bytes, is_whole) = (markdown.len(), parts.is_none());
         let Excerpt { passages, outline, next_offset } = parts.unwrap_or_default();
-        let (markdown, anchors, passages) =
-            if is_whole { (Some(markdown), anchors, None) } else { (None, Vec::new(), Some(passages)) };
+        let (markdown, anchors, passages) = if is_whole {
+            (Some(markdown), first_anchors(anchors), None)
+        } else {
+            (None, Vec::new(), Some(passages))
+        };
         results.push(Snapshot {
             url,
             title,
@@ -56,4 +62,13 @@ pub(super) fn select(
         return Err(ServiceError::new(ErrorKind::NotFound, problem));
     }
     Ok(results)
+}
+
+fn first_anchors(anchors: Vec<Anchor>) -> Vec<Anchor> {
+    let mut bytes = 0;
+    let fits = |anchor: &Anchor| {
+        bytes += size_of::<Anchor>() + anchor.name.len();
+        bytes <= MOST_ANCHOR_BYTES
+    };
+    anchors.into_iter().take_while(fits).collect()
 }

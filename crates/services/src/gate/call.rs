@@ -4,7 +4,7 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
-use wuzzy_billing::{Answer, Delivery, Request};
+use wuzzy_billing::Request;
 use wuzzy_x402::Header;
 
 use crate::ServiceError;
@@ -28,15 +28,12 @@ pub struct Call {
 
 /// A request's answer.
 pub struct Reply {
-    pub answer: Answer,
+    /// As in HTTP: 200 or 201.
+    pub status: u16,
+    /// It counts against [`Services::answers`](crate::Services::answers) until it is dropped.
+    pub json: Bytes,
     /// The settlement, if it was paid for.
     pub receipt: Option<Header>,
-}
-
-impl From<Delivery> for Reply {
-    fn from(Delivery { answer, receipt }: Delivery) -> Self {
-        Self { answer, receipt: Some(receipt) }
-    }
 }
 
 /// Reads a request body.

@@ -64,6 +64,17 @@ impl Bill {
 }
 
 impl Sale {
+    /// The bytes to find room for before it is settled or sent. A new index needs none: it exists already, and a
+    /// refusal would have its owner make another.
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Self::Free(answer) | Self::Due(_, Goods::Answer(answer)) if answer.status != CREATED => {
+                answer.json.len()
+            }
+            _ => 0,
+        }
+    }
+
     /// A 200 that costs nothing.
     pub fn free(body: &impl Serialize) -> Self {
         Self::Free(answer(OK, body))

@@ -5,16 +5,21 @@ use std::{
     net::{Shutdown, TcpStream},
 };
 
-use cucumber::{then, when};
-use wuzzy_testkit::{Call, PATIENCE, Running, wait_until};
+use cucumber::{given, then, when};
+use wuzzy_testkit::{Call, PATIENCE, Reply, Running, wait_until};
 
-use super::operating::{lock_postings, queries_waiting};
+use super::{
+    market::insist,
+    operating::{lock_postings, queries_waiting},
+};
 use crate::World;
 
 #[derive(Default)]
 struct Clients {
     sockets: Vec<TcpStream>,
     locker: Option<Running>,
+    /// The request whose answer they do not read.
+    unread: Option<Call>,
 }
 
 /// Sends `call` on a connection that stays open, claiming a body of `declared` bytes.
@@ -53,6 +58,41 @@ fn stall(world: &mut World, clients: usize, bytes: usize) {
 fn answered(world: &mut World, status: u16) {
     let sockets = &world.state::<Clients>().sockets;
     assert_eq!(Vec::from_iter(sockets.iter().map(status_of)), vec![status; sockets.len().max(1)]);
+}
+
+#[given("the global index has two pages of 8 MB each")]
+fn large_pages(world: &mut World) {
+    for path in ["/large-1", "/large-2"] {
+        let line = format!("This line of {path} {}.\n\n", "goes on and on ".repeat(60));
+        let page = Reply::ok("text/markdown", line.repeat(8_000_000 / line.len() + 1));
+        world.wuzzy().cli(&["crawl", &world.site().serve(path, page).url(path), "--max", "1"]).succeeds();
+    }
+}
+
+#[when(regex = r"^(\d+) clients send the signed request and do not read its answer$")]
+fn do_not_read(world: &mut World, clients: usize) {
+    let signed = world.market().signed();
+    (0..clients).for_each(|_| open_whole(world, &signed));
+    let clients = world.state::<Clients>();
+    let statuses = Vec::from_iter(clients.sockets.iter().map(status_of));
+    assert!(
+        statuses.contains(&200) && statuses.iter().all(|status| [200, 503].contains(status)),
+        "{statuses:?}"
+    );
+    clients.unread = Some(signed);
+}
+
+#[when("the signed request for those pages is sent for as long as the answer is 503")]
+fn read_at_last(world: &mut World) {
+    let signed = world.state::<Clients>().unread.clone().expect("an earlier step sends it");
+    world.answer = insist(&signed, &world.api().origin);
+}
+
+#[then(regex = r"^it gets all (\d+) MB$")]
+fn gets_all(world: &mut World, megabytes: usize) {
+    let results = world.answer.json()["results"].take();
+    let pages = results.as_array().expect("results").iter().filter_map(|page| page["markdown"].as_str());
+    assert_eq!(pages.map(str::len).sum::<usize>() / 1_000_000, megabytes);
 }
 
 #[then(regex = r"^the API has never held (\d+) MB$")]
@@ -96,4 +136,9 @@ fn let_through(world: &mut World) {
 #[then("the API comes to be ready")]
 fn ready(world: &mut World) {
     wait_until("/readyz to answer 200", || world.api().get("/readyz").status == 200);
+}
+
+#[then("the search stops waiting in the database")]
+fn query_cancelled(world: &mut World) {
+    wait_until("the query to be cancelled", || queries_waiting(world) == 0);
 }
