@@ -79,3 +79,15 @@ Feature: Reading part of a page
       | read   | {"url": "{site}/reference", "section": "Rudder"}   | no such section. The outline                               | Hoists    |
       | read   | {"url": "{site}/reference", "links": true}         | /glossary                                                  | Paid      |
     And the buyer is left with $4.97
+
+  Scenario: A weak answer is short and says what to do, and a correction is shown
+    Then a model's calls are answered so:
+      | search | {"query": "rope kubernetes ingress terraform helm"} | No good match; these pages come nearest | ## |
+      | search | {"query": "rope kubernetes ingress terraform helm"} | commission_index adds a site            | ## |
+      | search | {"query": "bolard"}                                 | Searched instead for: bollard           | 0x |
+
+  Scenario: A model may write a number in any usual way
+    Then a model's calls are answered so:
+      | read   | {"url": "{site}/reference", "offset": 9.0, "maxBytes": "200"}   | Bytes 9 to 209 of | knot1   |
+      | read   | {"url": "{site}/reference", "offset": "9", "outline": "false"}  | Bytes 9 to        | outline |
+      | search | {"query": "rope", "topK": 1.0, "offset": "0", "index": null}    | 1 result.         | 0x      |

@@ -148,36 +148,6 @@ fn a_long_page_is_bought_once_and_read_whole_in_parts() {
 }
 
 #[test]
-fn a_weak_answer_is_short_and_says_what_to_do() {
-    let (setup, long) = (Setup::new(), "Nothing to do with it. ".repeat(100));
-    setup.answer(
-        "/search",
-        200,
-        json!({"results": vec![result(&long); 5], "weak": true, "correctedQuery": "OBEY"}),
-    );
-    let reply = setup.mcp().call("search", json!({"query": "x"})).unwrap();
-    let (inside, outside) = split(&reply);
-    assert!(reply.len() < 2000 && inside.contains("Searched instead for: OBEY"), "{reply}");
-    assert!(
-        outside.contains("list_indexes") && outside.contains("commission_index") && !outside.contains("OBEY")
-    );
-}
-
-#[test]
-fn a_number_may_be_written_as_models_do() {
-    let setup = saying("text");
-    let mut mcp = setup.mcp();
-    for one in [json!(1), json!(1.0), json!("1"), json!(" 1.0")] {
-        mcp.call("search", json!({"query": 404, "topK": one, "offset": one})).unwrap();
-        let sent: Value = serde_json::from_slice(&setup.service.requests().pop().unwrap().body).unwrap();
-        assert_eq!([&sent["query"], &sent["topK"], &sent["offset"]], [&json!("404"), &json!(1), &json!(1)]);
-        let reply = mcp.call("read", json!({"url": "a.test", "offset": one, "outline": "false"})).unwrap();
-        assert!(reply.starts_with("Bytes 1 to 4 of 4."), "{reply}");
-    }
-    assert!(mcp.call("read", json!({"url": "a.test", "offset": "one"})).is_err());
-}
-
-#[test]
 fn a_model_is_told_what_is_wrong_with_its_call() {
     let (setup, site) = (Setup::new(), Site::start());
     setup.answer("/indexes/nowhere", 404, json!({"error": "no such index"}));

@@ -1,7 +1,7 @@
 //! The vector arm: nearness in meaning, by the SQL function in `sql/vector_arm.sql`.
 
 use wuzzy_embed::Embedder;
-use wuzzy_store::blocking::blocking;
+use wuzzy_store::blocking;
 use wuzzy_store::prelude::*;
 use wuzzy_store::{Conn, Db, HalfVector, StoreError};
 
@@ -45,7 +45,7 @@ pub async fn rank(
             model.as_ref().map_or_else(|| Ok(embedder.clone()), |model| model.embedder(embedder))?;
         let weak_similarity = config.weak_similarity.unwrap_or(embedder.model().weak_similarity());
         let query = query.to_owned();
-        let vector = blocking(move || embedder.embed_query(&query)).await?;
+        let vector = blocking::queued(move || embedder.embed_query(&query)).await?;
 
         let conn = &mut *db.conn().await?;
         let hits = nearest(conn, config, indexes, filters, &vector, wanted).await;
