@@ -12,6 +12,8 @@ pub const LEAST_BYTES: usize = 100;
 const USUAL_QUERY_BYTES: usize = 6000;
 const USUAL_OUTLINE_BYTES: usize = 100_000;
 const CHUNK_BYTES: usize = 1200;
+/// Limits how many matches compete for a budget, so that its last bytes do not go to a poor one for being short.
+const SHORT_CHUNK_BYTES: usize = 300;
 
 /// Which parts of a page are wanted. The default is all of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -126,7 +128,17 @@ impl Page<'_> {
             let matching = self.sections.iter().filter(|section| test(&section.name));
             matching.min_by_key(|section| section.end <= offset)
         };
-        anchored.or_else(|| tests.iter().find_map(named)).map(|section| section.start..section.end)
+        anchored.or_else(|| tests.iter().find_map(named)).map(|section| self.extent(section))
+    }
+
+    /// A defined term that ends in a colon introduces the terms after it, such as an option's values. Markdown
+    /// cannot show that they are nested in it, so it is taken to reach to the next heading.
+    fn extent(&self, section: &wuzzy_text::Section) -> Range<usize> {
+        if !section.is_definition() || !self.markdown[section.start..section.end].trim_end().ends_with(':') {
+            return section.start..section.end;
+        }
+        let heading = self.sections.iter().find(|next| next.start >= section.end && !next.is_definition());
+        section.start..heading.map_or(self.markdown.len(), |heading| heading.start)
     }
 
     /// The sections that hold this byte, outermost first.
@@ -167,7 +179,7 @@ impl Page<'_> {
         };
         let ranked = best_chunks(self.markdown, &chunks, &Query::parse(query));
         let (mut rank_of, mut left) = (vec![None; chunks.len()], budget);
-        for (rank, &at) in ranked.iter().enumerate() {
+        for (rank, &at) in ranked.iter().enumerate().take(budget / SHORT_CHUNK_BYTES + 1) {
             let cost = |run: &Range<usize>| -> usize {
                 run.clone().filter(|&at| rank_of[at].is_none()).map(|at| span(at).len()).sum()
             };
@@ -177,7 +189,7 @@ impl Page<'_> {
                     rank_of[run].iter_mut().for_each(|known| *known = known.or(Some(rank)));
                 }
                 None if rank == 0 => return vec![self.passage(self.cut(span(at), budget))],
-                None => break,
+                None => {}
             }
         }
         let shown = Vec::from_iter((0..chunks.len()).filter(|&at| rank_of[at].is_some()));
@@ -273,6 +285,14 @@ mod tests {
         }
         assert!(apply(Selection { section: Some("File".into()), ..Selection::default() }).is_err());
         assert!(apply(Selection { fragment: Some("top".into()), ..Selection::default() }).unwrap().is_none());
+    }
+
+    #[test]
+    fn a_term_that_introduces_others_includes_them() {
+        let page = "`on_delete`\n\nOne of:\n\n`SET_NULL`\n\nClears it.\n\n# Next\n";
+        let selection = Selection { section: Some("on_delete".into()), ..Selection::default() };
+        let text = selection.apply(page, &[]).unwrap().unwrap().passages.remove(0).text;
+        assert_eq!(Some(text.as_str()), page.strip_suffix("# Next\n"));
     }
 
     #[test]
