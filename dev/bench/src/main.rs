@@ -1,6 +1,7 @@
 //! Benchmarks Wuzzy beside its peers. Run it as `cargo xtask bench`, which builds for release first.
 
 mod admin;
+mod answers;
 mod ao;
 mod attesting;
 mod buyer;
@@ -35,6 +36,8 @@ enum Benchmark {
     Crawl(crawl::Arguments),
     /// Search: speed beside other engines, recall, growth, embedding and ranking quality
     Search(search::Arguments),
+    /// Whether the reply to a look-up in a real manual holds its answer
+    Answers(answers::Arguments),
     /// The payment gate beside the official x402 middleware, and ordering fetches
     Payments,
 }
@@ -49,6 +52,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Canonicalize(arguments) => canonicalize::run(arguments),
         Benchmark::Crawl(arguments) => crawl::run(arguments),
         Benchmark::Search(arguments) => search::run(arguments),
+        Benchmark::Answers(arguments) => answers::run(arguments),
         Benchmark::Payments => payments::run(),
     }
 }
