@@ -116,7 +116,7 @@ async fn correction(
     };
     spellings.retain(|spelling| odds(spelling) > 0);
     spellings.sort_by(|a, b| odds(b).cmp(&odds(a)).then_with(|| a.term.cmp(&b.term)));
-    for same_stem in spellings.chunk_by(|a, b| a.term == b.term).take(3) {
+    for same_stem in spellings.chunk_by(|a, b| a.term == b.term && a.is_likely == b.is_likely).take(3) {
         let term = [(key(&same_stem[0].term), 1.0)];
         let sample = lexical::rank(conn, indexes, &Filters::default(), &term, SAMPLE_CHUNKS, bm25).await?;
         let commonest = sql!(

@@ -182,7 +182,7 @@ fn describe(chunks: &mut [Chunk], lines: &[Line], sections: &[Section]) {
         };
         let terms = &mut chunk.definitions;
         if section.is_some() || line.role == Role::Prose && is_set_apart(line.text) {
-            push_definitions(line.text, Prominence::Section, terms);
+            push_definitions(line.without_bullet(), Prominence::Section, terms);
             // An anchor such as `django.db.models.ForeignKey.on_delete` has the name in full.
             let path = section.and_then(|section| section.anchor.as_deref());
             if let Some(path) = path.filter(|path| path.contains('.') && !path.contains('-')) {

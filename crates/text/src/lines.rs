@@ -30,6 +30,12 @@ pub(crate) struct Line<'a> {
     pub role: Role,
 }
 
+impl<'a> Line<'a> {
+    pub fn without_bullet(&self) -> &'a str {
+        list_item(self.text).filter(|_| self.role == Role::Prose).unwrap_or(self.text)
+    }
+}
+
 pub(crate) fn lines(markdown: &str) -> Vec<Line<'_>> {
     let mut lines: Vec<Line> = Vec::new();
     // The open code block's fence, and whether that stands in a block quote.

@@ -1,6 +1,6 @@
 //! Finds a page's sections: its headings, and its defined terms such as options and API signatures.
 
-use crate::lines::{Line, Role, lines};
+use crate::lines::{Line, Role, lines, list_item};
 use crate::markup::plain;
 use crate::names::{is_set_apart, names_identifier};
 
@@ -8,8 +8,8 @@ use crate::names::{is_set_apart, names_identifier};
 const LONGEST_NAME: usize = 200;
 /// The level of a defined term that has an anchor. Headings have the levels 1 to 6.
 const ANCHORED_TERM: usize = 7;
-/// A term without an anchor is often a parameter of the one above it.
-const BARE_TERM: usize = 8;
+/// A term in a list, or without an anchor, is often a parameter or a value of the one above it.
+const INNER_TERM: usize = 8;
 
 /// A place in a page's markdown that a URL fragment leads to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,8 +56,9 @@ pub(crate) fn sections(lines: &[Line], mut anchors: &[Anchor], page_end: usize) 
         let anchor = here.first().map(|anchor| anchor.name.clone());
         let level = match line.role {
             Role::Heading(level) => Some(level),
+            Role::Prose if anchor.is_some() && list_item(line.text).is_some() => Some(INNER_TERM),
             Role::Prose if anchor.is_some() => Some(ANCHORED_TERM),
-            Role::Prose if is_bare_term(lines, place, above) => Some(BARE_TERM),
+            Role::Prose if is_bare_term(lines, place, above) => Some(INNER_TERM),
             _ => None,
         };
         match level {
@@ -78,17 +79,20 @@ pub(crate) fn sections(lines: &[Line], mut anchors: &[Anchor], page_end: usize) 
     sections
 }
 
-/// An identifier in code or bold on a line of its own. After a colon, that is an example instead.
+/// An identifier in code or bold on a line of its own. After a colon that is an example instead, and
+/// directly before a code block a caption.
 fn is_bare_term(lines: &[Line], place: usize, above: Option<&Line>) -> bool {
     let text = lines[place].text;
     is_set_apart(text)
         && (place == 0 || lines[place - 1].role != Role::Prose)
         && above.is_none_or(|above| !above.text.ends_with(':'))
+        && lines[place + 1..].iter().find(|below| below.role != Role::Blank).is_none_or(|below| below.role != Role::Fence)
         && names_identifier(text)
 }
 
 fn name_of(line: &Line) -> String {
-    let name = plain(&line.text[..line.text.floor_char_boundary(10 * LONGEST_NAME)]);
+    let text = line.without_bullet();
+    let name = plain(&text[..text.floor_char_boundary(10 * LONGEST_NAME)]);
     // Documentation generators end each heading with a link to itself.
     let name = name.trim_end_matches(['¶', '§', '\u{200b}', '\u{f0c1}', ' ']);
     name[..name.floor_char_boundary(LONGEST_NAME)].to_owned()
@@ -100,7 +104,7 @@ mod tests {
 
     #[test]
     fn a_section_reaches_to_the_next_of_its_level() {
-        let markdown = "# Fields\n\n`on_delete`\n\nText\n\n**Parameters**\n\nMore\n\n**-n**\n\n**--dry-run**\n\nTry it:\n\n`git_add`\n\n# End";
+        let markdown = "# Fields\n\n`on_delete`\n\nText\n\n**Parameters**\n\nMore\n\n**-n**\n\n**--dry-run**\n\nTry it:\n\n`git_add`\n\nOr\n\n`my_file.py`\n\n```\n```\n\n# End";
         let anchors = [Anchor { offset: 10, name: "ForeignKey.on_delete".into() }];
         let found: Vec<_> = (outline(markdown, &anchors).into_iter())
             .map(|section| {
@@ -110,9 +114,9 @@ mod tests {
         assert_eq!(
             found,
             [
-                ("Fields".into(), None, 18),
-                ("on_delete".into(), Some("ForeignKey.on_delete".into()), 16),
-                ("-n".to_owned(), None, 8),
+                ("Fields".into(), None, 25),
+                ("on_delete".into(), Some("ForeignKey.on_delete".into()), 23),
+                ("-n".to_owned(), None, 15),
                 ("End".into(), None, 1),
             ]
         );

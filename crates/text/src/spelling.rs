@@ -4,6 +4,8 @@ use crate::analyser::stem;
 
 /// A shorter word is one slip away from too many others, and is often the name of a product.
 const SHORTEST: usize = 5;
+/// A shorter word is corrected only for a common slip, or `gradle` would become `grade`.
+const SHORTEST_FOR_ANY_SLIP: usize = 8;
 const LONGEST: usize = 24;
 
 /// A spelling that is one slip of the keys away from what was typed.
@@ -34,7 +36,7 @@ pub fn respellings(word: &str) -> Vec<Respelling> {
         let changed = |other| (format!("{before}{other}{rest}"), is_vowel(letter) && is_vowel(other));
         spellings.extend(('a'..='z').map(changed));
     }
-    (spellings.into_iter().filter(|(other, _)| other != word))
+    (spellings.into_iter().filter(|(other, is_likely)| other != word && (*is_likely || word.len() >= SHORTEST_FOR_ANY_SLIP)))
         .map(|(word, is_likely)| Respelling { term: stem(&word).into_owned(), word, is_likely })
         .collect()
 }
@@ -69,6 +71,7 @@ mod tests {
         for typed in ["midleware", "middlleware", "middelware", "middlewere", "imddleware", "middlewar"] {
             assert!(respellings(typed).iter().any(|other| other.word == "middleware"), "{typed}");
         }
+        assert!(respellings("gradle").iter().all(|other| other.word != "grade"));
         assert_eq!([respellings("helm"), respellings("utf8file"), respellings("caféine")], [[], [], []]);
     }
 
