@@ -10,6 +10,7 @@ use crate::fusion::Fused;
 pub(crate) struct StoredChunk {
     pub document_id: i64,
     pub snapshot_id: i64,
+    pub title: Option<String>,
     pub ordinal: i32,
     pub digest: i64,
     pub start: i32,
@@ -24,18 +25,18 @@ pub(crate) struct StoredChunk {
 /// The chunks and their neighbours, by page and place. A chunk that has gone since it was ranked is left out.
 pub(crate) async fn chunks(conn: &mut Conn, ranked: &[&Fused]) -> Result<Vec<StoredChunk>, StoreError> {
     let mut chunks: Vec<StoredChunk> = sql!(
-        "SELECT c.document_id, ranked.snapshot_id, c.ordinal, c.digest, c.start_byte, c.end_byte, c.headings, c.anchor,
+        "SELECT c.document_id, page.snapshot_id, page.title, c.ordinal, c.digest, c.start_byte, c.end_byte, c.headings, c.anchor,
                 c.continues, c.markdown
          FROM unnest($pages::bigint[], $digests::bigint[]) wanted (document_id, digest),
-              LATERAL (SELECT ordinal, (SELECT snapshot_id FROM chunked_pages WHERE document_id = wanted.document_id)
-                       FROM chunks WHERE document_id = wanted.document_id AND digest = wanted.digest
+              LATERAL (SELECT snapshot_id, title FROM chunked_pages WHERE document_id = wanted.document_id OFFSET 0) page,
+              LATERAL (SELECT ordinal FROM chunks WHERE document_id = wanted.document_id AND digest = wanted.digest
                        ORDER BY ordinal LIMIT 1) ranked,
               LATERAL (SELECT * FROM chunks WHERE document_id = wanted.document_id
                        AND ordinal BETWEEN ranked.ordinal - 1 AND ranked.ordinal + 1 OFFSET 0) c",
         pages = ranked.iter().map(|chunk| chunk.document_id).collect::<Vec<_>>(),
         digests = ranked.iter().map(|chunk| chunk.digest).collect::<Vec<_>>(),
     )
-    .returning::<(BigInt, BigInt, Integer, BigInt, Integer, Integer, Array<Text>, Nullable<Text>, Bool, Binary)>()
+    .returning::<(BigInt, BigInt, Nullable<Text>, Integer, BigInt, Integer, Integer, Array<Text>, Nullable<Text>, Bool, Binary)>()
     .load(conn)
     .await?;
     chunks.sort_by_key(|chunk| (chunk.document_id, chunk.ordinal));
