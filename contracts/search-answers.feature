@@ -89,6 +89,16 @@ Feature: The answer in the first reply
       | lexical |
       | hybrid  |
 
+  Scenario: The manual comes before its release notes, unless those are asked for
+    Given these pages have been indexed:
+      | path          | title   | text                                         |
+      | /releases/1.9 | News    | This release adds hooks. Hooks on commit.    |
+      | /transactions | Writing | Register hooks, and they will run on commit. |
+    Then each query finds its page first:
+      | query                          | path          |
+      | commit hooks                   | /transactions |
+      | which release has commit hooks | /releases/1.9 |
+
   Scenario: One search covers several indexes for one price, if the buyer may read them all
     Given a metered service
     And the buyer's site serves:

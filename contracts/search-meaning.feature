@@ -17,7 +17,7 @@ Feature: Searching by meaning
     And the first result ranks nowhere by words and 1 by meaning
     When I search for "bake a loaf of bread"
     Then the first result ranks 1 by words and 1 by meaning
-    And its score is 2/61
+    And its score is 2.5/11
     And result 1 is not weak
     And result 3 is weak
     When I search for "xqzv blorft"
@@ -25,6 +25,22 @@ Feature: Searching by meaning
     When I send POST /search with `{"query": "bread", "mode": "vector", "urlPrefix": "{site}/planets"}`
     Then the results are "/planets"
     And paging through "oven" 2 at a time gives the same 3 results as one page
+
+  Scenario: A reranker puts the passage that answers ahead of the one that repeats the question
+    Given these pages have been indexed:
+      | path    | title  | text                                                                                  |
+      | /asked  | Forum  | How long is bread baked? Many wonder how long bread is baked, and how long it keeps.  |
+      | /answer | Recipe | Bread is baked for 35 minutes.                                                        |
+    When I send POST /search with `{"query": "how long is bread baked", "mode": "lexical"}`
+    Then the first result is /asked
+    When I send POST /search with `{"query": "how long is bread baked", "mode": "lexical", "rerank": true}`
+    Then the first result is /answer
+
+  Scenario: A question about a product that is not indexed is weak, though its other words are found
+    When I search for "how do I change the storage engine in MongoDB"
+    Then the answer is weak
+    When I search for "how do I change the engine oil"
+    Then the answer is not weak
 
   Scenario: A page is found by its words before it has vectors, and nothing is embedded twice
     Given the setting SEARCH_MODE is "lexical"

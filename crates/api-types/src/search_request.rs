@@ -39,6 +39,10 @@ pub struct SearchRequest {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "clap", arg(long))]
     pub mode: Option<String>,
+    /// Has a second model read the 20 best passages and order them again. It takes a few tenths of a second.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "clap", arg(long, num_args = 0, default_missing_value = "true"))]
+    pub rerank: Option<bool>,
     /// The id or slug of the index. The default is the global one.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "clap", arg(long))]

@@ -49,7 +49,7 @@ pub struct SearchResult {
     /// From reciprocal rank fusion, so comparable only within one query.
     pub score: f64,
     pub ranks: Ranks,
-    /// Whether it shares few of the query's words and is not near it in meaning.
+    /// Whether its best passage is too far from the query, in words and in meaning, to be likely to answer it.
     pub weak: bool,
     /// The first of `passages`.
     pub passage: Passage,

@@ -66,7 +66,7 @@ impl Default for SearchConfig {
         Self {
             mode: Mode::default(),
             candidates: 200,
-            rrf_k: 60.0,
+            rrf_k: 10.0,
             bm25: Bm25 { k1: 1.2, b: 0.75 },
             exact_scan_chunks: 20_000,
             weak_similarity: None,

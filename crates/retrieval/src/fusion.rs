@@ -1,12 +1,24 @@
-//! Reciprocal rank fusion of the two arms' chunks.
+//! Reciprocal rank fusion of the two arms' chunks, and the judgment of how well each matches.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wuzzy_text::TermKind;
 
+use crate::Ranks;
 use crate::lexical::Match;
 use crate::question::Question;
-use crate::vector_arm::Hit;
-use crate::{Ranks, SearchConfig};
+use crate::vector_arm::Nearest;
+
+/// The vector arm's weight for a chunk that it finds near. The model ranks those better than BM25 does.
+const NEAR_WEIGHT: f64 = 1.5;
+/// The reranker weighs as much as both arms.
+pub(crate) const RERANKER_WEIGHT: f64 = 1.0 + NEAR_WEIGHT;
+
+/// A chunk with this share of the query's words is a strong match, however far its vector is.
+const FULL_COVERAGE: f64 = 0.95;
+/// And with this share, if there are no vectors to ask.
+const ENOUGH_COVERAGE: f64 = 0.6;
+/// How much of the way from the weak cosine to 1 the difference between none and all of the words is worth.
+const COVERAGE_WORTH: f64 = 0.4;
 
 /// A chunk in the fused order.
 #[derive(Clone, Debug, Default)]
@@ -18,23 +30,29 @@ pub(crate) struct Fused {
     pub score: f64,
     /// Above 0 if it is the very thing that the query names. A higher one comes first, whatever the score.
     pub precedence: u8,
-    /// The share of the query's words that it holds, by their rarity.
-    pub coverage: f64,
-    /// Its cosine with the query, or 0 if the vector arm did not find it.
-    pub similarity: f64,
+    /// Whether its words and its meaning are close enough to the query's for it to be a likely answer.
+    is_close: bool,
+}
+
+impl Fused {
+    pub fn is_weak(&self) -> bool {
+        self.precedence == 0 && !self.is_close
+    }
+}
+
+/// What a place in a ranking adds to a score.
+pub(crate) fn share(rank: usize, rrf_k: f64) -> f64 {
+    1.0 / (rrf_k + rank as f64)
 }
 
 /// Orders the chunks of both arms. The order depends on nothing else, so paging through it is stable.
-pub(crate) fn fuse(
-    question: &Question,
-    lexical: &[Match],
-    vector: &[Hit],
-    config: &SearchConfig,
-) -> Vec<Fused> {
+pub(crate) fn fuse(question: &Question, lexical: &[Match], nearest: &Nearest, rrf_k: f64) -> Vec<Fused> {
     // Of pages with one content, the one that was stored first stands for all.
     let mut originals: FxHashMap<i64, i64> = FxHashMap::default();
     let pages = lexical.iter().map(|chunk| (chunk.content_key, chunk.document_id));
-    for (content, page) in pages.chain(vector.iter().map(|chunk| (chunk.content_key, chunk.document_id))) {
+    for (content, page) in
+        pages.chain(nearest.hits.iter().map(|chunk| (chunk.content_key, chunk.document_id)))
+    {
         originals.entry(content).and_modify(|first| *first = page.min(*first)).or_insert(page);
     }
     // A chunk can come twice: from two indexes, or from a page that repeats itself.
@@ -45,18 +63,18 @@ pub(crate) fn fuse(
     let (mut is_new_match, mut is_new_hit) = (first_sight(), first_sight());
     let lexical: Vec<_> =
         lexical.iter().filter(|it| is_new_match(it.content_key, it.document_id, it.digest)).collect();
-    let vector = vector.iter().filter(|it| is_new_hit(it.content_key, it.document_id, it.digest));
+    let vector = nearest.hits.iter().filter(|it| is_new_hit(it.content_key, it.document_id, it.digest));
 
-    let share = |rank: usize| 1.0 / (config.rrf_k + rank as f64);
-    let mut chunks: FxHashMap<(i64, i64), Fused> = FxHashMap::default();
+    // Each chunk, and the share of the query's words that it holds.
+    let mut chunks: FxHashMap<(i64, i64), (Fused, f64)> = FxHashMap::default();
     // The chunks that hold the query's rarest identifier are a third ranking. Neither arm tells a namesake from it.
-    let identifier = rarest_identifier(question);
-    let mut holding_identifier = 0;
+    let (identifier, mut holding_identifier) = (rarest_identifier(question), 0);
+    let enough = if nearest.hits.is_empty() { ENOUGH_COVERAGE } else { FULL_COVERAGE };
     for (rank, chunk) in (1..).zip(&lexical) {
-        let mut score = share(rank);
+        let (mut score, coverage) = (share(rank, rrf_k), coverage(question, chunk));
         if identifier.is_some_and(|identifier| chunk.held.contains(&identifier)) {
             holding_identifier += 1;
-            score += share(holding_identifier);
+            score += share(holding_identifier, rrf_k);
         }
         let fused = Fused {
             document_id: chunk.document_id,
@@ -64,18 +82,22 @@ pub(crate) fn fuse(
             ranks: Ranks { lexical: Some(rank), vector: None },
             score,
             precedence: definition_precedence(question, chunk),
-            coverage: coverage(question, chunk),
-            similarity: 0.0,
+            is_close: coverage >= enough,
         };
-        chunks.insert((chunk.document_id, chunk.digest), fused);
+        chunks.insert((chunk.document_id, chunk.digest), (fused, coverage));
     }
-    for (rank, &Hit { document_id, digest, similarity, .. }) in (1..).zip(vector) {
-        let chunk =
-            chunks.entry((document_id, digest)).or_insert(Fused { document_id, digest, ..Fused::default() });
-        (chunk.ranks.vector, chunk.similarity) = (Some(rank), similarity);
-        chunk.score += share(rank);
+    // Where words were not searched for, they count neither for a chunk nor against it.
+    let unknown_coverage = if lexical.is_empty() { 0.5 } else { 0.0 };
+    for (rank, hit) in (1..).zip(vector) {
+        let unranked = Fused { document_id: hit.document_id, digest: hit.digest, ..Fused::default() };
+        let (chunk, coverage) =
+            chunks.entry((hit.document_id, hit.digest)).or_insert((unranked, unknown_coverage));
+        let margin = (hit.similarity - nearest.weak_similarity) / (1.0 - nearest.weak_similarity);
+        chunk.ranks.vector = Some(rank);
+        chunk.score += share(rank, rrf_k) * if margin >= 0.0 { NEAR_WEIGHT } else { 1.0 };
+        chunk.is_close |= margin + COVERAGE_WORTH * (*coverage - 0.5) >= 0.0;
     }
-    let mut chunks: Vec<_> = chunks.into_values().collect();
+    let mut chunks: Vec<_> = chunks.into_values().map(|(chunk, _)| chunk).collect();
     sort(&mut chunks);
 
     // A page whose title is the query goes first, with its best chunk.
@@ -132,12 +154,60 @@ fn rarest_identifier(question: &Question) -> Option<i64> {
         .min_by_key(|&key| question.frequencies.holding(key))
 }
 
+/// The share of the query's words and identifiers that a chunk holds, by their rarity.
 fn coverage(question: &Question, chunk: &Match) -> f64 {
     let (mut held, mut all) = (0.0, 0.0);
-    for (_, key) in question.terms().filter(|(term, _)| term.kind == TermKind::Word) {
+    for (_, key) in question.terms().filter(|(term, _)| term.kind == TermKind::Word || term.is_identifier) {
         let idf = question.frequencies.idf(key);
         all += idf;
         held += if chunk.held.contains(&key) { idf } else { 0.0 };
     }
     if all > 0.0 { held / all } else { 1.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::vector_arm::Hit;
+
+    /// Pages of one chunk each. Every match holds the query's first `words` words.
+    fn fused(query: &str, matches: &[(i64, usize)], hits: &[(i64, f64)]) -> Vec<(i64, bool)> {
+        let question = Question::new(query);
+        let found = |&(page, words): &(i64, usize)| Match {
+            document_id: page,
+            content_key: page % 100,
+            held: question.keys[..words].to_vec(),
+            ..Match::default()
+        };
+        let near = |&(page, similarity): &(i64, f64)| Hit {
+            document_id: page,
+            digest: 0,
+            content_key: page % 100,
+            similarity,
+        };
+        let nearest = Nearest { hits: hits.iter().map(near).collect(), weak_similarity: 0.5 };
+        let chunks = fuse(&question, &matches.iter().map(found).collect::<Vec<_>>(), &nearest, 10.0);
+        chunks.iter().map(|chunk| (chunk.document_id, chunk.is_weak())).collect()
+    }
+
+    #[test]
+    fn agreement_wins_and_a_near_vector_outweighs_words() {
+        let (query, matches) = ("red green blue pink", [(1, 4), (2, 1), (3, 1)]);
+        assert_eq!(
+            fused(query, &matches, &[(4, 0.7), (3, 0.1)]),
+            [(3, true), (4, false), (1, false), (2, true)]
+        );
+        assert_eq!(fused(query, &matches, &[(4, 0.4)]), [(1, false), (4, true), (2, true), (3, true)]);
+    }
+
+    #[test]
+    fn words_and_meaning_make_up_for_each_other() {
+        let found = fused("red green blue pink", &[(1, 3), (2, 1)], &[(1, 0.47), (2, 0.53)]);
+        assert_eq!(found, [(1, false), (2, true)]);
+    }
+
+    #[test]
+    fn the_first_stored_copy_stands_for_the_others() {
+        assert_eq!(fused("red green", &[(101, 2), (1, 2)], &[(201, 0.9)]), [(1, false)]);
+    }
 }

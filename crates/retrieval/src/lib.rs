@@ -18,6 +18,7 @@ mod keys;
 pub mod lexical;
 mod passages;
 mod question;
+mod reordering;
 mod request;
 mod schema;
 mod searcher;

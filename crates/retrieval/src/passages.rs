@@ -8,18 +8,26 @@ use crate::Passage;
 use crate::fusion::Fused;
 use crate::stored::StoredChunk;
 
+/// If the best chunk of all is shorter, it is often an introduction, and the answer is in what it introduces.
+const SHORT_FIRST_CHUNK: usize = 1000;
+
 /// The passages of each page, best first, with pages in the order of their best chunks.
 ///
 /// `ranked` is best first, and `stored` has those chunks and their neighbours, by page and place. The passages
 /// have at most `budget` bytes in all. Once a page gets none of that, no later page does, so paging skips nothing.
-pub(crate) fn choose(ranked: &[&Fused], stored: &[StoredChunk], budget: usize) -> Vec<(i64, Vec<Passage>)> {
+/// `has_best` tells whether `ranked` starts with the best chunk of the whole search.
+pub(crate) fn choose(
+    ranked: &[&Fused],
+    stored: &[StoredChunk],
+    budget: usize,
+    has_best: bool,
+) -> Vec<(i64, Vec<Passage>)> {
     // For each stored chunk that is shown, the place in `ranked` of the chunk that it is shown for.
     let mut shown_for: Vec<Option<usize>> = vec![None; stored.len()];
     let (mut pages, mut texts) = (Vec::new(), FxHashSet::default());
     let (mut left, mut has_room_for_pages) = (budget, true);
     for (rank, chunk) in ranked.iter().enumerate() {
-        let is_it = |it: &StoredChunk| (it.document_id, it.digest) == (chunk.document_id, chunk.digest);
-        let Some(place) = stored.iter().position(is_it) else { continue };
+        let Some(place) = stored.iter().position(|it| it.is(chunk)) else { continue };
         let is_new_page = !pages.contains(&chunk.document_id);
         // Manuals repeat a shared option on many pages.
         let is_repeat = !texts.insert(&stored[place].markdown);
@@ -29,7 +37,15 @@ pub(crate) fn choose(ranked: &[&Fused], stored: &[StoredChunk], budget: usize) -
         let cost = |places: &Range<usize>| -> usize {
             places.clone().filter(|&it| shown_for[it].is_none()).map(|it| stored[it].markdown.len()).sum()
         };
-        let choices = [with_context(stored, place), place..place + 1];
+        let mut context = with_context(stored, place);
+        if rank == 0
+            && has_best
+            && stored[place].markdown.len() < SHORT_FIRST_CHUNK
+            && is_under(stored, place + 1)
+        {
+            context.end = place + 2;
+        }
+        let choices = [context, place..place + 1];
         let Some(places) = choices.into_iter().find(|places| cost(places) <= left) else {
             if pages.is_empty() {
                 return vec![(chunk.document_id, vec![cut_short(joined(&stored[place..=place]), budget)])];
@@ -43,7 +59,10 @@ pub(crate) fn choose(ranked: &[&Fused], stored: &[StoredChunk], budget: usize) -
     }
 
     let shown: Vec<_> = (0..stored.len()).filter(|&place| shown_for[place].is_some()).collect();
-    let mut runs: Vec<_> = shown.chunk_by(|&last, &next| last + 1 == next && follows(stored, next)).collect();
+    let are_one = |&last: &usize, &next: &usize| {
+        last + 1 == next && (follows(stored, next) || shown_for[last] == shown_for[next])
+    };
+    let mut runs: Vec<_> = shown.chunk_by(are_one).collect();
     runs.sort_by_key(|run| run.iter().map(|&place| shown_for[place]).min());
     let passages_of = |page: i64| {
         let own = runs.iter().filter(|run| stored[run[0]].document_id == page);
@@ -58,12 +77,17 @@ fn with_context(stored: &[StoredChunk], place: usize) -> Range<usize> {
     place - usize::from(continues(place))..place + 1 + usize::from(continues(place + 1))
 }
 
-/// Whether the chunk at `place` starts where the one before it stops, in the same section.
-fn follows(stored: &[StoredChunk], place: usize) -> bool {
+/// Whether the chunk at `place` starts where the one before it stops, in the same section or one inside it.
+fn is_under(stored: &[StoredChunk], place: usize) -> bool {
     let Some([last, next]) = stored.get(place.saturating_sub(1)..=place) else { return false };
     last.document_id == next.document_id
         && last.start as usize + last.markdown.len() == next.start as usize
-        && last.headings == next.headings
+        && next.headings.starts_with(&last.headings)
+}
+
+/// Whether it does so in the very same section.
+fn follows(stored: &[StoredChunk], place: usize) -> bool {
+    is_under(stored, place) && stored[place - 1].headings == stored[place].headings
 }
 
 fn joined(chunks: &[StoredChunk]) -> Passage {

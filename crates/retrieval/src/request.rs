@@ -21,6 +21,7 @@ pub struct ValidSearch {
     pub(crate) top_k: usize,
     pub(crate) offset: usize,
     pub(crate) max_bytes: Option<usize>,
+    pub(crate) rerank: bool,
     pub(crate) mode: Option<Mode>,
     pub(crate) filters: Filters,
 }
@@ -51,6 +52,7 @@ impl ValidSearch {
             query: query.to_owned(),
             top_k: (request.top_k.unwrap_or(USUAL_TOP_K) as usize).clamp(1, MAX_TOP_K),
             offset: request.offset.unwrap_or_default() as usize,
+            rerank: request.rerank.unwrap_or_default(),
             mode: given(request.mode.as_deref()).map(str::parse).transpose()?,
             filters: Filters::of(request)?,
         })

@@ -9,7 +9,10 @@ use crate::lexical::{self, Match};
 use crate::question::Question;
 use crate::vector_arm::{self, Nearest};
 use crate::vectors::WrongModel;
-use crate::{Filters, Mode, SearchConfig, SearchResponse, SearchResult, ValidSearch, arms, passages, stored};
+use crate::{
+    Filters, Mode, SearchConfig, SearchResponse, SearchResult, ValidSearch, arms, passages, reordering,
+    stored,
+};
 
 /// How often to rank again because a result's page was indexed again before it could be loaded.
 const RETRIES: usize = 2;
@@ -22,7 +25,7 @@ const SHORT_CHUNK_BYTES: usize = 150;
 /// Why a valid search was not answered. None of these is the caller's fault.
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {
-    /// The query could not be given a vector.
+    /// The query could not be given a vector, or its results could not be reranked.
     #[error(transparent)]
     Embedder(#[from] EmbedError),
     /// The store's vectors come from a model that the settings cannot run.
@@ -48,8 +51,6 @@ struct Window {
     chunks: Vec<Fused>,
     /// Whether no more chunks match.
     is_exhaustive: bool,
-    /// On the scale of the model that ranked them.
-    weak_similarity: f64,
 }
 
 impl Searcher {
@@ -84,40 +85,55 @@ impl Searcher {
         let filters = search.filters.preferring(question.version(&mut conn, indexes).await?);
         drop(conn);
         // One chunk more than the window holds tells a full window from an overflowing one.
-        let (mut lexical, Nearest { hits: mut vector, weak_similarity }) = tokio::try_join!(
+        let (mut lexical, mut nearest) = tokio::try_join!(
             self.lexical(mode, indexes, &filters, &question, size + 1),
             self.vector(mode, indexes, &filters, &question.text, size + 1),
         )?;
-        let is_exhaustive = lexical.len() <= size && vector.len() <= size;
+        let is_exhaustive = lexical.len() <= size && nearest.hits.len() <= size;
         lexical.truncate(size);
-        vector.truncate(size);
-        let chunks = fuse(&question, &lexical, &vector, &self.config);
-        Ok(Window { question, chunks, is_exhaustive, weak_similarity })
+        nearest.hits.truncate(size);
+
+        let (text, rrf_k) = (&question.text, self.config.rrf_k);
+        let mut chunks = fuse(&question, &lexical, &nearest, rrf_k);
+        reordering::mark_down_appendices(&mut *self.db.conn().await?, text, &mut chunks).await?;
+        if search.rerank {
+            reordering::rerank(&self.db, &self.embedder, text, &mut chunks, rrf_k).await?;
+        }
+        Ok(Window { question, chunks, is_exhaustive })
     }
 
     /// Loads one page of results, and tells whether all that was ranked for it was still there.
     async fn show(
         &self,
-        Window { question, chunks, is_exhaustive, weak_similarity }: &Window,
+        Window { question, chunks, is_exhaustive }: &Window,
         indexes: &[&Index],
         search: &ValidSearch,
     ) -> Result<(SearchResponse, bool), StoreError> {
         // Each page's place, and its best chunk.
         let mut best: FxHashMap<i64, (usize, &Fused)> = FxHashMap::default();
-        let good = search.max_bytes.map_or(GOOD_CHUNKS, |budget| budget / SHORT_CHUNK_BYTES + 1);
         let mut wanted = Vec::new();
-        for chunk in chunks {
+        for (rank, chunk) in chunks.iter().enumerate() {
             let next_place = best.len();
             let (place, _) = *best.entry(chunk.document_id).or_insert((next_place, chunk));
-            let is_on_page = (search.offset..search.offset + search.top_k).contains(&place);
-            if is_on_page && (place == next_place || wanted.len() < good) {
+            let is_good = match search.max_bytes {
+                Some(budget) => wanted.len() <= budget / SHORT_CHUNK_BYTES,
+                None => rank < GOOD_CHUNKS,
+            };
+            if (search.offset..search.offset + search.top_k).contains(&place)
+                && (place == next_place || is_good)
+            {
                 wanted.push(chunk);
             }
         }
 
         let conn = &mut *self.db.conn().await?;
         let stored_chunks = stored::chunks(conn, &wanted).await?;
-        let chosen = passages::choose(&wanted, &stored_chunks, search.max_bytes.unwrap_or(usize::MAX));
+        let chosen = passages::choose(
+            &wanted,
+            &stored_chunks,
+            search.max_bytes.unwrap_or(usize::MAX),
+            search.offset == 0,
+        );
         let ids: Vec<_> = chosen.iter().map(|(id, _)| *id).collect();
         let numbers: Vec<_> = indexes.iter().map(|index| index.number).collect();
         let mut pages = stored::pages(conn, &ids, &numbers).await?;
@@ -138,15 +154,13 @@ impl Searcher {
                 snippet: snippet(&passages[0].text, &question.query, SNIPPET_BYTES),
                 score: chunk.score + f64::from(chunk.precedence),
                 ranks: chunk.ranks,
-                weak: is_weak(chunk, *weak_similarity),
+                weak: chunk.is_weak(),
                 passage: passages[0].clone(),
                 passages,
                 provenance: page.provenance,
             });
         }
-        let is_stored = |chunk: &&Fused| {
-            stored_chunks.iter().any(|it| (it.document_id, it.digest) == (chunk.document_id, chunk.digest))
-        };
+        let is_stored = |chunk: &&Fused| stored_chunks.iter().any(|it| it.is(chunk));
         let is_whole = results.len() == ids.len() && wanted.iter().all(is_stored);
         let response = SearchResponse {
             query: search.query.clone(),
@@ -157,7 +171,7 @@ impl Searcher {
             total: best.len(),
             exhaustive: *is_exhaustive,
             has_more: search.offset + results.len() < best.len(),
-            weak: !chunks.is_empty() && chunks.iter().all(|chunk| is_weak(chunk, *weak_similarity)),
+            weak: !chunks.is_empty() && chunks.iter().all(Fused::is_weak),
             results,
         };
         Ok((response, is_whole))
@@ -188,12 +202,8 @@ impl Searcher {
         wanted: usize,
     ) -> Result<Nearest, SearchError> {
         if mode == Mode::Lexical {
-            return Ok(Nearest { hits: Vec::new(), weak_similarity: f64::INFINITY });
+            return Ok(Nearest::default());
         }
         vector_arm::rank(&self.db, &self.embedder, &self.config, indexes, filters, query, wanted).await
     }
-}
-
-fn is_weak(chunk: &Fused, weak_similarity: f64) -> bool {
-    chunk.precedence == 0 && chunk.coverage < 0.5 && chunk.similarity < weak_similarity
 }

@@ -22,6 +22,12 @@ pub(crate) struct StoredChunk {
     pub markdown: Vec<u8>,
 }
 
+impl StoredChunk {
+    pub fn is(&self, ranked: &Fused) -> bool {
+        (self.document_id, self.digest) == (ranked.document_id, ranked.digest)
+    }
+}
+
 /// The chunks and their neighbours, by page and place. A chunk that has gone since it was ranked is left out.
 pub(crate) async fn chunks(conn: &mut Conn, ranked: &[&Fused]) -> Result<Vec<StoredChunk>, StoreError> {
     let mut chunks: Vec<StoredChunk> = sql!(

@@ -20,7 +20,7 @@ pub struct Hit {
 }
 
 /// The chunks that are nearest to a query.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Nearest {
     /// Nearest first.
     pub hits: Vec<Hit>,

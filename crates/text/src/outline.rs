@@ -86,7 +86,10 @@ fn is_bare_term(lines: &[Line], place: usize, above: Option<&Line>) -> bool {
     is_set_apart(text)
         && (place == 0 || lines[place - 1].role != Role::Prose)
         && above.is_none_or(|above| !above.text.ends_with(':'))
-        && lines[place + 1..].iter().find(|below| below.role != Role::Blank).is_none_or(|below| below.role != Role::Fence)
+        && lines[place + 1..]
+            .iter()
+            .find(|below| below.role != Role::Blank)
+            .is_none_or(|below| below.role != Role::Fence)
         && names_identifier(text)
 }
 

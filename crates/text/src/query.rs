@@ -81,8 +81,14 @@ impl Query {
         }
         word_pairs(text, |pair| terms.entry(pair, TermKind::Pair).weight = GUESS_WEIGHT);
         let count = text.split_whitespace().filter(|word| stop_word(&word.to_lowercase()).is_none()).count();
-        identifiers(text).take(MOST_IDENTIFIERS).for_each(|name| terms.add_identifier(name));
-        Self { terms: terms.list, is_keywords: count <= MOST_KEYWORDS }
+        let is_keywords = count <= MOST_KEYWORDS;
+        for name in identifiers(text).take(MOST_IDENTIFIERS) {
+            // A sentence mostly asks about something else than what its names are, and BM25 finds those well enough.
+            if is_keywords || name.is_operator() || name.text.starts_with("--") {
+                terms.add_identifier(name);
+            }
+        }
+        Self { terms: terms.list, is_keywords }
     }
 
     /// The distinct terms, in the order they were typed. Empty if the text had no word.
@@ -188,7 +194,8 @@ mod tests {
         for (text, wholes, sections) in [
             ("how do I read JSON from a file", "", ""),
             ("DEBUG", "debug", "DEBUG debug"),
-            ("does bulk_create call save() at all?", "save bulkcreat", "bulk_create save"),
+            ("why does bulk_create skip my signal handlers", "", ""),
+            ("does bulk_create call save()", "save bulkcreat", "bulk_create save"),
             ("what is ->>?", "->>", "->>"),
             ("app.run_server flat=True", "app.runserver", "app.run_server run_server"),
         ] {

@@ -36,9 +36,11 @@ pub fn respellings(word: &str) -> Vec<Respelling> {
         let changed = |other| (format!("{before}{other}{rest}"), is_vowel(letter) && is_vowel(other));
         spellings.extend(('a'..='z').map(changed));
     }
-    (spellings.into_iter().filter(|(other, is_likely)| other != word && (*is_likely || word.len() >= SHORTEST_FOR_ANY_SLIP)))
-        .map(|(word, is_likely)| Respelling { term: stem(&word).into_owned(), word, is_likely })
-        .collect()
+    (spellings
+        .into_iter()
+        .filter(|(other, is_likely)| other != word && (*is_likely || word.len() >= SHORTEST_FOR_ANY_SLIP)))
+    .map(|(word, is_likely)| Respelling { term: stem(&word).into_owned(), word, is_likely })
+    .collect()
 }
 
 /// `text` with `right` wherever it has `wrong`. Both are lower-case ASCII, and capitals are kept.

@@ -52,7 +52,12 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
 }
 
 /// Asks the set once for each of `variants`, which are further fields of the request.
-fn measure(arguments: &Arguments, set: Set, programs: Option<&Path>, variants: &[&str]) -> anyhow::Result<()> {
+fn measure(
+    arguments: &Arguments,
+    set: Set,
+    programs: Option<&Path>,
+    variants: &[&str],
+) -> anyhow::Result<()> {
     let ((name, manuals), release) = (set.describe(), if programs.is_some() { "earlier" } else { "current" });
     let home = std::path::absolute(arguments.work.join(format!("{release}-{name}")))?;
     let mut wuzzy = Wuzzy::as_installed();
@@ -63,9 +68,12 @@ fn measure(arguments: &Arguments, set: Set, programs: Option<&Path>, variants: &
     }
     // A second crawl would find the sites on other ports, and store every page again.
     if !home.join("crawled").exists() {
-        let sites: Vec<_> = manuals.iter().map(|it| serve(&arguments.docs.join(it))).collect::<Result<_, _>>()?;
+        let sites: Vec<_> =
+            manuals.iter().map(|it| serve(&arguments.docs.join(it))).collect::<Result<_, _>>()?;
         let mut crawl = wuzzy.command("wuzzy-cli");
-        crawl.args(["crawl", "--exclude", "/all.html"]).args(sites.iter().map(|site| site.url("/index.html")));
+        crawl
+            .args(["crawl", "--exclude", "/all.html"])
+            .args(sites.iter().map(|site| site.url("/index.html")));
         ensure!(crawl.status()?.success(), "the crawl failed");
         fs::write(home.join("crawled"), "")?;
     }
@@ -76,7 +84,10 @@ fn measure(arguments: &Arguments, set: Set, programs: Option<&Path>, variants: &
         println!("\nThe {name} set, the {release} release, with {fields}\n");
         let mut scorer = tools::command(&python, "python");
         scorer.current_dir(repository("dev/peers/docs")).args(["-B", "answers.py", &api.origin]);
-        ensure!(scorer.args([&format!("questions/{name}.jsonl"), *fields]).status()?.success(), "scoring failed");
+        ensure!(
+            scorer.args([&format!("questions/{name}.jsonl"), *fields]).status()?.success(),
+            "scoring failed"
+        );
     }
     Ok(())
 }

@@ -39,7 +39,7 @@ fn ranks(world: &mut World, lexical: String, vector: String) {
     assert_eq!(world.answer.json()["results"][0]["ranks"], json!({ "lexical": lexical, "vector": vector }));
 }
 
-#[then(regex = r"^its score is (\d+)/(\d+)$")]
+#[then(regex = r"^its score is ([\d.]+)/(\d+)$")]
 fn score(world: &mut World, dividend: f64, divisor: f64) {
     let score = world.answer.json()["results"][0]["score"].as_f64().unwrap();
     assert!((score - dividend / divisor).abs() < 1e-12, "{score}");
