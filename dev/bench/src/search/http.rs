@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 use serde_json::{Value, json};
-use wuzzy_testkit::{Running, free_port, tools, wait_until};
+use wuzzy_testkit::{Running, Server, free_port, tools, wait_until};
 
 use super::peers::{export_chunks, without_stop_words};
 use super::race::{Contender, p50_and_p95, queries, race};
-use super::stand_in;
 use super::stores::{Store, Workbench};
+use super::{earlier, stand_in};
 use crate::measure::{cpu_time_of_all, rounded, table};
 
 const CLIENTS: usize = 16;
@@ -64,18 +64,14 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
     let store = if quick { bench.documentation()? } else { stand_in::documentation(bench)? };
     let api = store.programs().set("RUST_LOG", "warn").api();
     let modes: &[_] = if quick { &["lexical"] } else { &["lexical", "vector", "hybrid"] };
-    let wuzzy = |&mode| Endpoint {
-        name: format!("Wuzzy, {mode}"),
-        url: api.url("/search"),
-        mode: Some(mode),
-        processes: Vec::new(),
-    };
-    let mut endpoints: Vec<_> = modes.iter().map(wuzzy).collect();
     let questions = queries(bench, "question")?;
-    // This opens all the connections that the API will use.
-    endpoints.iter().try_for_each(|endpoint| endpoint.crowd(&questions).map(drop))?;
-    let processes = [store.backends()?, vec![api.process.id()]].concat();
-    endpoints.iter_mut().for_each(|endpoint| endpoint.processes.clone_from(&processes));
+    let mut endpoints = wuzzy("Wuzzy", &store, &api, modes, &questions)?;
+    let earlier =
+        bench.arguments.earlier.as_deref().map(|it| earlier::documentation(bench, it)).transpose()?;
+    let earlier_api = earlier.as_ref().map(|(store, programs)| (store, programs.api()));
+    if let Some((store, api)) = &earlier_api {
+        endpoints.extend(wuzzy("Wuzzy 0.2.0", store, api, modes, &questions)?);
+    }
     let meilisearch = (!quick).then(|| meilisearch(&store)).transpose()?;
     let _meilisearch = meilisearch.map(|(endpoint, process)| {
         endpoints.push(endpoint);
@@ -106,6 +102,28 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
         &rows,
     );
     Ok(())
+}
+
+/// An API in each of its `modes`, warmed up.
+fn wuzzy(
+    name: &str,
+    store: &Store,
+    api: &Server,
+    modes: &[&'static str],
+    queries: &[String],
+) -> anyhow::Result<Vec<Endpoint>> {
+    let endpoint = |&mode| Endpoint {
+        name: format!("{name}, {mode}"),
+        url: api.url("/search"),
+        mode: Some(mode),
+        processes: Vec::new(),
+    };
+    let mut endpoints: Vec<_> = modes.iter().map(endpoint).collect();
+    // This opens all the connections that the API will use.
+    endpoints.iter().try_for_each(|endpoint| endpoint.crowd(queries).map(drop))?;
+    let processes = [store.backends()?, vec![api.process.id()]].concat();
+    endpoints.iter_mut().for_each(|endpoint| endpoint.processes.clone_from(&processes));
+    Ok(endpoints)
 }
 
 fn one_client(endpoint: &Endpoint) -> Contender<'_> {

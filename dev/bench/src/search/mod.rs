@@ -1,6 +1,7 @@
 //! Search beside its peers. `docs/benchmarks/search.md` has the method and the figures.
 
 pub mod corpus;
+mod earlier;
 mod embedding;
 mod growth;
 mod http;
@@ -35,6 +36,12 @@ pub struct Arguments {
     /// Another file of queries, one to a line: `keyword` or `question`, a tab, and the text
     #[arg(long)]
     queries: Option<PathBuf>,
+    /// A folder with the wuzzy-cli and wuzzy-api of release 0.2.0, to time beside this one over HTTP
+    #[arg(long)]
+    earlier: Option<PathBuf>,
+    /// Embed the 100,000 chunks with the model, in place of stand-in vectors. Give it a --work folder of its own
+    #[arg(long)]
+    real_vectors: bool,
     /// Leave out peers, and whatever needs vectors, to time or judge a change quickly
     #[arg(long)]
     quick: bool,

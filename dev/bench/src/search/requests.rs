@@ -34,16 +34,18 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
         .filter(|(_, text)| text.len() >= 4000)
         .take(20)
         .map(|(_, text)| json!({ "query": text }));
-    let kinds: [(_, Vec<_>); 6] = [
+    let kinds: [(_, Vec<_>); 8] = [
         ("A question", asked("topK", json!(10))),
         (
-            "Its last page of 50",
+            "Its second page of 50",
             questions
                 .iter()
                 .take(20)
-                .map(|query| json!({ "query": query, "topK": 50, "offset": 150 }))
+                .map(|query| json!({ "query": query, "topK": 50, "offset": 50 }))
                 .collect(),
         ),
+        ("Within 6,000 bytes", asked("maxBytes", json!(6000))),
+        ("Reranked", asked("rerank", json!(true))),
         ("Leaving out a host", asked("excludeHosts", json!(["git-doc.test"]))),
         ("On one small host", asked("includeHosts", json!(["git-doc.test"]))),
         ("With a rare phrase", asked("phrases", json!(["race condition"]))),

@@ -5,6 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use wuzzy_embed::Embedder;
 use wuzzy_retrieval::vectors;
 use wuzzy_store::prelude::*;
 use wuzzy_store::schema::documents;
@@ -17,6 +18,12 @@ const VOCABULARY: usize = 8000;
 /// The speed corpus, with a vector for every chunk.
 pub fn documentation<'a>(bench: &'a Workbench) -> anyhow::Result<Store<'a>> {
     let store = bench.documentation()?;
+    if bench.arguments.real_vectors {
+        store.once("real vectors", || {
+            Ok(bench.runtime.block_on(store.stage().run(&|_, _, _| {})).map(drop)?)
+        })?;
+        return Ok(store);
+    }
     store.once("stand-in vectors", || bench.runtime.block_on(save_vectors(&store)))?;
     // In one go this takes a fraction of the time of one insert after another.
     store.once("HNSW", || {
@@ -32,10 +39,16 @@ async fn save_vectors(store: &Store<'_>) -> anyhow::Result<()> {
     let model = vectors::models(conn).await?.remove(0);
     let ids: Vec<i64> = documents::table.select(documents::id).order(documents::id).load(conn).await?;
     let chunks = vectors::pending_chunks(conn, &model, &ids, i32::MAX as usize).await?;
+    let made = vectors_for(embedder, &chunks.iter().map(|chunk| chunk.input.as_str()).collect::<Vec<_>>())?;
+    vectors::save(conn, &model, &ids, &chunks.into_iter().zip(made).collect::<Vec<_>>()).await?;
+    Ok(())
+}
 
+/// A stand-in for each of a corpus's chunks.
+pub fn vectors_for(embedder: &Embedder, chunks: &[&str]) -> anyhow::Result<Vec<Vec<f32>>> {
     let mut frequencies: HashMap<String, usize> = HashMap::new();
-    for chunk in &chunks {
-        words(&chunk.input)
+    for chunk in chunks {
+        words(chunk)
             .collect::<HashSet<_>>()
             .into_iter()
             .for_each(|word| *frequencies.entry(word).or_default() += 1);
@@ -65,9 +78,7 @@ async fn save_vectors(store: &Store<'_>) -> anyhow::Result<()> {
         let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt();
         sum.iter().map(|value| value / length).collect()
     };
-    let embedded: Vec<_> = chunks.iter().map(|chunk| (chunk.clone(), stand_in(&chunk.input))).collect();
-    vectors::save(conn, &model, &ids, &embedded).await?;
-    Ok(())
+    Ok(chunks.iter().map(|chunk| stand_in(chunk)).collect())
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {

@@ -55,6 +55,14 @@ impl<'a> Workbench<'a> {
 
     /// Opens a database, which is created if need be.
     pub fn store(&self, name: &str) -> anyhow::Result<Store<'_>> {
+        let store = self.unmigrated_store(name)?;
+        let db =
+            self.runtime.block_on(Db::open(&DatabaseConfig::at(&self.server.url(name))?, &|_, _, _| {}))?;
+        Ok(Store { db, ..store })
+    }
+
+    /// The same, leaving its schema as it is.
+    pub fn unmigrated_store(&self, name: &str) -> anyhow::Result<Store<'_>> {
         let db = self.runtime.block_on(async {
             let admin =
                 Db::open_unchecked(&DatabaseConfig::at(&self.server.url("postgres"))?, &|_, _, _| {}).await?;
@@ -62,7 +70,7 @@ impl<'a> Workbench<'a> {
             if sql("SELECT FROM pg_database WHERE datname = $1").bind(name).execute(&mut admin).await? == 0 {
                 admin.batch_execute(&format!("CREATE DATABASE {name}")).await?;
             }
-            anyhow::Ok(Db::open(&DatabaseConfig::at(&self.server.url(name))?, &|_, _, _| {}).await?)
+            anyhow::Ok(Db::open_unchecked(&DatabaseConfig::at(&self.server.url(name))?, &|_, _, _| {}).await?)
         })?;
         Ok(Store { bench: self, db, name: name.to_owned() })
     }
