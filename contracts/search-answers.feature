@@ -1,6 +1,16 @@
 Feature: The answer in the first reply
   A search ranks passages, finds a name's definition first, and shows versioned docs once.
 
+  Scenario: One page gives several passages, each with its headings and its link
+    Given the reference manual has been indexed
+    When I search for "upload size"
+    Then the first result is /settings
+    And its passages include these:
+      | section                                | anchor                      | holds              |
+      | Settings > DATA_UPLOAD_MAX_MEMORY_SIZE | data-upload-max-memory-size | request body       |
+      | Settings > FILE_UPLOAD_MAX_MEMORY_SIZE | file-upload-max-memory-size | streamed to a file |
+    And every passage is those bytes of its page's hashed markdown
+
   Scenario Outline: A name finds its definition ahead of its mentions and its namesakes
     Given the setting SEARCH_MODE is "<mode>"
     And the reference manual has been indexed
@@ -69,7 +79,7 @@ Feature: The answer in the first reply
 
   Scenario Outline: Versioned docs give one result, the current one unless another is asked for
     Given the setting SEARCH_MODE is "<mode>"
-    And the site in fixtures/search/versions has been indexed from /en/stable/request-timeouts.html
+    And the site in fixtures/search/versions has been indexed from /
     Then these searches show only one version, and this page first:
       | request                                                     | version | first                            |
       | "query": "how do I set a request timeout"                   | stable  | /en/stable/request-timeouts.html |
@@ -88,6 +98,23 @@ Feature: The answer in the first reply
       | mode    |
       | lexical |
       | hybrid  |
+
+  Scenario: A page gives way to its canonical URL, and the newest version takes over from one that has gone
+    Given these pages have been indexed:
+      | path            | title        | text                                                         |
+      | /pools          | Pools        | An otter pool.                                               |
+      | /print/pools    | Print: Pools | Otter pool, otter.<link rel="canonical" href="/pools">       |
+      | /ponds          | Ponds        | An otter pond.<link rel="canonical" href="/">                |
+      | /docs/v2/herons | Herons       | A heron wades.                                               |
+      | /docs/v1/herons | Herons       | A heron, a heron.                                            |
+    When I search for "otter"
+    Then the results, in any order, are "/ponds /pools"
+    When I search for "heron"
+    Then the results are "/docs/v2/herons"
+    When the site drops /docs/v2/herons and rewrites /ponds as "A pond", and both are crawled
+    And I run `wuzzy-cli embed`
+    And I search for "heron"
+    Then the results are "/docs/v1/herons"
 
   Scenario: The manual comes before its release notes, unless those are asked for
     Given these pages have been indexed:

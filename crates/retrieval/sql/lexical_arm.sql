@@ -27,10 +27,11 @@ END $$;
 CREATE FUNCTION slots_over(cutoff real, scores vector[], eligible varbit[]) RETURNS varbit[]
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
+    bar vector := filled(cutoff, (SELECT max(vector_dims(scores[s])) FROM generate_subscripts(scores, 1) s));
     marks varbit[];
 BEGIN
     FOR s IN 1..cardinality(scores) LOOP
-        marks[s] := binary_quantize(scores[s] - filled(cutoff, vector_dims(scores[s])));
+        marks[s] := binary_quantize(scores[s] - subvector(bar, 1, vector_dims(scores[s])));
         marks[s] := coalesce(marks[s] & eligible[s], marks[s]);
     END LOOP;
     RETURN marks;
@@ -96,6 +97,7 @@ DECLARE
     slack float8;
     eligible varbit[];
     cutoff real;
+    marks varbit[];
     candidates candidate[];
     pages bigint[];
     last_wanted float8;
@@ -145,8 +147,8 @@ BEGIN
                        ELSE find_cutoff(summed.scores, eligible,
                                         CASE WHEN is_unfiltered OR attempt = 2 THEN wanted ELSE 2 * wanted END,
                                         query.ceiling::real) END;
-        candidates := ARRAY(SELECT c FROM marked_chunks(summed.segment_ids, summed.scores,
-                                                        slots_over((cutoff / slack)::real, summed.scores, eligible)) c);
+        marks := slots_over((cutoff / slack)::real, summed.scores, eligible);
+        candidates := ARRAY(SELECT c FROM marked_chunks(summed.segment_ids, summed.scores, marks) c);
         IF attempt = 1 AND NOT is_unfiltered THEN
             pages := ARRAY(SELECT DISTINCT document_id FROM unnest(candidates));
             candidates := ARRAY(SELECT c FROM unnest(candidates) c WHERE document_id IN (

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::lines::{Line, Role, lines, list_item};
-use crate::names::{Prominence, is_set_apart, push_definitions};
+use crate::names::{Prominence, is_set_apart, prominence_of, push_definitions};
 use crate::outline::{Anchor, Section, sections};
 
 /// A section shorter than this share of its page joins the next, so that a page of nothing but headings is cheap.
@@ -182,7 +182,9 @@ fn describe(chunks: &mut [Chunk], lines: &[Line], sections: &[Section]) {
         };
         let terms = &mut chunk.definitions;
         if section.is_some() || line.role == Role::Prose && is_set_apart(line.text) {
-            push_definitions(line.without_bullet(), Prominence::Section, terms);
+            let is_heading = matches!(line.role, Role::Heading(_));
+            let prominence = if is_heading { prominence_of(line.text) } else { Prominence::Section };
+            push_definitions(line.without_bullet(), prominence, terms);
             // An anchor such as `django.db.models.ForeignKey.on_delete` has the name in full.
             let path = section.and_then(|section| section.anchor.as_deref());
             if let Some(path) = path.filter(|path| path.contains('.') && !path.contains('-')) {

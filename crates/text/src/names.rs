@@ -15,7 +15,7 @@ const LONGEST_NAME: usize = 120;
 pub(crate) enum Prominence {
     /// In a section of its own.
     Section,
-    /// In a row of a table or an item of a list.
+    /// In a row of a table, an item of a list, or a section that is about more than the name.
     Entry,
 }
 
@@ -42,7 +42,7 @@ impl<'a> Name<'a> {
         let (text, rest) = if bare.bytes().all(is_operator_byte) {
             (bare, "")
         } else {
-            let word = word.trim_start_matches(['*', '&', '.', '<']);
+            let word = word.trim_start_matches(['*', '&', '.', '<', '@']);
             let is_inside = |letter: char| letter.is_alphanumeric() || "_-.:$%@+#".contains(letter);
             let (text, rest) = word.split_at(word.find(|letter| !is_inside(letter)).unwrap_or(word.len()));
             (text.trim_end_matches(['.', ':', '-']), rest)
@@ -69,7 +69,7 @@ impl<'a> Name<'a> {
                 || has_hump
                 || is_path
                 || self.text.contains('_')
-                || self.text.starts_with(['-', '$', '%', '@'])
+                || self.text.starts_with(['-', '$', '%'])
                 || (self.is_capitals() && bytes.len() > 5))
     }
 
@@ -111,6 +111,13 @@ pub(crate) fn push_definitions(line: &str, prominence: Prominence, terms: &mut V
     }
     let spellings = names.into_iter().flat_map(Name::with_shorter_paths).flat_map(Name::spellings);
     terms.extend(spellings.map(|name| definition_term(&name, prominence)));
+}
+
+/// How fully a section with this heading describes its names. `A shortcut: save()` is from a tutorial.
+pub(crate) fn prominence_of(heading: &str) -> Prominence {
+    let heading = start_of(heading);
+    let head = heading.split('(').next().unwrap_or_default().trim_end();
+    if head.starts_with('-') || !head.contains(' ') { Prominence::Section } else { Prominence::Entry }
 }
 
 /// The start of a line as plain text. `--[no-]verify` stands for two flags.

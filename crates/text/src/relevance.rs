@@ -115,6 +115,15 @@ mod tests {
     }
 
     #[test]
+    fn a_definition_comes_before_a_tutorial() {
+        let markdown = "# A shortcut: `save_all()`\n\nUse it.\n\n# `save_all()`\n\nUse it.";
+        let query = Query::parse("save_all");
+        let rank_of = |chunk: &Chunk| query.terms().iter().position(|term| chunk.definitions.contains(&term.text));
+        let chunks = chunk(markdown, &[], 100);
+        assert!(rank_of(&chunks[1]).unwrap() < rank_of(&chunks[0]).unwrap());
+    }
+
+    #[test]
     fn a_heading_with_the_words_in_their_order_comes_first() {
         let markdown = "# Timeouts on request\n\nSome text\n\n# Request timeouts\n\nSome more text";
         assert_eq!(best(markdown, "set a request timeout"), ["# Request timeouts", "# Timeouts on request"]);

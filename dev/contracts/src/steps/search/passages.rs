@@ -78,3 +78,13 @@ fn paging_by_budget(world: &mut World, query: String, bytes: usize) {
     }
     assert_eq!(paged, paths(&search(world, &json!({ "query": query, "topK": 50 }))));
 }
+
+#[then("its passages include these:")]
+fn passages_include(world: &mut World, step: &Step) {
+    let passages = world.answer.json()["results"][0]["passages"].take();
+    for row in rows(step) {
+        let is_it =
+            |it: &Value| section(it) == row[0] && it["anchor"] == row[1] && text(it).contains(&row[2]);
+        assert!(list(&passages).iter().any(is_it), "{row:?}: {passages}");
+    }
+}

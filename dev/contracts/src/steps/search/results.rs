@@ -39,7 +39,7 @@ fn ranks(world: &mut World, lexical: String, vector: String) {
     assert_eq!(world.answer.json()["results"][0]["ranks"], json!({ "lexical": lexical, "vector": vector }));
 }
 
-#[then(regex = r"^its score is ([\d.]+)/(\d+)$")]
+#[then(regex = r"^its score is (\d+)/(\d+)$")]
 fn score(world: &mut World, dividend: f64, divisor: f64) {
     let score = world.answer.json()["results"][0]["score"].as_f64().unwrap();
     assert!((score - dividend / divisor).abs() < 1e-12, "{score}");
@@ -156,4 +156,11 @@ fn snippet_holds(world: &mut World, text: String) {
 #[then("it prints the same JSON as that answer")]
 fn same_json(world: &mut World) {
     assert_eq!(world.run.json(), world.answer.json());
+}
+
+#[then(regex = r#"^the results, in any order, are "(.*)"$"#)]
+fn results_in_any_order(world: &mut World, expected: String) {
+    let mut found = paths(&world.answer.json());
+    found.sort();
+    assert_eq!(found.join(" "), expected);
 }
