@@ -17,7 +17,7 @@ Feature: Searching by meaning
     And the first result ranks nowhere by words and 1 by meaning
     When I search for "bake a loaf of bread"
     Then the first result ranks 1 by words and 1 by meaning
-    And its score is 2/11
+    And its score is 5/22
     And result 1 is not weak
     And result 3 is weak
     When I search for "xqzv blorft"

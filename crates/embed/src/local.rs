@@ -42,7 +42,7 @@ pub(crate) static BUILT_IN: [BuiltIn; 2] = [
         marks: [50281, 50282],
         // It can read 8,192, but the cost of attention grows with the square, and few chunks are longer than this.
         window: 1022,
-        weak_similarity: 0.865,
+        weak_similarity: 0.845,
     },
     BuiltIn {
         release: Release {

@@ -118,7 +118,8 @@ mod tests {
     fn a_definition_comes_before_a_tutorial() {
         let markdown = "# A shortcut: `save_all()`\n\nUse it.\n\n# `save_all()`\n\nUse it.";
         let query = Query::parse("save_all");
-        let rank_of = |chunk: &Chunk| query.terms().iter().position(|term| chunk.definitions.contains(&term.text));
+        let rank_of =
+            |chunk: &Chunk| query.terms().iter().position(|term| chunk.definitions.contains(&term.text));
         let chunks = chunk(markdown, &[], 100);
         assert!(rank_of(&chunks[1]).unwrap() < rank_of(&chunks[0]).unwrap());
     }
