@@ -64,8 +64,8 @@ Feature: The article procedures
     Then it prints that line and a line feed
 
   Scenario: A batch answers every line, in order, and goes on after a bad one
-    When I send every vector to a batch, each after a bad line
-    Then each bad line gets an error and each vector its hashes
+    When I send every article vector to a batch, each after a bad line
+    Then each bad line gets an error and each article vector its hashes
 
   Scenario: A batch chooses the procedure as the crawler would
     When I send charset-meta.html to a batch with only its path and URL

@@ -30,7 +30,7 @@ enum Task {
         #[arg(default_value = "")]
         name: String,
     },
-    /// Compare the canonicalizer with the published JavaScript procedure, on a folder or on generated pages
+    /// Compare the canonicalizer with the JavaScript implementations, on a folder or on generated pages
     Parity(parity::Arguments),
     /// Check the canonicalizer against a folder of published conformance vectors
     Vectors(parity::vectors::Arguments),

@@ -7,6 +7,7 @@ mod attesting;
 mod buyer;
 mod canonicalize;
 mod crawl;
+mod fidelity;
 mod interfaces;
 mod measure;
 mod payments;
@@ -32,6 +33,8 @@ enum Benchmark {
     Admin,
     /// The canonicalizer beside the JavaScript reference and ready-made crates
     Canonicalize(canonicalize::Arguments),
+    /// How much of real documentation survives, beside Defuddle and trafilatura
+    Fidelity(fidelity::Arguments),
     /// Crawling beside Scrapy with readability-lxml, re-crawls, and fifty hosts at once
     Crawl(crawl::Arguments),
     /// Search: speed beside other engines, recall, growth, embedding and ranking quality
@@ -50,6 +53,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Buyer => buyer::run_all(),
         Benchmark::Admin => admin::run(),
         Benchmark::Canonicalize(arguments) => canonicalize::run(arguments),
+        Benchmark::Fidelity(arguments) => fidelity::run(arguments),
         Benchmark::Crawl(arguments) => crawl::run(arguments),
         Benchmark::Search(arguments) => search::run(arguments),
         Benchmark::Answers(arguments) => answers::run(arguments),

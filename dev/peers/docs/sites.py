@@ -23,6 +23,15 @@ PACKAGED = {
     "Git (AsciiDoc)": ("git-doc", '//div[@id="content"]'),
     "SQLite": ("sqlite3-doc", '//div[@class="fancy"]'),
 }
+# No rule was written or changed with these in view.
+HELD_BACK = {
+    "GTK 4 (gi-docgen)": ("libgtk-4-doc", '//section[@id="main"]'),
+    "Octave (Texinfo)": ("octave-doc", "//body/div"),
+    "Debian Handbook (Publican)": ("debian-handbook", '//body/div[not(@id="banner")]'),
+    "attrs (Furo)": ("python-attr-doc", "//article"),
+    "pytest (Sphinx)": ("python-pytest-doc", '//div[@role="main"]'),
+    "Boost (QuickBook)": ("libboost1.74-doc", '//body/div[@class="section" or @class="refentry"]'),
+}
 
 
 def made_once(folder, make):
@@ -46,9 +55,11 @@ def debian_package(cache, name):
     return made_once(cache / name, unpack)
 
 
-def every_site(cache):
+def generated(cache):
     """name, folder, XPath. The generators find their packages by looking up from `cache` for `node_modules`."""
     for name, (build, xpath) in GENERATED.items():
         yield name, made_once(cache / build.__name__, lambda folder, build=build: build(folder, generators.manual())), xpath
-    for name, (package, xpath) in PACKAGED.items():
-        yield name, debian_package(cache, package), xpath
+
+
+def packaged(cache, group):
+    return [(name, debian_package(cache, package), xpath) for name, (package, xpath) in group.items()]

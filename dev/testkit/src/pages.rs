@@ -1,4 +1,4 @@
-//! Saved pages, and the published JavaScript procedure that they are compared with.
+//! Saved pages, and the JavaScript implementations that they are compared with.
 
 use std::{
     fs,
@@ -65,15 +65,16 @@ impl SavedPage {
     }
 }
 
-/// `dev/peers/reference`, running.
+/// A procedure in JavaScript, running.
 pub struct Reference(Running);
 
 impl Reference {
-    pub fn start() -> Self {
-        Self(Running::start(tools::node("reference").args(["reference.mjs", "--cpu"])))
+    /// `peer` is `reference` for the article procedure, or `document`.
+    pub fn start(peer: &str) -> Self {
+        Self(Running::start(tools::node(peer).args([&format!("{peer}.mjs"), "--cpu"])))
     }
 
-    /// Its answer to one request; the head of `reference.mjs` describes both.
+    /// Its answer to one request; the head of its script describes both.
     pub fn ask(&mut self, request: &Value) -> Value {
         writeln!(self.0.stdin(), "{request}").expect("the reference is running");
         serde_json::from_str(&self.0.line()).expect("the reference answers in JSON")

@@ -13,7 +13,9 @@ const HEAVY_DEPENDENCIES: [&str; 5] = ["tokio", "async", "diesel", "postgres", "
 
 pub fn parity() -> anyhow::Result<()> {
     parity::vectors::check_own()?;
-    parity::generated(0, GENERATED_PAGES)
+    parity::EXTRACTIONS
+        .into_iter()
+        .try_for_each(|extraction| parity::generated(extraction, 0, GENERATED_PAGES))
 }
 
 /// Builds the packaged example as a program outside the workspace, and has it verify a vector.

@@ -1,4 +1,4 @@
-//! Comparing wuzzy-canonicalize with the published JavaScript procedure.
+//! Comparing wuzzy-canonicalize with the JavaScript implementation of each procedure.
 
 mod generate;
 mod oracle;
@@ -9,8 +9,8 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
-use wuzzy_canonicalize::{Outcome, Page, Procedure};
-use wuzzy_testkit::{SavedPage, repository};
+use wuzzy_canonicalize::{Extraction, Outcome, Page, Procedure};
+use wuzzy_testkit::{SavedPage, repository, tools};
 
 use self::oracle::Oracle;
 
@@ -28,13 +28,30 @@ pub struct Arguments {
     /// The seed of the first generated page; each later page takes the next
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Compare only this procedure: document or article
+    #[arg(long)]
+    procedure: Option<Extraction>,
+}
+
+pub const EXTRACTIONS: [Extraction; 2] = [Extraction::Document, Extraction::Article];
+
+/// The folder in `dev/peers` that implements it.
+fn peer(extraction: Extraction) -> &'static str {
+    match extraction {
+        Extraction::Document => "document",
+        Extraction::Article => "reference",
+    }
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<()> {
-    match arguments.folder {
-        Some(folder) => compare(&saved_pages(&folder, URL_PREFIX)?),
-        None => generated(arguments.seed, arguments.generate.unwrap_or_default()),
+    let wanted = EXTRACTIONS.into_iter().filter(|&it| arguments.procedure.is_none_or(|only| only == it));
+    for extraction in wanted {
+        match &arguments.folder {
+            Some(folder) => compare(extraction, &saved_pages(folder, URL_PREFIX)?)?,
+            None => generated(extraction, arguments.seed, arguments.generate.unwrap_or_default())?,
+        }
     }
+    Ok(())
 }
 
 fn saved_pages(folder: &std::path::Path, url_prefix: &str) -> anyhow::Result<Vec<SavedPage>> {
@@ -47,16 +64,23 @@ fn saved_pages(folder: &std::path::Path, url_prefix: &str) -> anyhow::Result<Vec
 }
 
 /// Compares generated pages. They stay in `target/parity` until the next run, to be looked at.
-pub fn generated(first_seed: u64, count: u64) -> anyhow::Result<()> {
-    let folder = repository("target/parity");
+pub fn generated(extraction: Extraction, first_seed: u64, count: u64) -> anyhow::Result<()> {
+    let folder = repository("target/parity").join(extraction.name());
     if folder.exists() {
         fs::remove_dir_all(&folder)?;
     }
     fs::create_dir_all(&folder)?;
-    for seed in first_seed..first_seed + count {
-        fs::write(folder.join(format!("{seed}.html")), generate::page(seed))?;
+    match extraction {
+        Extraction::Document => crate::cargo::check(
+            tools::node("document")
+                .arg("generate.mjs")
+                .arg(&folder)
+                .args([first_seed, count].map(|it| it.to_string())),
+        )?,
+        Extraction::Article => (first_seed..first_seed + count)
+            .try_for_each(|seed| fs::write(folder.join(format!("{seed}.html")), generate::page(seed)))?,
     }
-    compare(&saved_pages(&folder, URL_PREFIX)?)
+    compare(extraction, &saved_pages(&folder, URL_PREFIX)?)
 }
 
 /// What both sides must agree on.
@@ -68,6 +92,8 @@ struct Answer {
     raw_hash: String,
     content_hash: Option<String>,
     markdown: Option<String>,
+    #[serde(default)]
+    anchors: Vec<serde_json::Value>,
 }
 
 impl From<Outcome> for Answer {
@@ -77,22 +103,29 @@ impl From<Outcome> for Answer {
             raw_hash: raw_hash.to_string(),
             title: content.as_ref().and_then(|content| content.title.clone()),
             content_hash: content.as_ref().map(|content| content.hash.to_string()),
+            anchors: (content.iter().flat_map(|content| &content.anchors))
+                .map(|anchor| serde_json::json!({ "offset": anchor.offset, "name": anchor.name }))
+                .collect(),
             markdown: content.map(|content| content.markdown),
         }
     }
 }
 
-fn ours(page: &SavedPage, body: &[u8]) -> anyhow::Result<Answer> {
+fn ours(extraction: Extraction, page: &SavedPage, body: &[u8]) -> anyhow::Result<Answer> {
+    let procedure = match extraction {
+        Extraction::Document => Procedure::DocumentV1,
+        Extraction::Article => Procedure::V1,
+    };
     let page = Page { body, url: &page.url, format: page.format().parse()?, content_type: None };
-    Ok(wuzzy_canonicalize::reproduce(Procedure::V1.protocol(), Procedure::V1.version(), &page)?.into())
+    Ok(wuzzy_canonicalize::reproduce(procedure.protocol(), procedure.version(), &page)?.into())
 }
 
-fn compare(pages: &[SavedPage]) -> anyhow::Result<()> {
-    let mut oracle = Oracle::open()?;
+fn compare(extraction: Extraction, pages: &[SavedPage]) -> anyhow::Result<()> {
+    let mut oracle = Oracle::open(peer(extraction))?;
     let (mut identical, mut thin, mut different, mut unanswered) = (0, 0, 0, 0);
     for page in pages {
         let body = page.body().with_context(|| format!("cannot read {}", page.path.display()))?;
-        match (oracle.answer(page, &body)?, ours(page, &body)) {
+        match (oracle.answer(page, &body)?, ours(extraction, page, &body)) {
             (Err(error), _) => {
                 unanswered += 1;
                 println!("{}: the reference throws {}", page.name, excerpt(&error, 0));
@@ -110,7 +143,7 @@ fn compare(pages: &[SavedPage]) -> anyhow::Result<()> {
         }
     }
     println!(
-        "parity: {} pages: {identical} identical ({thin} of them thin), {different} different, {unanswered} that the reference cannot hash",
+        "{extraction} parity: {} pages: {identical} identical ({thin} of them thin), {different} different, {unanswered} that the reference cannot hash",
         pages.len()
     );
     ensure!(different == 0, "{different} page(s) differ from the reference");
@@ -138,6 +171,9 @@ fn difference(theirs: &Answer, ours: &Answer) -> String {
         }
         _ if theirs.title != ours.title => {
             show("title", format!("{:?}", theirs.title), format!("{:?}", ours.title))
+        }
+        _ if theirs.anchors != ours.anchors => {
+            show("anchors", format!("{:?}", theirs.anchors), format!("{:?}", ours.anchors))
         }
         _ => {
             let hashes = |answer: &Answer| format!("{} {:?}", answer.raw_hash, answer.content_hash);

@@ -4,21 +4,26 @@ use std::{fs, path::PathBuf};
 
 use serde_json::Value;
 use wuzzy_canonicalize::raw_hash;
-use wuzzy_testkit::{Reference, SavedPage, repository, tools};
+use wuzzy_testkit::{Reference, SavedPage, tools};
 
 use super::Answer;
 
 pub struct Oracle {
     /// Named after the reference's source, so that a change to it is never answered from here.
     folder: PathBuf,
+    peer: &'static str,
     reference: Option<Reference>,
 }
 
 impl Oracle {
-    pub fn open() -> anyhow::Result<Self> {
-        let source = |name| fs::read(repository("dev/peers/reference").join(name));
-        let recipe = [source("package.json")?, source("reference.mjs")?].concat();
-        Ok(Self { folder: tools::install_once("reference-answers", &recipe, |_| {}), reference: None })
+    pub fn open(peer: &'static str) -> anyhow::Result<Self> {
+        let sources = crate::lint::tracked(&format!("dev/peers/{peer}"));
+        let recipe = sources.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?.concat();
+        Ok(Self {
+            folder: tools::install_once(&format!("{peer}-answers"), &recipe, |_| {}),
+            peer,
+            reference: None,
+        })
     }
 
     /// The reference's answer, or what it throws.
@@ -29,7 +34,8 @@ impl Oracle {
         let answer: Value = match fs::read(&path).ok().and_then(|kept| serde_json::from_slice(&kept).ok()) {
             Some(answer) => answer,
             None => {
-                let answer = self.reference.get_or_insert_with(Reference::start).ask(&page.request());
+                let answer =
+                    self.reference.get_or_insert_with(|| Reference::start(self.peer)).ask(&page.request());
                 fs::write(&path, answer.to_string())?;
                 answer
             }

@@ -4,19 +4,20 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, ensure};
 use serde_json::{Map, Value, json};
+use wuzzy_canonicalize::Extraction;
 use wuzzy_testkit::{Reference, repository};
 
-use super::{Answer, ours, saved_pages};
+use super::{Answer, EXTRACTIONS, ours, peer, saved_pages};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A folder of pages, each beside a NAME.hash with its contentHash; a page with none must be thin
+    /// A folder of pages, each beside a NAME.hash with its contentHash by the article procedure; a page with none must be thin
     #[arg(required_unless_present = "write", conflicts_with = "write")]
     folder: Option<PathBuf>,
     /// What each file's name is appended to, to make its URL. Nothing is fetched
     #[arg(long, default_value = "https://docs.base.org/fixtures/")]
     url_prefix: String,
-    /// Instead, have the reference write the expected results in fixtures/canonicalize-v1
+    /// Instead, have the JavaScript implementations write the expected results of our own vectors
     #[arg(long)]
     write: bool,
 }
@@ -30,7 +31,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
         let hash_file = page.path.with_extension("hash");
         let published = hash_file.exists().then(|| fs::read_to_string(&hash_file)).transpose()?;
         let expected = published.as_deref().map_or("thin", str::trim);
-        let found = ours(page, &page.body()?)?.content_hash.unwrap_or("thin".into());
+        let found = ours(Extraction::Article, page, &page.body()?)?.content_hash.unwrap_or("thin".into());
         if found != expected {
             wrong += 1;
             println!("{}: expected {expected}, got {found}", page.name);
@@ -56,10 +57,15 @@ pub fn check_own() -> anyhow::Result<()> {
 
 /// `vectors.json` with the reference's results filled in, and each vector's canonical markdown.
 fn expected_files() -> anyhow::Result<Vec<(PathBuf, String)>> {
-    let folder = repository("fixtures/canonicalize-v1");
+    Ok(EXTRACTIONS.into_iter().map(expected_files_of).collect::<anyhow::Result<Vec<_>>>()?.concat())
+}
+
+fn expected_files_of(extraction: Extraction) -> anyhow::Result<Vec<(PathBuf, String)>> {
+    let is_document = extraction == Extraction::Document;
+    let folder = repository(if is_document { "fixtures/document-v1" } else { "fixtures/canonicalize-v1" });
     let manifest = folder.join("vectors.json");
     let mut vectors: Map<String, Value> = serde_json::from_slice(&fs::read(&manifest)?)?;
-    let (mut reference, mut files) = (Reference::start(), Vec::new());
+    let (mut reference, mut files) = (Reference::start(peer(extraction)), Vec::new());
     for (name, vector) in &mut vectors {
         let mut request = vector.clone();
         request["path"] = json!(folder.join("input").join(name));
@@ -69,6 +75,9 @@ fn expected_files() -> anyhow::Result<Vec<(PathBuf, String)>> {
         vector["title"] = json!(answer.title);
         vector["rawHash"] = json!(answer.raw_hash);
         vector["contentHash"] = json!(answer.content_hash);
+        if is_document {
+            vector["anchors"] = json!(answer.anchors);
+        }
         let canonical = folder.join("canonical").join(name).with_extension("md");
         files.extend(answer.markdown.map(|markdown| (canonical, markdown)));
     }

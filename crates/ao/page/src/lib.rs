@@ -57,7 +57,9 @@ impl Page {
     /// Canonicalizes a page that a crawl found at `url`, unless it is no page or asks not to be indexed.
     pub fn crawled(body: &[u8], url: &str, content_type: &str) -> Handled<Self> {
         let Some(format) = Format::from_content_type(content_type) else {
-            refuse!("Not a page: its content type is {content_type}, and only HTML and markdown are indexed");
+            refuse!(
+                "Not a page: its content type is {content_type}, and only HTML, markdown and plain text are indexed"
+            );
         };
         let (page, outline) = Self::canonicalize(body, url, format, Some(content_type))?;
         if Directives::default().with_tags_of(&outline).noindex {

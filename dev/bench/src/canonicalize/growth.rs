@@ -21,7 +21,7 @@ fn shapes() -> Vec<(&'static str, String)> {
         ("Deep: 50 lists", tower(&format!("<ul><li>{SENTENCE}"), "</li></ul>", 50)),
         ("Tables: 100 rows each", format!("<table><tr><th>Port</th></tr>{}</table>", row.repeat(100))),
         ("Tables: 250 nested", tower(&format!("<table>{row}<tr><td>{SENTENCE}"), "</td></tr></table>", 250)),
-        ("Four passes, no text", "<div class=\"menu\"><img src=\"a.png\"><br></div>".to_owned()),
+        ("No text", "<div class=\"menu\"><img src=\"a.png\"><br></div>".to_owned()),
         ("Refused: never closed", "<div>".to_owned()),
         ("Refused: 2,000 quotes", tower(&format!("<blockquote>{SENTENCE}"), "</blockquote>", 2000)),
     ]

@@ -12,6 +12,8 @@ use crate::measure::{Cost, cost};
 /// Each round gives the reference its next share of the pages, and then every other contender all of them.
 const ROUNDS: usize = 5;
 
+type Convert = fn(&SavedPage, &[u8]) -> anyhow::Result<Option<String>>;
+
 struct Contender {
     name: &'static str,
     costs: Vec<Cost>,
@@ -33,9 +35,16 @@ pub fn compare(folder: &Path, at_most: usize, with_reference: bool) -> anyhow::R
     }
     let megabytes = pages.iter().map(|(_, body)| body.len()).sum::<usize>() as f64 / 1e6;
 
-    let mut contenders = ["wuzzy-canonicalize", "wuzzy-cli canonicalize --batch", "dom_smoothie + htmd"]
-        .map(|name| Contender { name, costs: Vec::new() });
-    let (mut batch, mut reference) = (Batch::start(), with_reference.then(Reference::start));
+    let in_process: [(&str, Convert); 4] = [
+        ("Document procedure", |page, body| ours(Procedure::DocumentV1, page, body)),
+        ("Article procedure", |page, body| ours(Procedure::V1, page, body)),
+        // These only convert: they neither choose the content, resolve links nor hash.
+        ("fast_html2md", |_, body| Ok(Some(html2md::rewrite_html(&String::from_utf8_lossy(body), false)))),
+        ("htmd", |_, body| Ok(Some(htmd::convert(&String::from_utf8_lossy(body))?))),
+    ];
+    let names = in_process.iter().map(|&(name, _)| name).chain(["wuzzy-cli canonicalize --batch"]);
+    let mut contenders: Vec<_> = names.map(|name| Contender { name, costs: Vec::new() }).collect();
+    let (mut batch, mut reference) = (Batch::start(), with_reference.then(|| Reference::start("reference")));
     let (mut reference_cost, mut identical) = (Cost::default(), 0);
     for round in 0..ROUNDS {
         for (page, body) in pages.iter().skip(round).step_by(ROUNDS) {
@@ -45,29 +54,26 @@ pub fn compare(folder: &Path, at_most: usize, with_reference: bool) -> anyhow::R
                 |name: &str| Duration::from_secs_f64(answer[name].as_f64().unwrap_or(0.0) / 1e3);
             reference_cost.wall += milliseconds("ms");
             reference_cost.cpu += milliseconds("cpuMs");
-            identical += usize::from(answer["contentHash"].as_str() == ours(page, body)?.as_deref());
+            identical +=
+                usize::from(answer["contentHash"].as_str() == ours(Procedure::V1, page, body)?.as_deref());
         }
-        let each = |convert: fn(&SavedPage, &[u8]) -> anyhow::Result<Option<String>>| {
-            cost(process::id(), || {
-                pages.iter().try_for_each(|(page, body)| black_box(convert(page, body)).map(drop))
-            })
-        };
-        let costs = [
-            each(ours)?,
-            cost(batch.0.id(), || {
-                pages.iter().try_for_each(|(page, _)| batch.ask(&page.request()).map(drop))
-            })?,
-            each(ready_made)?,
-        ];
-        contenders.iter_mut().zip(costs).for_each(|(contender, cost)| contender.costs.push(cost));
+        for (contender, (_, convert)) in contenders.iter_mut().zip(in_process) {
+            let convert_all =
+                || pages.iter().try_for_each(|(page, body)| black_box(convert(page, body)).map(drop));
+            contender.costs.push(cost(process::id(), convert_all)?);
+        }
+        let batch_cost = cost(batch.0.id(), || {
+            pages.iter().try_for_each(|(page, _)| batch.ask(&page.request()).map(drop))
+        })?;
+        contenders[in_process.len()].costs.push(batch_cost);
     }
 
     println!("\n{}: {count} pages, {megabytes:.1} MB\n", folder.display());
     println!(
-        "| Contender | CPU s | Wall s | MB per CPU s | The library is |\n| --- | ---: | ---: | ---: | ---: |"
+        "| Contender | CPU s | Wall s | MB per CPU s | The document procedure is |\n| --- | ---: | ---: | ---: | ---: |"
     );
-    let reference =
-        with_reference.then(|| Contender { name: "JavaScript reference", costs: vec![reference_cost] });
+    let reference = with_reference
+        .then(|| Contender { name: "Article procedure in JavaScript", costs: vec![reference_cost] });
     let library = contenders[0].median().cpu;
     for contender in contenders.iter().chain(&reference) {
         let Cost { wall, cpu } = contender.median();
@@ -76,7 +82,7 @@ pub fn compare(folder: &Path, at_most: usize, with_reference: bool) -> anyhow::R
         println!("| {name} | {cpu:.3} | {wall:.3} | {speed:.1} | {ratio:.1}× as fast |");
     }
     if with_reference {
-        println!("\nThe content hash is the reference's on {identical} of {count} pages.");
+        println!("\nThe article procedure's hash is that of JavaScript on {identical} of {count} pages.");
     }
     Ok(())
 }
@@ -89,14 +95,8 @@ impl Contender {
     }
 }
 
-fn ours(page: &SavedPage, body: &[u8]) -> anyhow::Result<Option<String>> {
+fn ours(procedure: Procedure, page: &SavedPage, body: &[u8]) -> anyhow::Result<Option<String>> {
     let page = Page { body, url: &page.url, format: Format::Html, content_type: None };
-    let outcome = wuzzy_canonicalize::reproduce(Procedure::V1.protocol(), Procedure::V1.version(), &page)?;
+    let outcome = wuzzy_canonicalize::reproduce(procedure.protocol(), procedure.version(), &page)?;
     Ok(outcome.content.map(|content| content.hash.to_string()))
-}
-
-/// Extraction and conversion only: unlike the others, this neither normalises nor hashes.
-fn ready_made(page: &SavedPage, body: &[u8]) -> anyhow::Result<Option<String>> {
-    let mut reader = dom_smoothie::Readability::new(&*String::from_utf8_lossy(body), Some(&page.url), None)?;
-    Ok(reader.parse().ok().map(|article| htmd::convert(&*article.content)).transpose()?)
 }

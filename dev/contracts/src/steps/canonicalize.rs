@@ -1,4 +1,4 @@
-//! Steps of `canonicalize-v1.feature`.
+//! Steps of `canonicalize-v1.feature` and `document.feature`.
 
 use std::{fs, io::Write, path::PathBuf, process::Command};
 
@@ -15,20 +15,34 @@ const BAD_LINES: [&str; 4] = ["{", "[]", r#"{"path": "missing.html"}"#, r#"{"pat
 #[derive(Default)]
 struct Current(String);
 
-fn fixture(folder: &str, name: &str) -> PathBuf {
-    repository("fixtures/canonicalize-v1").join(folder).join(name)
+/// A folder of conformance vectors.
+#[derive(Clone, Copy)]
+struct Vectors(&'static str);
+
+const ARTICLE: Vectors = Vectors("fixtures/canonicalize-v1");
+const DOCUMENT: Vectors = Vectors("fixtures/document-v1");
+
+impl Vectors {
+    fn of(procedure: &str) -> Self {
+        if procedure == "document" { DOCUMENT } else { ARTICLE }
+    }
+
+    fn file(self, folder: &str, name: &str) -> PathBuf {
+        repository(self.0).join(folder).join(name)
+    }
+
+    fn all(self) -> Map<String, Value> {
+        serde_json::from_slice(&fs::read(self.file("", "vectors.json")).unwrap()).unwrap()
+    }
 }
 
-fn vectors() -> Map<String, Value> {
-    serde_json::from_slice(&fs::read(fixture("", "vectors.json")).unwrap()).unwrap()
-}
-
-fn assert_matches(answer: &Value, name: &str) {
-    let vector = &vectors()[name];
+fn assert_matches(answer: &Value, vectors: Vectors, name: &str) {
+    let vector = &vectors.all()[name];
+    assert_eq!(&answer["anchors"], vector.get("anchors").unwrap_or(&json!([])), "anchors of {name}");
     for field in ["title", "rawHash", "contentHash", "protocol", "protocolVersion"] {
         assert_eq!(answer[field], vector[field], "{field} of {name}: {answer}");
     }
-    let markdown = fs::read_to_string(fixture("canonical", name).with_extension("md")).ok();
+    let markdown = fs::read_to_string(vectors.file("canonical", name).with_extension("md")).ok();
     assert_eq!(answer["markdown"].as_str(), markdown.as_deref(), "{name}");
     assert_eq!(answer["skipped"], markdown.is_none(), "{name}");
 }
@@ -56,7 +70,7 @@ fn prints_exact_bytes(world: &mut World) {
 
 #[when(regex = r#"^I canonicalize the vector (\S+)(?: from the packed file "(.+)")?$"#)]
 fn canonicalize(world: &mut World, name: String, packed: String) {
-    let (vector, mut path) = (&vectors()[&name], fixture("input", &name));
+    let (vector, mut path) = (&ARTICLE.all()[&name], ARTICLE.file("input", &name));
     if !packed.is_empty() {
         let gzip = Command::new("gzip").arg("--stdout").arg(&path).output().expect("gzip runs");
         path = world.wuzzy().folder().join(packed);
@@ -74,7 +88,7 @@ fn canonicalize(world: &mut World, name: String, packed: String) {
 fn is_hashed(world: &mut World) {
     let answer = world.run.json();
     assert!(answer["contentHash"].is_string(), "{answer}");
-    assert_matches(&answer, &world.state::<Current>().0);
+    assert_matches(&answer, ARTICLE, &world.state::<Current>().0);
 }
 
 #[then(regex = r#"^a note says "(.+)"$"#)]
@@ -86,7 +100,7 @@ fn note_says(world: &mut World, text: String) {
 fn is_thin(world: &mut World) {
     let answer = world.run.json();
     assert!(answer["contentHash"].is_null(), "{answer}");
-    assert_matches(&answer, &world.state::<Current>().0);
+    assert_matches(&answer, ARTICLE, &world.state::<Current>().0);
 }
 
 #[then(regex = r#"^the procedure was "(.+)" version (\d+)$"#)]
@@ -95,23 +109,26 @@ fn procedure_was(world: &mut World, protocol: String, version: u8) {
     assert_eq!((&answer["protocol"], &answer["protocolVersion"]), (&json!(protocol), &json!(version)));
 }
 
-#[when("I send every vector to a batch, each after a bad line")]
-fn batch_of_all(world: &mut World) {
-    let lines = vectors().into_iter().zip(BAD_LINES.iter().cycle()).flat_map(|((name, mut vector), bad)| {
-        vector["path"] = json!(fixture("input", &name));
-        [bad.to_string(), vector.to_string()]
-    });
+#[when(regex = r"^I send every (article|document) vector to a batch, each after a bad line$")]
+fn batch_of_all(world: &mut World, procedure: String) {
+    let vectors = Vectors::of(&procedure);
+    let lines =
+        vectors.all().into_iter().zip(BAD_LINES.iter().cycle()).flat_map(|((name, mut vector), bad)| {
+            vector["path"] = json!(vectors.file("input", &name));
+            [bad.to_string(), vector.to_string()]
+        });
     run_batch(world, lines);
 }
 
-#[then("each bad line gets an error and each vector its hashes")]
-fn batch_answers(world: &mut World) {
+#[then(regex = r"^each bad line gets an error and each (article|document) vector its hashes$")]
+fn batch_answers(world: &mut World, procedure: String) {
+    let vectors = Vectors::of(&procedure);
     let answers: Vec<Value> =
         world.run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(answers.len(), 2 * vectors().len());
-    for (pair, name) in answers.chunks(2).zip(vectors().keys()) {
+    assert_eq!(answers.len(), 2 * vectors.all().len());
+    for (pair, name) in answers.chunks(2).zip(vectors.all().keys()) {
         assert!(pair[0]["error"].is_string(), "{}", pair[0]);
-        assert_matches(&pair[1], name);
+        assert_matches(&pair[1], vectors, name);
     }
 }
 
@@ -119,6 +136,32 @@ fn batch_answers(world: &mut World) {
 fn batch_of_one(world: &mut World, name: String) {
     run_batch(
         world,
-        [json!({ "path": fixture("input", &name), "url": vectors()[&name]["url"] }).to_string()],
+        [json!({ "path": ARTICLE.file("input", &name), "url": ARTICLE.all()[&name]["url"] }).to_string()],
     );
+}
+
+fn expected_of(page: &str) -> Value {
+    let all: Value =
+        serde_json::from_slice(&fs::read(repository("fixtures/page-faults/expected.json")).unwrap()).unwrap();
+    all[page].clone()
+}
+
+#[when(regex = r"^I canonicalize the (\S+) page$")]
+fn canonicalize_faulty_page(world: &mut World, page: String) {
+    let (path, expected) = (repository(format!("fixtures/page-faults/{page}.html")), expected_of(&page));
+    let arguments =
+        ["canonicalize", "--json", path.to_str().unwrap(), "--url", expected["url"].as_str().unwrap()];
+    world.run = world.wuzzy().cli(&arguments).succeeds();
+    world.state::<Current>().0 = page;
+}
+
+#[then("its markdown has the page's content and none of its navigation")]
+fn has_expected_text(world: &mut World) {
+    let (answer, expected) = (world.run.json(), expected_of(&world.state::<Current>().0));
+    let markdown = answer["markdown"].as_str().unwrap();
+    for (list, is_wanted) in [("must_contain", true), ("must_not_contain", false)] {
+        for text in expected[list].as_array().unwrap() {
+            assert_eq!(markdown.contains(text.as_str().unwrap()), is_wanted, "{text} in:\n{markdown}");
+        }
+    }
 }

@@ -20,7 +20,10 @@ impl Links {
         dom.budget.spend_bytes(self.base.as_str().len());
         let address = Address::parse(href, Some(&self.base))?;
         let url = address.as_str();
-        if !["https:", "http:", "mailto:", "ftp:"].iter().any(|scheme| url.starts_with(scheme)) {
+        if ["about:", "blob:", "data:", "javascript:", "vbscript:"]
+            .iter()
+            .any(|scheme| url.starts_with(scheme))
+        {
             return None;
         }
         let (location, fragment) = url.split_at(address.without_fragment().len());
