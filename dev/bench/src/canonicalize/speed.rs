@@ -40,7 +40,7 @@ pub fn compare(folder: &Path, at_most: usize, with_reference: bool) -> anyhow::R
         ("Article procedure", |page, body| ours(Procedure::V1, page, body)),
         // These only convert: they neither choose the content, resolve links nor hash.
         ("fast_html2md", |_, body| Ok(Some(html2md::rewrite_html(&String::from_utf8_lossy(body), false)))),
-        ("htmd", |_, body| Ok(Some(htmd::convert(&String::from_utf8_lossy(body))?))),
+        ("htmd", |_, body| Ok(Some(htmd::convert(String::from_utf8_lossy(body))?))),
     ];
     let names = in_process.iter().map(|&(name, _)| name).chain(["wuzzy-cli canonicalize --batch"]);
     let mut contenders: Vec<_> = names.map(|name| Contender { name, costs: Vec::new() }).collect();
