@@ -33,6 +33,7 @@ fn the_frame_goes_and_the_content_stays() {
             "<ul><li><h3>Section</h3><pre>a</pre></ul><label>A</label><label>B</label>",
             "### Section\n\n```\na\n```\n\nA B",
         ),
+        ("<article><footer><p>A note</footer></article><footer><p>Legal</footer>", "A note"),
         ("<button>Copy</button><h2><button aria-expanded=false>Why?</button></h2>", "## Why?"),
     ]);
 }
@@ -80,7 +81,7 @@ fn tables_keep_rows_empty_cells_and_spans() {
         ("<table><tr><td>a<td>b<tr><td>c<td>d</table>", "|  |  |\n| --- | --- |\n| a | b |\n| c | d |"),
         (
             "<table><tr><th>Name<th>Use<tr><td><p>f<td><pre>f()</pre></table>",
-            "- **Name:** f\n\n  **Use:**\n\n  ```\n  f()\n  ```",
+            "Name Use\n\n- **Name:** f\n\n  **Use:**\n\n  ```\n  f()\n  ```",
         ),
         ("<table><tr><td><h2>Layout</h2><td>only</table>", "## Layout\n\nonly"),
     ]);

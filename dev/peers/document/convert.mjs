@@ -33,8 +33,8 @@ class Walk {
   firstHeading;
   /** @type {{ isOrdered: boolean, start: number, count: number }[]} The lists that the walk is inside. */
   lists = [];
-  /** @type {Map<Element, 'header' | 'item'>} The rows of tables whose rows are items. */
-  itemRows = new Map();
+  /** @type {Set<Element>} The rows that are items. */
+  itemRows = new Set();
   /** @type {Map<Element, string>} Their cells, each with its caption or an empty string. */
   itemCells = new Map();
 
@@ -90,7 +90,6 @@ class Walk {
       if (is(element, ...HEADINGS)) return this.heading(element);
       if (isTerm(element)) return this.term(element);
       if (is(element, 'table')) return this.table(element, style);
-      if (this.itemRows.get(element) === 'header') return;
       if (this.itemRows.has(element)) return this.container(item('- '), element, style);
       if (this.itemCells.has(element)) return this.itemCell(element, style);
     }
@@ -203,7 +202,8 @@ class Walk {
       return this.out.block(pipeTable(table, (cell) => writeParagraph(this.fillLine('cell', cell), 'cell')));
     }
     table?.rows.forEach((row, at) => {
-      this.itemRows.set(row, at === 0 && table.hasHeader ? 'header' : 'item');
+      if (at === 0 && table.hasHeader) return;
+      this.itemRows.add(row);
       for (const cell of cellsOf(row)) {
         const header = table.hasHeader && table.grid[0][table.grid[at].indexOf(cell)];
         this.itemCells.set(cell, header && !isBlank(textOf(cell)) ? plain(textOf(header)) : '');

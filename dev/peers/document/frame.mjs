@@ -66,7 +66,8 @@ function isDecoration(element) {
 /** @param {Element} element @param {boolean} hasArticle */
 function isFrame(element, hasArticle) {
   if (is(element, 'nav', 'search', 'dialog') || isKind(element, 'frame')) return true;
-  if (is(element, 'footer') && !holds(element, 'ol') && !isInside(element, 'blockquote', 'figure')) return true;
+  const isNote = holds(element, 'ol') || (holds(element, 'p') && isInside(element, 'article'));
+  if (is(element, 'footer') && !isNote && !isInside(element, 'blockquote', 'figure')) return true;
   if (is(element, 'p') && children(element).some((child) => has(child, 'accesskey') && has(child, 'rel'))) return true;
   const isOnlyLinks = holds(element, 'a link') && !holds(element, 'own text');
   if (!isOnlyLinks) return false;

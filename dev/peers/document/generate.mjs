@@ -49,7 +49,7 @@ const FRAME_IDS = `MSearchResultsWindow MSearchSelectWindow breadcrumbs column2 
 const LANGUAGES = `rust brush: sourceCode js language-C++ lang-sh language- language-none language-default language-Default language-a/b
   highlight notranslate highlight-default highlight-source-go highlight-text`;
 const URLS = ['', ' ', '#', '#a', '#é f', 'next.html', '/', '?q=a b', '../(a)', 'a)(', 'a(#b)', '//other.example/\\', 'https://tides.example/',
-  'https://tides.example/page#b', 'mailto:a b@tides.example', 'ftp://tides.example/<a>', 'javascript:go()', 'data:,a', 'http://[', '?\\#\\'];
+  'https://tides.example/page#b', 'mailto:a b@tides.example', 'ftp://tides.example/<a>', 'javascript:go()', 'ar://id/a b', 'data:,a', 'http://[', '?\\#\\'];
 const NUMBERS = ['0', '1', '2', '2', '3', '9', '02', '', ' 2', '-1', '+2', '2x', '123456789'];
 const TEX = ['x^2', 'a &lt; b&lt;c', ' ', '\\(x\\)', ' \\[ y \\] ', '$$z$$', '$z$', '$$', '$$$', '$$ $$', '\\( \\)', '\\begin{a}b\\end{a}'];
 

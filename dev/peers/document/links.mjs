@@ -4,13 +4,13 @@ import { attribute, descendants, is, textOf } from './tree.mjs';
 
 /** @import { Element } from './tree.mjs' */
 
-const SCHEMES = ['http:', 'https:', 'mailto:', 'ftp:'];
+const UNFOLLOWABLE = ['about:', 'blob:', 'data:', 'javascript:', 'vbscript:'];
 const PERMALINK_TEXT = /^(?:[ #¶§🔗⚓◆↩↑\ue000-\uf8ff]|\ufe0e|\ufe0f)*$/u;
 
 /** @param {string | undefined} value @param {import('./page.mjs').Page} page */
 export function destinationOf(value, { url, base }) {
   const resolved = value === undefined ? null : resolve(value, base);
-  if (!resolved || !SCHEMES.includes(resolved.protocol)) return undefined;
+  if (!resolved || UNFOLLOWABLE.includes(resolved.protocol)) return undefined;
   const { href } = resolved;
   const hash = href.indexOf('#');
   const destination = hash >= 0 && href.slice(0, hash) === url.href.split('#')[0] ? href.slice(hash) : href;

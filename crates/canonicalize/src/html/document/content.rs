@@ -142,8 +142,11 @@ impl Content {
         let by_tag = match tag {
             Tag::Nav | Tag::Search | Tag::Dialog => true,
             Tag::Header => !page.has_main && !place.in_article && !place.in_section,
-            // A numbered list there is footnotes.
-            Tag::Footer => !place.in_quotation && !holds.any(Holds::NUMBERED_LIST),
+            Tag::Footer => {
+                let has_notes =
+                    holds.any(Holds::NUMBERED_LIST) || (place.in_article && holds.any(Holds::PARAGRAPH));
+                !has_notes && !place.in_quotation
+            }
             Tag::Aside => is_only_links && !place.in_article && !kinds.has(Kinds::ADMONITION),
             Tag::Ul | Tag::Ol => {
                 is_only_links && page.has_article && !place.in_article && !holds.any(Holds::ARTICLE)

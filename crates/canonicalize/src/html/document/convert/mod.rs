@@ -1,16 +1,19 @@
 //! Walks the content in order, and decides what each element becomes.
 
+mod phrases;
+mod rows;
+
 use rustc_hash::FxHashMap;
 
 use super::blocks::{Blocks, Container};
 use super::content::{Content, Holds};
 use super::footnotes::Footnotes;
 use super::formulas::Formula;
-use super::inline::{self, Emphasis, Paragraph, Script, Setting, Style};
+use super::inline::{Emphasis, Paragraph, Setting, Style};
 use super::links::{self, Links};
 use super::names::{BLOCKS, BOXES, Kinds};
-use super::tables::{Grid, Table};
-use super::{classes, code, escape, is_blank, small_number, texts};
+use super::tables::Table;
+use super::{classes, code, is_blank, small_number};
 use crate::html::dom::{Dom, HEADINGS, NodeId, Tag};
 use crate::outcome::Draft;
 use crate::{Anchor, Error};
@@ -77,7 +80,6 @@ struct List {
 }
 
 enum TablePart {
-    Header,
     Row,
     Cell { header: Option<NodeId> },
 }
@@ -191,7 +193,6 @@ impl Converter<'_> {
         let (dom, tag, mode) = (self.dom, self.dom[element].tag, self.state.mode);
         let mut container = None;
         match (self.state.table_parts.get(&element), tag) {
-            (Some(TablePart::Header), _) => return Ok(None),
             (Some(TablePart::Row), _) => container = Some(Container::item("- ".to_owned(), false)),
             (Some(&TablePart::Cell { header }), _) => return self.labelled_cell(element, header).map(Some),
             _ if BOXES.has(tag) => {
@@ -226,34 +227,6 @@ impl Converter<'_> {
             self.write(severity)?;
         }
         Ok(Some(End::Container))
-    }
-
-    fn begin_inline(&mut self, element: NodeId) -> Result<Option<End>, Error> {
-        let (dom, style) = (self.dom, self.state.style);
-        match dom[element].tag {
-            Tag::Br => self.line_break()?,
-            Tag::Img => self.image(element),
-            Tag::Input if dom.attribute(element, "type") == Some("checkbox") && self.is_task_box(element) => {
-                self.markup(if dom.attribute(element, "checked").is_some() { "[x]" } else { "[ ]" }, style);
-                self.state.paragraph.push_space(style);
-            }
-            Tag::Q => {
-                self.text("\"");
-                return Ok(Some(End::Text("\"")));
-            }
-            Tag::Sup if style.code => self.text("^"),
-            Tag::A if !style.code || self.is_all_of_code(element) => self.link(element)?,
-            _ if style.code => {}
-            Tag::Code | Tag::Kbd | Tag::Samp | Tag::Tt => self.state.style.code = true,
-            _ if self.content.kinds(element).has(Kinds::CLASSIFIER) => self.state.style.code = true,
-            Tag::B | Tag::Strong => self.emphasise(Emphasis::Bold),
-            Tag::I | Tag::Em | Tag::Var => self.emphasise(Emphasis::Italic),
-            Tag::Del | Tag::S | Tag::Strike => self.state.style.struck = true,
-            Tag::Sup => self.state.style.script = Some(Script::Super),
-            Tag::Sub => self.state.style.script = Some(Script::Sub),
-            _ => {}
-        }
-        Ok(Some(End::Nothing))
     }
 
     fn end(&mut self, end: End) -> Result<(), Error> {
@@ -310,48 +283,6 @@ impl Converter<'_> {
         }
         self.markup(&formula.markdown(), self.state.style);
         if formula.is_display { self.edge() } else { Ok(()) }
-    }
-
-    fn emphasise(&mut self, emphasis: Emphasis) {
-        let style = &mut self.state.style;
-        if self.state.mode != Mode::Line && style.link.is_none() && style.script.is_none() && !style.code {
-            style.emphasis.get_or_insert(emphasis);
-        }
-    }
-
-    fn link(&mut self, element: NodeId) -> Result<(), Error> {
-        let href = self.dom.attribute(element, "href").filter(|_| self.state.mode != Mode::Line);
-        if let Some(destination) = href.and_then(|href| self.links.destination(self.dom, href)) {
-            self.state.destination_bytes += destination.len();
-            self.state.style.link = Some(self.state.destinations.len() as u32);
-            self.state.destinations.push(destination);
-        }
-        self.dom.budget.check_room(self.state.destination_bytes)
-    }
-
-    /// Code stays in one piece, so only a link that is the whole of it survives.
-    fn is_all_of_code(&self, link: NodeId) -> bool {
-        let node = &self.dom[link];
-        node.previous.or(node.next).is_none()
-            && node.parent.is_some_and(|parent| self.dom[parent].tag == Tag::Code)
-    }
-
-    fn image(&mut self, image: NodeId) {
-        let alt = inline::plain(self.dom.attribute(image, "alt").unwrap_or_default());
-        if self.state.style.code {
-            self.text(&alt);
-        } else if !alt.is_empty() {
-            let source = self.dom.filled(image, "src").and_then(|src| self.links.destination(self.dom, src));
-            let markup = format!("![{}]({})", escape::alt_text(&alt), source.unwrap_or_default());
-            self.dom.budget.spend(markup.len());
-            self.markup(&markup, self.state.style);
-        }
-    }
-
-    fn is_task_box(&self, input: NodeId) -> bool {
-        self.state.paragraph.is_empty()
-            && !self.state.lists.is_empty()
-            && self.dom.attribute(input, "disabled").is_some()
     }
 
     fn line_break(&mut self) -> Result<(), Error> {
@@ -471,71 +402,5 @@ impl Converter<'_> {
             })?;
         let text = self.dom.text_content(element);
         (!is_blank(&text) && !text.to_ascii_lowercase().contains(word)).then_some(line)
-    }
-
-    fn pipe_table(&mut self, table: NodeId, grid: &Grid) -> Result<(), Error> {
-        let dom = self.dom;
-        self.end_paragraph()?;
-        for caption in dom.child_elements(table).filter(|&child| dom[child].tag == Tag::Caption) {
-            self.fill_line(caption, Mode::Line, Style::default())?;
-            self.end_paragraph()?;
-        }
-        let mut written: FxHashMap<NodeId, String> = FxHashMap::default();
-        let (mut block, mut has_text) = (String::new(), false);
-        let rule = ["\n|", &" --- |".repeat(grid.width)].concat();
-        if !grid.has_header {
-            block.extend(["|", &"  |".repeat(grid.width), &rule]);
-        }
-        for (number, row) in grid.rows.iter().enumerate() {
-            let (start, is_header, mut is_empty) = (block.len(), number == 0 && grid.has_header, true);
-            block.push_str(if is_header { "|" } else { "\n|" });
-            for column in 0..grid.width {
-                let text = match row.places.get(column).copied().flatten() {
-                    Some(cell) if let Some(text) = written.get(&cell) => text,
-                    Some(cell) => written.entry(cell).or_insert(self.cell(cell)?),
-                    None => "",
-                };
-                block.extend([" ", text, " |"]);
-                is_empty &= text.is_empty();
-                dom.budget.check_room(block.len())?;
-            }
-            has_text |= !is_empty;
-            match (is_header, is_empty) {
-                (true, _) => block.push_str(&rule),
-                (false, true) => block.truncate(start),
-                (false, false) => {}
-            }
-        }
-        if has_text { self.write(&block).map(drop) } else { Ok(()) }
-    }
-
-    fn cell(&mut self, cell: NodeId) -> Result<String, Error> {
-        self.fill_line(cell, Mode::Cell, Style::default())?;
-        self.finish_paragraph(Setting::Cell)?;
-        Ok(self.state.finished.replace('|', "\\|"))
-    }
-
-    fn plan_items(&mut self, grid: &Grid) {
-        let (header, rows) = grid.rows.split_at(usize::from(grid.has_header));
-        let parts = &mut self.state.table_parts;
-        parts.extend(header.iter().map(|row| (row.element, TablePart::Header)));
-        for row in rows {
-            parts.insert(row.element, TablePart::Row);
-            for (column, &cell) in row.places.iter().enumerate() {
-                let header = header.first().and_then(|header| *header.places.get(column)?);
-                if let Some(cell) = cell {
-                    parts.entry(cell).or_insert(TablePart::Cell { header });
-                }
-            }
-        }
-    }
-
-    fn labelled_cell(&mut self, cell: NodeId, header: Option<NodeId>) -> Result<End, Error> {
-        let header = header.filter(|_| !texts(self.dom, cell).all(is_blank));
-        let name = header.map(|header| inline::plain(&self.dom.text_content(header))).unwrap_or_default();
-        if name.is_empty() {
-            return self.edge().map(|()| End::Block);
-        }
-        self.label(&format!("{name}: "), Style { emphasis: Some(Emphasis::Bold), ..Style::default() })
     }
 }
