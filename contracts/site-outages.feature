@@ -138,6 +138,18 @@ Feature: Sites that misbehave or change their minds
       | 404                 | HTTP 404  |
       | 410                 | HTTP 410  |
 
+  Scenario: A refresh that is sent to another host's sign-in page, as the site's other pages are, is held back
+    Given 1 sites of 1 pages
+    And the crawled site changes:
+      | /a | rewritten, 302 {first}/login  |
+      | /b | titled Bee, 302 {first}/login |
+    When the birds index orders "/a /b"
+    And the worker does what is due
+    And the birds index refreshes "/a"
+    And the worker does what is due
+    Then the birds index holds "/a /b"
+    And the status of the birds index has /a as failed, with "held back"
+
   Scenario: A refresh that finds a page rewritten checks one other page, and takes the new text
     When the birds index orders "/a /b"
     And the worker does what is due

@@ -128,14 +128,14 @@ impl<'a, J: Send + 'static> Screen<'a, J> {
         // With nothing else from the host to go by, as when a buyer refreshes one URL, another page is asked for.
         let lost = self.suspects.iter().find_map(|suspect| {
             let replaces = suspect.replaces.filter(|replaces| replaces.loses_most_words)?;
-            Some((suspect.visited.1.asked.clone(), suspect.fingerprint, replaces))
+            Some((&suspect.visited.1, suspect.fingerprint, replaces))
         });
-        if let Some((url, fingerprint, replaces)) = lost
+        if let Some((visit, fingerprint, replaces)) = lost
             && replaced.len() == 1
             && !self.has_intact_page
             && !self.placeholders.contains(&fingerprint)
             && may_ask()
-            && neighbour_confirms(self.session, self.fetcher, &url, fingerprint, replaces).await?
+            && neighbour_confirms(self.session, self.fetcher, visit, fingerprint, replaces).await?
         {
             self.placeholders.insert(fingerprint);
         }
@@ -234,19 +234,22 @@ fn text_of(fetched: &Fetched) -> Text<'_> {
     })
 }
 
-/// Fetches the stored page nearest to `url`, and returns whether the same text has replaced that one too.
+/// Fetches the stored page nearest to a suspect, and returns whether the same text has replaced that one too.
 async fn neighbour_confirms(
     session: &Session,
     fetcher: &Arc<Fetcher>,
-    url: &Url,
+    suspect: &Visit<Fetched>,
     fingerprint: i64,
     replaces: Replacement,
 ) -> Result<bool, StoreError> {
-    let neighbour = query!(session.db, |conn| holds::neighbour(conn, url, replaces.document_id).await)?;
+    let neighbour =
+        query!(session.db, |conn| holds::neighbour(conn, &suspect.asked, replaces.document_id).await)?;
     let Some(neighbour) = neighbour else { return Ok(false) };
     let (fetcher, asked) = (Arc::clone(fetcher), stored_url(&neighbour.url)?);
+    // A sign-in page may be on another host. Only a paid crawl follows a suspect there.
+    let may_leave_host = suspect.landed.authority() != asked.authority();
     let request = move || {
-        let check = |target: &Url| match target.authority() == asked.authority() {
+        let check = |target: &Url| match may_leave_host || target.authority() == asked.authority() {
             true => Hop::Follow,
             false => Hop::OutOfScope,
         };
