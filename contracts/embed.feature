@@ -102,6 +102,8 @@ Feature: Embedding through a service
     Then it fails with one line that says "unavailable" and "EMBEDDING_BASE_URL"
     When I run `wuzzy-cli search otters --mode vector --url-prefix {site}/otter`
     Then it prints "{site}/otter"
+    When I run `wuzzy-cli status`
+    Then it prints "changing to text-embedding-3-small"
     Given the service answers 503 to its next 0 requests
     Then every search by meaning for "widget" finds 100 pages or more, while a worker changes the store's model
     And the store's only model is "text-embedding-3-small" with 24 dimensions, under an HNSW index

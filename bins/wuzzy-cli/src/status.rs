@@ -31,12 +31,13 @@ pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
 }
 
 fn describe(Status { stored, attested, pending }: &Status) -> String {
-    let Stored { documents, withdrawn, hosts, snapshots, chunks, indexes, model } = stored;
+    let Stored { documents, withdrawn, hosts, snapshots, chunks, indexes, model, next_model } = stored;
     let Pending { paid_urls, indexing, embedding, attestations, settlements } = pending;
     let mut text = format!(
         "Stored\n{documents:>9} pages, from {hosts} host(s)\n{withdrawn:>9} withdrawn pages\n\
-         {snapshots:>9} snapshots\n{attested:>9} attested\n{chunks:>9} chunks{}\n{indexes:>9} index(es)\nOwed\n",
+         {snapshots:>9} snapshots\n{attested:>9} attested\n{chunks:>9} chunks{}{}\n{indexes:>9} index(es)\nOwed\n",
         model.as_ref().map(|model| format!(", embedded with {model}")).unwrap_or_default(),
+        next_model.as_ref().map(|model| format!(", changing to {model}")).unwrap_or_default(),
     );
     for (count, work, cure) in [
         (paid_urls, "paid URLs to fetch", "run `wuzzy-cli worker`"),

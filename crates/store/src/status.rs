@@ -16,6 +16,9 @@ pub struct Stored {
     pub indexes: i64,
     /// The embedding model that searches use, once there is one.
     pub model: Option<String>,
+    /// The model that is catching up to replace it.
+    #[serde(rename = "nextModel", skip_serializing_if = "Option::is_none")]
+    pub next_model: Option<String>,
 }
 
 /// Work that is waiting.
@@ -40,11 +43,12 @@ pub async fn stored(conn: &mut Conn) -> Result<Stored, StoreError> {
                 (SELECT count(*) FROM snapshots),
                 (SELECT count(*) FROM chunks),
                 (SELECT count(*) FROM indexes),
-                (SELECT name FROM embedding_models WHERE NOT is_next)
+                (SELECT name FROM embedding_models WHERE NOT is_next),
+                (SELECT name FROM embedding_models WHERE is_next)
          FROM documents"
     );
     Ok(counts
-        .returning::<(BigInt, BigInt, BigInt, BigInt, BigInt, BigInt, Nullable<Text>)>()
+        .returning::<(BigInt, BigInt, BigInt, BigInt, BigInt, BigInt, Nullable<Text>, Nullable<Text>)>()
         .get_result(conn)
         .await?)
 }

@@ -21,7 +21,7 @@ def main() -> None:
     tokenizer = description.compile()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(folder / "model.onnx", options)
+    session = onnxruntime.InferenceSession(folder / "onnx/model.onnx", options)
     print(onnxruntime.__version__, flush=True)
     for line in sys.stdin:
         ids = np.array([tokenizer.encode(json.loads(line)).ids], dtype=np.int64)

@@ -59,7 +59,7 @@ enum Section {
     Requests,
     /// A million chunks, and a small index that shares their database
     Growth,
-    /// Embedding beside onnxruntime
+    /// Embedding, beside onnxruntime, and reranking
     Embedding,
     /// nDCG@10 on the judged collections
     Quality,
