@@ -10,6 +10,7 @@ Feature: The built-in embedding models
     And the store's only model is "granite-embedding-small-english-r2" with 384 dimensions, under an HNSW index
     When I run `wuzzy-cli search erupting mountains --mode vector --top-k 1`
     Then it prints "Io"
+    And it logs no warning
 
   Scenario: A store of release 0.2.0 can keep its model
     Given the backup of release 0.2.0 is restored

@@ -68,6 +68,8 @@ fn tell(line: &str) {
 pub fn start_logs(vars: &Vars, default_filter: &str) -> Result<(), SettingError> {
     let on_terminal = std::io::stderr().is_terminal();
     let filter = vars.parse("RUST_LOG")?.unwrap_or_else(|| EnvFilter::new(default_filter));
+    // The tokenizer warns of harmless repeats in the default model's vocabulary, each time that it is loaded.
+    let filter = filter.add_directive("tk_encode=error".parse().expect("this is a directive"));
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     if vars.flag("WUZZY_LOG_JSON", !on_terminal)? {
         logs.json().flatten_event(true).with_span_list(false).init();

@@ -38,10 +38,10 @@ impl Crawler {
         let Some(task) = self.task.as_ref().filter(is_answered).cloned() else { return Ok(()) };
         let failure = match (message.tag("status"), message.tag("content-type")) {
             (Some(status), _) if status != "200" => {
-                Failure::passing(format!("The gateway answered {status}"))
+                Failure::transient(format!("The gateway answered {status}"))
             }
             (_, None) => {
-                Failure::passing("The relay fetched nothing; this node may have no relay@1.0 device")
+                Failure::transient("The relay fetched nothing; this node may have no relay@1.0 device")
             }
             (_, Some(content_type)) => {
                 // Any other key could be a header that the page's author chose, so none is passed on.
@@ -49,7 +49,7 @@ impl Crawler {
                 let data = message.tag("body").unwrap_or(&message.data).to_owned();
                 match self.deliver(&task, &Message { tags, data, ..Message::default() }, cx) {
                     Ok(_) => return Ok(()),
-                    Err(refusal) => Failure::passing(refusal.reason()),
+                    Err(refusal) => Failure::transient(refusal.reason()),
                 }
             }
         };

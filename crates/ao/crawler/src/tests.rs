@@ -214,7 +214,7 @@ fn a_relay_that_fails_or_is_missing_reports_it() {
     let failures: Vec<_> =
         with_action(&rig.0.log, "Fail-Crawl-Request").into_iter().flat_map(Failure::read).collect();
     assert!(failures[0].reason.contains("no relay@1.0 device"));
-    assert_eq!(failures[1], Failure::passing("The gateway answered 404"));
+    assert_eq!(failures[1], Failure::transient("The gateway answered 404"));
 }
 
 #[test]

@@ -44,7 +44,7 @@ impl Membership {
             None => self.standing = Standing::Registered,
             // The answer to an earlier try can arrive after a later one has succeeded.
             Some(_) if self.standing == Standing::Registered => {}
-            Some(reason) => self.standing = Standing::Refused { reason: Failure::passing(reason).reason },
+            Some(reason) => self.standing = Standing::Refused { reason: Failure::transient(reason).reason },
         }
         Ok(())
     }

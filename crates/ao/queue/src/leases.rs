@@ -82,7 +82,7 @@ impl Queue {
                     count_failure(
                         task,
                         Delivery::Sent,
-                        Failure::passing("The nest did not confirm the delivery"),
+                        Failure::transient("The nest did not confirm the delivery"),
                         cx,
                     );
                 }

@@ -156,7 +156,7 @@ fn the_third_failure_gives_up_and_tells_the_nest() {
     rig.request("n1", "a");
     for action in ["Crawl-Request-Requeued", "Crawl-Request-Requeued", "Crawl-Request-Failed"] {
         let task = rig.claim("c1").unwrap();
-        let sent = rig.fail(&task, &Failure::passing("404"));
+        let sent = rig.fail(&task, &Failure::transient("404"));
         assert_eq!(with_action(&sent, action)[0].required("Retries"), Ok(task.retries + 1));
     }
     let told = with_action(&rig.0.log, "Crawl-Failed");

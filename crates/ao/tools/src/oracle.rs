@@ -181,7 +181,7 @@ impl<'a> Oracle<'a> {
                     return Err(error);
                 }
                 // Otherwise a page that the units will not take would be tried for ever.
-                Err(error) => Failure::passing(error),
+                Err(error) => Failure::transient(error),
             },
         };
         match self.client.send(&self.crawler, failure.attach(task.message("Content-Failed"))) {
@@ -200,7 +200,7 @@ impl<'a> Oracle<'a> {
             Ok(resource) => delivery(task, &address, &resource).map(|message| (message, resource.verified)),
             Err(FetchError::Http(error)) if error.is_outage() => return Err(error.into()),
             Err(error) if error.is_permanent() => Err(Failure::permanent(error)),
-            Err(error) => Err(Failure::passing(error)),
+            Err(error) => Err(Failure::transient(error)),
         })
     }
 }

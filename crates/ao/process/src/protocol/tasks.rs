@@ -154,7 +154,7 @@ pub struct Failure {
 
 impl Failure {
     /// A failure that is worth a retry.
-    pub fn passing(reason: impl ToString) -> Self {
+    pub fn transient(reason: impl ToString) -> Self {
         Self { reason: clip_reason(&reason.to_string()).to_owned(), permanent: false }
     }
 

@@ -152,6 +152,11 @@ fn killed(world: &mut World) {
     service.faults.lock().unwrap().answers_left = None;
 }
 
+#[then("it logs no warning")]
+fn no_warning(world: &mut World) {
+    assert!(!world.run.stderr.contains("WARN"), "{}", world.run.stderr);
+}
+
 #[then("the service was asked for each text once")]
 fn asked_once(world: &mut World) {
     let asked: Vec<_> = world.state::<Service>().site.requests().iter().flat_map(texts).collect();
