@@ -160,14 +160,14 @@ impl Failure {
 
     /// A failure that is not.
     pub fn permanent(reason: impl ToString) -> Self {
-        Self { permanent: true, ..Self::passing(reason) }
+        Self { permanent: true, ..Self::transient(reason) }
     }
 
     /// The failure that a message reports.
     pub fn read(message: &Message) -> Handled<Self> {
         let reason = message.tag("Error").or(Some(message.data.trim()).filter(|data| !data.is_empty()));
         let permanent = message.optional("Permanent")?.unwrap_or(false);
-        Ok(Self { permanent, ..Self::passing(reason.unwrap_or("No reason was given")) })
+        Ok(Self { permanent, ..Self::transient(reason.unwrap_or("No reason was given")) })
     }
 
     /// Adds the failure to a message.
