@@ -236,6 +236,8 @@ impl EmbedStage {
         if let Some(current) = vectors::searched_model(conn).await? {
             current.embedder(&self.embedder)?;
         }
-        Ok(vectors::adopt(conn, self.embedder.model()).await?)
+        vectors::adopt(conn, self.embedder.model()).await?;
+        // A change can take hours, and searches should not scan for so long.
+        Ok(vectors::repair_index(conn).await?)
     }
 }
