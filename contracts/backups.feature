@@ -54,22 +54,22 @@ Feature: Backups, moves and upgrades
   Scenario Outline: A store of release <release> migrates, and has its pages, receipts and purchases
     Given the backup of release <release> is restored
     When I send POST /search with `{"query": "erupting mountains", "mode": "hybrid"}`
-    Then the answer's results.0.title is `"Io"`
-    And the answer's results.0.provenance.chainId is `84532`
+    Then it reports the first result's title "Io"
+    And the first result is attested on chain 84532
     When I send GET /indexes/icy-moons
-    Then the answer's status is `"ready"`
-    And the answer's attestations is `1`
+    Then it reports the status "ready"
+    And it reports 1 attested page
     When I run `wuzzy-cli status --json`
     Then it prints ""documents":3,"
     And it prints ""snapshots":4,"
     And it prints ""attested":4,"
     And the ledger holds 30000 millionths of a dollar
     When I send POST /search with `{"query": "moon", "phrases": ["volcanoes"]}`
-    Then the answer's total is `1`
+    Then it reports 1 result
     When I run `wuzzy-cli embed`
     Then it prints "Indexed 3 documents"
     When I send POST /search with `{"query": "moon", "phrases": ["volcanoes"]}`
-    Then the answer's total is `1`
+    Then it reports 1 result
 
     Examples:
       | release |

@@ -12,6 +12,8 @@ Feature: One command to a working search
     Then it prints "/manual/"
     When I run `wuzzy-cli status --json`
     Then it prints ""documents":0,"
+    And it prints ""snapshots":0,"
+    And it prints ""attestations":0,"
     Given a site about the moons of Jupiter
     When I run `wuzzy-cli crawl {site}/`
     Then searching for "volcanoes" comes to find a page under "{site}/io"

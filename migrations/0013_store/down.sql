@@ -1,3 +1,4 @@
+DROP VIEW manual_pages;
 DROP TABLE sql_functions;
 
 -- As migration 0004 left it.

@@ -12,3 +12,16 @@ INSERT INTO sql_functions VALUES
                               pages_in_scope, idf, filled, rough_scores, slots_of, mark_best, marked_chunks,
                               rank_by_bm25, top_will_do, best_pages, walk_hnsw, rank_by_vector}');
 DELETE FROM __diesel_schema_migrations WHERE version IN ('0010', '0011', '0012');
+
+-- Release 0.2.0 kept the manual in a second store. Filling it could drop this store's HNSW index, which is rebuilt.
+DROP SCHEMA IF EXISTS wuzzy_manual CASCADE;
+DO $$ BEGIN
+    IF (SELECT width <= 4000 FROM search_build) THEN
+        CREATE INDEX IF NOT EXISTS chunk_vectors_by_nearness ON chunk_vectors USING hnsw (embedding halfvec_ip_ops);
+    END IF;
+END $$;
+
+-- The manual is the index numbered 0. These are the pages that no other index holds.
+CREATE VIEW manual_pages AS
+SELECT document_id FROM memberships m
+WHERE index_number = 0 AND NOT EXISTS (SELECT FROM memberships WHERE document_id = m.document_id AND index_number > 0);

@@ -82,13 +82,6 @@ impl Flags {
 }
 
 impl Job {
-    /// A full crawl of the manual, which this process serves itself and so need not be spared.
-    pub fn of_manual(pages: Vec<url::Url>) -> anyhow::Result<Self> {
-        let paths = PathFilter::new(&["/manual/".to_owned()], &[])?;
-        let config = CrawlConfig { host_interval: Duration::ZERO, ..CrawlConfig::default() };
-        Ok(Self { config, plan: Plan { seeds: pages, paths, all: true, ..Plan::default() } })
-    }
-
     /// Crawls, with a progress bar.
     pub async fn run(self, context: &Context, db: &Db, stop: &CancellationToken) -> anyhow::Result<Report> {
         let report = crawl::discover(db, &self.config, self.plan, &context.bars.progress(), stop).await;

@@ -26,17 +26,15 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
     let db = context.db().await?;
     let mut searched = Vec::new();
     for reference in request.references() {
-        searched.push(match reference {
-            None => indexes::global(&mut *db.conn().await?).await?,
-            Some(reference) => {
-                indexes::find(&mut *db.conn().await?, reference).await?.with_context(|| {
-                    format!("no index has the id or slug {reference:?}; leave --index out for the global one")
-                })?
-            }
-        });
+        let conn = &mut db.conn().await?;
+        let index = match reference {
+            None => indexes::global(conn).await?,
+            Some(reference) => indexes::find(conn, reference).await?.with_context(|| {
+                format!("no index has the id or slug {reference:?}; leave --index out for the global one")
+            })?,
+        };
+        searched.push(manual::stand_in(conn, index).await?);
     }
-    let db =
-        if let [index] = &searched[..] { manual::in_place_of(&db, index).await?.unwrap_or(db) } else { db };
     if config.mode.uses_vectors() {
         wuzzy_retrieval::vectors::query_embedder(&mut *db.conn().await?, &embedder)
             .await?

@@ -1,5 +1,6 @@
 //! `up`: the database, both sites, an unmetered API, a worker and a crawl, in one process.
 
+mod manual_pages;
 mod settings;
 
 use std::{process::ExitCode, time::Duration};
@@ -15,7 +16,7 @@ use wuzzy_pipeline::{
     embed::EmbedStage,
     worker::{Worker, WorkerConfig},
 };
-use wuzzy_store::{Db, manual, status};
+use wuzzy_store::{Db, indexes::progress, manual, status};
 
 use crate::{
     Context,
@@ -38,25 +39,21 @@ pub struct Arguments {
 
 pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
     let vars = settings::for_up(&context.vars, &arguments.host)?;
-    let (config, worker_config) = (ApiConfig::from_vars(&vars)?, WorkerConfig::from_vars(&vars)?);
-    let mut job = arguments.crawl.names_seeds().then(|| arguments.crawl.job(context)).transpose()?;
+    let (mut config, worker_config) = (ApiConfig::from_vars(&vars)?, WorkerConfig::from_vars(&vars)?);
+    let job = arguments.crawl.names_seeds().then(|| arguments.crawl.job(context)).transpose()?;
     let Listeners { public, url, admin, admin_url } = Listeners::bind(&vars)?;
 
     let db = context.db().await?;
-    let mut api = Api::start(config.clone(), db.clone(), None, &context.bars.progress()).await?;
-    let embedder = api.services.embedder.clone();
-    let stage_for = |db: &Db| EmbedStage::new(db.clone(), config.services.search.clone(), embedder.clone());
-    let stage = stage_for(&db);
-    let worker = Worker::new(db.clone(), worker_config, stage.clone(), None);
-    let mut filling = Filling { context, db, stage, url, admin_url, is_manual: false };
-    if job.is_none() && filling.pages().await? == 0 {
-        let pages = wuzzy_site::manual_paths().into_iter().map(|path| filling.url.join(&path));
-        let pages = pages.collect::<Result<Vec<_>, _>>()?;
-        let db = manual::open(&filling.db, &json!(pages).to_string()).await?;
-        api.services.show_manual(db.clone());
-        filling = Filling { stage: stage_for(&db), db, is_manual: true, ..filling };
-        job = Some(Job::of_manual(pages)?);
+    let is_manual = job.is_none() && manual::is_wanted(&mut *db.conn().await?).await?;
+    if is_manual {
+        manual_pages::store(&db, &url).await?;
     }
+    config.services.shows_manual = is_manual;
+    let api = Api::start(config.clone(), db.clone(), None, &context.bars.progress()).await?;
+    let embedder = api.services.embedder.clone();
+    let stage = EmbedStage::new(db.clone(), config.services.search.clone(), embedder);
+    let worker = Worker::new(db.clone(), worker_config, stage.clone(), None);
+    let filling = Filling { context, db, stage, url, admin_url, is_manual };
 
     let api = web::Data::new(api);
     let mut servers = vec![serve(public, origins::public(api.clone(), wuzzy_site::public()))?];
@@ -75,7 +72,7 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
     filled.map(|()| ExitCode::SUCCESS)
 }
 
-/// Fills the store that the search page shows, and tells the user how far that is.
+/// Crawls and indexes what the search page shows, and tells the user how far that is.
 struct Filling<'a> {
     context: &'a Context,
     db: Db,
@@ -113,9 +110,7 @@ impl Filling<'_> {
 
     async fn crawl(&self, job: Job, stop: &CancellationToken) -> anyhow::Result<()> {
         let report = job.run(self.context, &self.db, stop).await?;
-        if !self.is_manual {
-            self.context.bars.note(&crawl::summary(&report));
-        }
+        self.context.bars.note(&crawl::summary(&report));
         match crawl::why_empty(&report) {
             Some(why) if !report.interrupted => bail!(why),
             _ => Ok(()),
@@ -131,7 +126,11 @@ impl Filling<'_> {
     }
 
     async fn pages(&self) -> anyhow::Result<i64> {
-        Ok(status::pages(&mut *self.db.conn().await?).await?)
+        let conn = &mut self.db.conn().await?;
+        Ok(match self.is_manual {
+            true => progress::totals(conn, manual::INDEX_NUMBER).await?.pages,
+            false => status::stored(conn).await?.documents,
+        })
     }
 
     fn announce(&self, is_whole: bool) -> anyhow::Result<()> {

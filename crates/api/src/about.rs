@@ -2,7 +2,10 @@
 
 use actix_web::{get, web};
 use serde::Serialize;
-use wuzzy_store::indexes::{self, progress};
+use wuzzy_store::{
+    indexes::{self, progress},
+    manual,
+};
 
 use crate::{Api, ApiError, config::Operator};
 
@@ -30,14 +33,14 @@ struct Prices {
 #[get("/about")]
 pub(crate) async fn describe(api: web::Data<Api>) -> Result<web::Json<About>, ApiError> {
     let global = indexes::global(&mut *api.services.reads.conn().await?).await?;
-    let (store, _) = api.services.library(&global).await?;
+    let global = api.services.to_read(global).await?;
     let meter = api.config.services.meter.as_ref().map(|meter| Prices {
         search_price: meter.price.to_string(),
         page_price: meter.page_price.to_string(),
         network: meter.network.to_string(),
         pay_to: meter.pay_to.checksummed(),
     });
-    let pages = progress::totals(&mut *store.conn().await?, global.number).await?.pages;
-    let manual = !std::ptr::eq(store, &api.services.db);
+    let pages = progress::totals(&mut *api.services.db.conn().await?, global.number).await?.pages;
+    let manual = global.number == manual::INDEX_NUMBER;
     Ok(web::Json(About { operator: api.config.operator.clone(), meter, pages, manual }))
 }

@@ -2,7 +2,7 @@
 
 use wuzzy_eas::Provenance;
 use wuzzy_store::prelude::*;
-use wuzzy_store::{Conn, StoreError};
+use wuzzy_store::{Conn, StoreError, provenance::Proof};
 
 use crate::fusion::Fused;
 
@@ -60,17 +60,18 @@ pub(crate) struct StoredPage {
     pub provenance: Provenance,
 }
 
-impl wuzzy_store::FromRow for StoredPage {
-    fn from_row(row: &wuzzy_store::Row) -> Result<Self, StoreError> {
-        Ok(Self {
-            snapshot_id: row.get("snapshot_id")?,
-            url: row.get("url")?,
-            title: row.get("title")?,
-            version: row.get("version")?,
-            index_place: row.get("index_place")?,
-            provenance: Provenance::from_row(row)?,
-        })
-    }
+#[derive(QueryableByName)]
+struct PageRow {
+    #[diesel(sql_type = Text)]
+    url: String,
+    #[diesel(sql_type = Text)]
+    title: String,
+    #[diesel(sql_type = Nullable<Text>)]
+    version: Option<String>,
+    #[diesel(sql_type = Integer)]
+    index_place: i32,
+    #[diesel(embed)]
+    proof: Proof,
 }
 
 /// The pages as they were last chunked, in no order.
@@ -79,19 +80,26 @@ pub(crate) async fn pages(
     ids: &[i64],
     indexes: &[i32],
 ) -> Result<Vec<StoredPage>, StoreError> {
-    wuzzy_store::sql(
-        "SELECT page.* FROM unnest($1::bigint[]) wanted, LATERAL (
+    let rows = sql!(
+        "SELECT page.* FROM unnest($ids::bigint[]) wanted, LATERAL (
              SELECT d.url, coalesce(p.title, d.url) AS title, proof.*,
                     (SELECT version FROM page_versions WHERE document_id = wanted),
-                    (SELECT coalesce(min(array_position($2, index_number)) - 1, 0) FROM memberships
-                     WHERE index_number = ANY ($2) AND document_id = wanted) AS index_place
+                    (SELECT coalesce(min(array_position($indexes::integer[], index_number)) - 1, 0) FROM memberships
+                     WHERE index_number = ANY ($indexes) AND document_id = wanted) AS index_place
              FROM chunked_pages p
              JOIN documents d ON d.id = p.document_id
              JOIN snapshot_proofs proof ON proof.snapshot_id = p.snapshot_id
              WHERE p.document_id = wanted OFFSET 0) page",
-    )
-    .bind(ids)
-    .bind(indexes)
-    .all(conn)
-    .await
+ids, indexes);
+    let page = |PageRow { url, title, version, index_place, proof }| {
+        Ok(StoredPage {
+            snapshot_id: proof.snapshot_id,
+            url,
+            title,
+            version,
+            index_place,
+            provenance: proof.provenance()?,
+        })
+    };
+    rows.load(conn).await?.into_iter().map(page).collect()
 }

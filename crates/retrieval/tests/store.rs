@@ -5,7 +5,7 @@ use wuzzy_canonicalize::{Content, Format, Procedure};
 use wuzzy_retrieval::arms::tuned;
 use wuzzy_retrieval::{Bm25, indexing};
 use wuzzy_store::documents::{self, Page, Text, Withdrawal};
-use wuzzy_store::{AsyncConnection, DatabaseConfig, Db, PooledConn, StoreError, indexes, sql};
+use wuzzy_store::{DatabaseConfig, Db, PooledConn, StoreError, indexes, prelude::*};
 use wuzzy_testkit::TestDb;
 
 pub const GLOBAL: i32 = 1;
@@ -58,10 +58,10 @@ impl Store {
     }
 
     pub async fn new_index(&self) -> i32 {
-        let insert = sql("INSERT INTO indexes (slug, name, owner, visibility, read_policy)
+        let insert = sql!("INSERT INTO indexes (slug, name, owner, visibility, read_policy)
                           SELECT gen_random_uuid(), name, owner, visibility, read_policy FROM indexes WHERE is_global
                           RETURNING number");
-        insert.value(&mut *self.conn().await).await.unwrap()
+        insert.returning::<Integer>().get_result(&mut *self.conn().await).await.unwrap()
     }
 
     pub async fn index(&self, bm25: Bm25) {

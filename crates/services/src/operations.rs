@@ -25,11 +25,11 @@ impl Services {
                 let search = ValidSearch::of(&request)?;
                 let mut searched = Vec::new();
                 for reference in request.references() {
-                    searched.push(self.index(reference).await?);
+                    searched.push(self.to_read(self.index(reference).await?).await?);
                 }
                 let buyer = gate.charge(Offer::Search).await?;
                 searched.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
-                Ok(buyer.sell(&self.run_search(&searched, &search).await?))
+                Ok(buyer.sell(&self.searcher.search(&searched, &search).await?))
             })
             .await
     }
@@ -39,7 +39,8 @@ impl Services {
         let WebSearchRequest { query, top_k, offset } = request;
         let search = ValidSearch::of(&SearchRequest { top_k, offset, ..SearchRequest::new(query) })?;
         let global = indexes::resolve(&mut *self.reads.conn().await?, None).await?;
-        Ok(self.run_search(&[global], &search.with_top_k_at_most(MOST_FREE_RESULTS)).await?)
+        let global = self.to_read(global).await?;
+        Ok(self.searcher.search(&[global], &search.with_top_k_at_most(MOST_FREE_RESULTS)).await?)
     }
 
     /// Reads pages of an index.
@@ -49,14 +50,13 @@ impl Services {
                 gate.quote_if_probe(Offer::Contents)?;
                 let request: ContentsRequest = gate.json()?;
                 let wanted = Wanted::of(&request)?;
-                let index = self.index(request.index.as_deref()).await?;
+                let index = self.to_read(self.index(request.index.as_deref()).await?).await?;
                 let buyer = gate.charge(Offer::Contents).await?;
                 indexes::check_reader(&index, buyer.wallet())?;
                 // The primary, since a replica might still show a page that its site has withdrawn.
-                let (store, _) = self.library(&index).await?;
-                let located = contents::locate(&mut *store.conn().await?, &index, &wanted).await?;
+                let located = contents::locate(&mut *self.db.conn().await?, &index, &wanted).await?;
                 gate.make_room(located.bytes).await?;
-                let pages = located.read(store).await?;
+                let pages = located.read(&self.db).await?;
                 Ok(buyer.sell_quoting(&pages.response, pages.excerpts()))
             })
             .await

@@ -4,7 +4,7 @@ use tokio_util::task::AbortOnDropHandle;
 use wuzzy_billing::{Fulfil, Meter, MeterConfig};
 use wuzzy_embed::{EmbedConfig, EmbedError, Embedder};
 use wuzzy_net::Progress;
-use wuzzy_retrieval::{SearchConfig, SearchError, SearchResponse, Searcher, ValidSearch};
+use wuzzy_retrieval::{SearchConfig, Searcher};
 use wuzzy_settings::{Folders, SettingError, Vars};
 use wuzzy_store::{Db, StoreError, indexes::Index, manual};
 
@@ -24,6 +24,8 @@ pub struct ServicesConfig {
     pub indexes: IndexesConfig,
     pub search: SearchConfig,
     pub embed: EmbedConfig,
+    /// Whether an empty global index is read as the [manual]. Only `up` serves those pages, and so sets this.
+    pub shows_manual: bool,
 }
 
 impl ServicesConfig {
@@ -34,6 +36,7 @@ impl ServicesConfig {
             indexes: IndexesConfig::from_vars(vars)?,
             search: SearchConfig::from_vars(vars)?,
             embed: EmbedConfig::from_vars(vars, &Folders::from_vars(vars)?)?,
+            shows_manual: false,
         })
     }
 }
@@ -56,8 +59,7 @@ pub struct Services {
     pub db: Db,
     /// What searches read: a replica if there is one, or else the primary.
     pub reads: Db,
-    searcher: Searcher,
-    manual: Option<(Db, Searcher)>,
+    pub(crate) searcher: Searcher,
     /// Shared with the searcher, so that a worker in this process loads no second model.
     pub embedder: Embedder,
     /// `None` when the meter is off.
@@ -93,7 +95,6 @@ impl Services {
             db,
             reads,
             searcher,
-            manual: None,
             embedder,
             meter,
             answers: MemoryBudget::new(ANSWER_BYTES),
@@ -101,27 +102,12 @@ impl Services {
         })
     }
 
-    /// Lets the [manual's store](manual) answer for the global index, for as long as that has no page.
-    pub fn show_manual(&mut self, store: Db) {
-        let searcher = Searcher::new(store.clone(), self.config.search.clone(), self.embedder.clone());
-        self.manual = Some((store, searcher));
-    }
-
-    /// Searches `indexes`. The caller has checked access.
-    pub(crate) async fn run_search(
-        &self,
-        indexes: &[Index],
-        search: &ValidSearch,
-    ) -> Result<SearchResponse, SearchError> {
-        let searcher = if let [index] = indexes { self.library(index).await?.1 } else { &self.searcher };
-        searcher.search(indexes, search).await
-    }
-
-    /// The primary store that holds the pages of `index`, and its searcher.
-    pub async fn library(&self, index: &Index) -> Result<(&Db, &Searcher), StoreError> {
-        match &self.manual {
-            Some((store, searcher)) if manual::stands_in_for(&self.db, index).await? => Ok((store, searcher)),
-            _ => Ok((&self.db, &self.searcher)),
+    /// `index` as searches and `/contents` read it.
+    pub async fn to_read(&self, index: Index) -> Result<Index, StoreError> {
+        if self.config.shows_manual {
+            manual::stand_in(&mut *self.db.conn().await?, index).await
+        } else {
+            Ok(index)
         }
     }
 }

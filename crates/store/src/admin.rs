@@ -8,7 +8,7 @@ pub mod stats;
 
 use serde::Serialize;
 
-use crate::{Conn, StoreError, indexes::Index, prelude::*, schema::indexes};
+use crate::{Conn, StoreError, indexes::Index, manual, prelude::*, schema::indexes};
 
 /// The part of a list to return.
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -19,6 +19,8 @@ pub struct Window {
 
 /// Every index, unlisted ones too: the global one, and then the newest first.
 pub async fn indexes(conn: &mut Conn, window: Window) -> Result<Vec<Index>, StoreError> {
-    let ordered = indexes::table.order((indexes::is_global.desc(), indexes::number.desc()));
+    let ordered = indexes::table
+        .filter(indexes::number.ne(manual::INDEX_NUMBER))
+        .order((indexes::is_global.desc(), indexes::number.desc()));
     Ok(ordered.limit(window.limit).offset(window.offset).select(Index::as_select()).load(conn).await?)
 }

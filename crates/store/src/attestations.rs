@@ -1,6 +1,5 @@
 //! Which snapshots are attested, and which are waiting to be. [`crate::batches`] moves them from one to the other.
 
-use serde::Serialize;
 use wuzzy_eas::{Claim, Network, Receipt};
 
 use crate::{
@@ -11,16 +10,17 @@ use crate::{
 };
 
 /// How far attesting has come. What is sent but not yet confirmed counts as waiting, and what is revoked as neither.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Queryable)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Queryable)]
 pub struct Counts {
     pub attested: i64,
-    pub owed: i64,
+    pub unattested: i64,
 }
 
 /// Counts every snapshot in the store, earlier ones included.
 pub async fn counts(conn: &mut Conn) -> Result<Counts, StoreError> {
     let counts = sql!(
-        "SELECT count(*) FILTER (WHERE state = 'confirmed'), (SELECT count(*) FROM snapshots) - count(uid)
+        "SELECT count(*) FILTER (WHERE state = 'confirmed'),
+                (SELECT count(*) FROM snapshots WHERE document_id NOT IN (TABLE manual_pages)) - count(uid)
          FROM attestations"
     );
     Ok(counts.returning::<(BigInt, BigInt)>().get_result(conn).await?)
@@ -45,7 +45,7 @@ pub async fn pending(conn: &mut Conn) -> Result<i64, StoreError> {
 
 /// A snapshot that no batch has taken.
 #[derive(Debug, Clone)]
-pub struct Owed {
+pub struct Unattested {
     pub snapshot_id: i64,
     pub claim: Claim,
     /// Whether a listed, open index holds its page now.
@@ -65,13 +65,13 @@ pub enum Share {
 
 /// The oldest `limit` snapshots of a share that come after the id `after`, and lack an attestation on `chain`.
 /// One on its test chain was only a rehearsal, and does not count.
-pub async fn owed(
+pub async fn unattested(
     conn: &mut Conn,
     chain: Network,
     share: Share,
     after: i64,
     limit: i64,
-) -> Result<Vec<Owed>, StoreError> {
+) -> Result<Vec<Unattested>, StoreError> {
     #[derive(QueryableByName)]
     #[diesel(table_name = documents)]
     struct Row {
@@ -88,7 +88,7 @@ pub async fn owed(
          FROM snapshots s
          JOIN documents d ON d.id = s.document_id,
          LATERAL (SELECT count(*) > 0 AS public FROM public_documents WHERE id = s.document_id) p
-         WHERE s.id > $after
+         WHERE s.id > $after AND s.document_id NOT IN (TABLE manual_pages)
            AND NOT EXISTS (SELECT FROM attestations a WHERE a.snapshot_id = s.id AND a.snapshot_id > $after
                            AND (a.state <> 'confirmed'
                                 OR a.batch_id NOT IN (SELECT id FROM chain_batches WHERE chain_id = $test_chain)))
@@ -98,7 +98,7 @@ pub async fn owed(
     test_chain = chain.test_chain().map(|test| test.chain_id().cast_signed()),
 );
     let snapshot = |Row { snapshot_id, url, hashes, public }| {
-        Ok(Owed { snapshot_id, claim: claim(url, &hashes)?, public })
+        Ok(Unattested { snapshot_id, claim: claim(url, &hashes)?, public })
     };
     rows.load(conn).await?.into_iter().map(snapshot).collect()
 }
@@ -207,15 +207,29 @@ mod tests {
         INSERT INTO memberships (index_number, document_id) VALUES (1, 1), (1, 2)";
 
     #[tokio::test]
+    async fn a_page_that_only_the_manual_holds_is_never_attested() -> Result<(), Box<dyn std::error::Error>> {
+        let test_db = TestDb::new();
+        let db = Db::open(&DatabaseConfig::at(test_db.url())?, &|_, _, _| {}).await?;
+        test_db.execute(PAGES);
+        crate::manual::replace(&db, &[]).await?;
+        let conn = &mut *db.conn().await?;
+        crate::indexes::join(conn, crate::manual::INDEX_NUMBER, &[2, 3]).await?;
+        let queued = unattested(conn, Network::Base, Share::AllButPublicUpTo(0), 0, 9).await?;
+        assert_eq!(Vec::from_iter(queued.iter().map(|page| page.snapshot_id)), [1, 2]);
+        assert_eq!(counts(conn).await?, Counts { attested: 0, unattested: 2 });
+        Ok(())
+    }
+
+    #[tokio::test]
     async fn a_uid_is_shown_only_between_confirmation_and_revocation()
     -> Result<(), Box<dyn std::error::Error>> {
         let test_db = TestDb::new();
         let db = Db::open(&DatabaseConfig::at(test_db.url())?, &|_, _, _| {}).await?;
         let conn = &mut *db.conn().await?;
         test_db.execute(PAGES);
-        let ids = |owed: Vec<Owed>| Vec::from_iter(owed.iter().map(|page| page.snapshot_id));
-        assert_eq!(ids(owed(conn, Network::Base, Share::PublicUpTo(99), 0, 9).await?), [1, 2]);
-        assert_eq!(ids(owed(conn, Network::Base, Share::AllButPublicUpTo(99), 0, 9).await?), [3]);
+        let ids = |pages: Vec<Unattested>| Vec::from_iter(pages.iter().map(|page| page.snapshot_id));
+        assert_eq!(ids(unattested(conn, Network::Base, Share::PublicUpTo(99), 0, 9).await?), [1, 2]);
+        assert_eq!(ids(unattested(conn, Network::Base, Share::AllButPublicUpTo(99), 0, 9).await?), [3]);
 
         let key = AttesterKey::from_hex(&"5a".repeat(32)).ok_or("a key")?;
         let (call, fees) = (Call { to: EAS_ADDRESS, data: vec![1] }, Fees { max: 1, tip: 1 });
@@ -224,7 +238,7 @@ mod tests {
             [1, 3].map(|snapshot_id| Member { snapshot_id, merkle_proof: Some(vec![H256([7; 32])]) });
         batches::open(conn, Purpose::Root, key.address(), &signed, &members).await?;
         assert_eq!(contents::load(conn, &[1]).await?[0].provenance.merkle_proof, None);
-        assert_eq!(counts(conn).await?, Counts { attested: 0, owed: 3 });
+        assert_eq!(counts(conn).await?, Counts { attested: 0, unattested: 3 });
 
         let (batch, uid) = (batches::pending(conn).await?.remove(0), H256([9; 32]));
         let mined = json!({"transactionHash": signed.hash, "blockNumber": "0x1", "blockHash": uid, "status": "0x1",
@@ -233,12 +247,12 @@ mod tests {
         let block = contents::load(conn, &[1, 2]).await?.remove(0).provenance;
         assert_eq!((block.attestation_uid, block.attester), (Some(uid), Some(key.address())));
         assert_eq!(block.merkle_proof, members[0].merkle_proof);
-        assert_eq!(counts_in(conn, 1).await?, Counts { attested: 1, owed: 1 });
+        assert_eq!(counts_in(conn, 1).await?, Counts { attested: 1, unattested: 1 });
 
         mark_revoked(conn, 1).await?;
         assert_eq!(contents::load(conn, &[1]).await?[0].provenance.attestation_uid, None);
-        assert_eq!(ids(owed(conn, Network::Base, Share::AllButPublicUpTo(0), 0, 9).await?), [2, 3]);
-        assert_eq!(counts(conn).await?, Counts { attested: 0, owed: 2 });
+        assert_eq!(ids(unattested(conn, Network::Base, Share::AllButPublicUpTo(0), 0, 9).await?), [2, 3]);
+        assert_eq!(counts(conn).await?, Counts { attested: 0, unattested: 2 });
         Ok(())
     }
 }

@@ -31,7 +31,7 @@ pub fn write(db: &Db, programs: &Path, path: &Path) -> Result<(), StoreError> {
     // Readable by its owner alone, and renamed only once whole.
     let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path)).map_err(fault)?;
     let mut dump = tool(db, programs, "pg_dump");
-    dump.args(["--no-owner", "--no-privileges", "--no-comments", "--exclude-schema", crate::manual::SCHEMA]);
+    dump.args(["--no-owner", "--no-privileges", "--no-comments"]);
     let mut dump = start("pg_dump", dump.stdout(Stdio::piped()))?;
     let packed = pack(dump.stdout.take().expect("stdout is piped"), draft.as_file());
     let ended = finished("pg_dump", dump.wait_with_output());

@@ -7,7 +7,7 @@ pub mod progress;
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
-use crate::{Conn, StoreError, prelude::*, schema::indexes, text_enum};
+use crate::{Conn, StoreError, manual, prelude::*, schema::indexes, text_enum};
 
 text_enum! {
     /// Whether the catalog shows an index to everyone.
@@ -53,7 +53,8 @@ pub async fn find(conn: &mut Conn, reference: &str) -> Result<Option<Index>, Sto
     }
     let (id, slug) = (Uuid::parse_str(reference.trim()).ok(), reference.trim().to_ascii_lowercase());
     let named = indexes::table.filter(indexes::id.nullable().eq(id).or(indexes::slug.eq(slug)));
-    let found: Vec<Index> = named.select(Index::as_select()).load(conn).await?;
+    let found: Vec<Index> =
+        named.filter(indexes::number.ne(manual::INDEX_NUMBER)).select(Index::as_select()).load(conn).await?;
     // An id wins over a slug that is spelt like one.
     Ok(found.into_iter().max_by_key(|index| Some(index.id) == id))
 }

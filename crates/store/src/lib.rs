@@ -9,7 +9,6 @@ mod conn;
 mod connect;
 mod error;
 mod pool;
-mod positional;
 mod readiness;
 mod server_checks;
 mod text_enum;
@@ -48,7 +47,6 @@ pub use error::StoreError;
 #[doc(hidden)]
 pub use inventory;
 pub use pool::{Db, PooledConn};
-pub use positional::{FromRow, Row, Sql, sql};
 pub use readiness::{NotReady, Readiness};
 pub use statement::SqlValue;
 pub use vector_types::{HalfVector, SparseVector};

@@ -27,6 +27,7 @@ diesel::allow_tables_to_appear_in_same_query!(
     fetch_log,
     frontier,
     indexes,
+    manual_pages,
     memberships,
     paid_urls,
     snapshot_proofs,

@@ -123,7 +123,7 @@ impl<Columns> Query for Sql<'_, Columns> {
 
 impl<Columns> RunQueryDslSupport for Sql<'_, Columns> {}
 
-pub(crate) struct Parameter<T>(pub T);
+struct Parameter<T>(T);
 
 impl<T: SqlValue + ToSql<T::Sql, Pg>> QueryFragment<Pg> for Parameter<T>
 where

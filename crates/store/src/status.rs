@@ -1,8 +1,8 @@
-//! What is stored, and what work is pending.
+//! What is stored, and what work is pending. The pages of the [manual](crate::manual) do not count as stored.
 
 use serde::Serialize;
 
-use crate::{Conn, StoreError, attestations, prelude::*};
+use crate::{Conn, StoreError, attestations, manual::INDEX_NUMBER, prelude::*};
 
 /// What the store holds.
 #[derive(Debug, Serialize, Queryable)]
@@ -40,12 +40,12 @@ pub struct Pending {
 pub async fn stored(conn: &mut Conn) -> Result<Stored, StoreError> {
     let counts = sql!(
         "SELECT count(*) FILTER (WHERE withdrawn_at IS NULL), count(withdrawn_at), count(DISTINCT host),
-                (SELECT count(*) FROM snapshots),
-                (SELECT count(*) FROM chunks),
-                (SELECT count(*) FROM indexes),
+                (SELECT count(*) FROM snapshots WHERE document_id NOT IN (TABLE manual_pages)),
+                (SELECT count(*) FROM chunks WHERE document_id NOT IN (TABLE manual_pages)),
+                (SELECT count(*) FROM indexes WHERE number <> {INDEX_NUMBER}),
                 (SELECT name FROM embedding_models WHERE NOT is_next),
                 (SELECT name FROM embedding_models WHERE is_next)
-         FROM documents"
+         FROM documents WHERE id NOT IN (TABLE manual_pages)"
     );
     Ok(counts
         .returning::<(BigInt, BigInt, BigInt, BigInt, BigInt, BigInt, Nullable<Text>, Nullable<Text>)>()
@@ -67,18 +67,15 @@ pub async fn pending(conn: &mut Conn, settlements: i64) -> Result<Pending, Store
         paid_urls,
         indexing,
         embedding,
-        attestations: attestations::counts(conn).await?.owed,
+        attestations: attestations::counts(conn).await?.unattested,
         settlements,
     })
 }
 
-/// Counts the pages that are not withdrawn.
-pub async fn pages(conn: &mut Conn) -> Result<i64, StoreError> {
-    let count = sql!("SELECT count(*) FROM documents WHERE withdrawn_at IS NULL");
-    Ok(count.returning::<BigInt>().get_result(conn).await?)
-}
-
 /// Whether a search could find anything yet.
 pub async fn has_chunks(conn: &mut Conn) -> Result<bool, StoreError> {
-    Ok(sql!("SELECT EXISTS (SELECT FROM chunks)").returning::<Bool>().get_result(conn).await?)
+    Ok(sql!("SELECT EXISTS (SELECT FROM chunks WHERE document_id NOT IN (TABLE manual_pages))")
+        .returning::<Bool>()
+        .get_result(conn)
+        .await?)
 }

@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use wuzzy_store::sql;
+use wuzzy_store::prelude::*;
 use wuzzy_testkit::{Buyer, Call, Chain, Server, Site, Wuzzy, request};
 use wuzzy_x402::Version;
 
@@ -133,9 +133,10 @@ fn routes(store: &Store) -> anyhow::Result<Timings> {
     let get = |path| time(&format!("GET {path}"), RUNS, || send("GET", path, &Value::Null));
     let mut timings: Timings = gets.split_whitespace().map(get).collect();
 
-    let sample = sql("SELECT url FROM documents WHERE url LIKE 'https:%' ORDER BY md5(url) LIMIT 1000");
-    let urls: Vec<String> =
-        store.bench.runtime.block_on(async { sample.values(&mut *store.db.conn().await?).await })?;
+    let sample = sql!("SELECT url FROM documents WHERE url LIKE 'https:%' ORDER BY md5(url) LIMIT 1000");
+    let urls: Vec<String> = store.bench.runtime.block_on(async {
+        anyhow::Ok(sample.returning::<Text>().load(&mut *store.db.conn().await?).await?)
+    })?;
     for (path, body) in [
         ("/search", json!({ "query": QUERY })),
         ("/web-search", json!({ "query": QUERY })),

@@ -24,7 +24,7 @@ use wuzzy_eas::{
 use wuzzy_net::Progress;
 use wuzzy_store::{
     Db,
-    attestations::{self, Owed},
+    attestations::{self, Unattested},
     batches::{Member, Purpose},
 };
 
@@ -58,7 +58,7 @@ pub async fn run(
     progress: Progress<'_>,
 ) -> Result<Report, AttestError> {
     let mut sender = Sender::start(db, attester, options.wait_for_lock, progress).await?;
-    sender.expected = attestations::counts(&mut sender.conn).await?.owed.cast_unsigned();
+    sender.expected = attestations::counts(&mut sender.conn).await?.unattested.cast_unsigned();
     sender.finish_pending().await?;
     if options.register {
         register(&mut sender).await?;
@@ -121,12 +121,14 @@ async fn pass(sender: &mut Sender<'_>, merkle: bool) -> Result<bool, AttestError
     Ok(!queues.is_empty())
 }
 
-async fn send_root(sender: &mut Sender<'_>, pages: &[Owed]) -> Result<(), AttestError> {
-    let leaf =
-        |page: &Owed| Leaf { hash: page.claim.leaf(), salt: (!page.public).then(|| H256(rand::random())) };
+async fn send_root(sender: &mut Sender<'_>, pages: &[Unattested]) -> Result<(), AttestError> {
+    let leaf = |page: &Unattested| Leaf {
+        hash: page.claim.leaf(),
+        salt: (!page.public).then(|| H256(rand::random())),
+    };
     let Some(tree) = Tree::new(&pages.iter().map(leaf).collect::<Vec<_>>()) else { return Ok(()) };
     let member =
-        |(page, proof): (&Owed, _)| Member { snapshot_id: page.snapshot_id, merkle_proof: Some(proof) };
+        |(page, proof): (&Unattested, _)| Member { snapshot_id: page.snapshot_id, merkle_proof: Some(proof) };
     let members: Vec<_> = pages.iter().zip(tree.proofs()).map(member).collect();
     let call = sender.node.eas.attest(Schema::ROOT, [tree.root().0.to_vec()]);
     let gas_limit = sender.gas_limit(&call).await?;
@@ -134,10 +136,10 @@ async fn send_root(sender: &mut Sender<'_>, pages: &[Owed]) -> Result<(), Attest
 }
 
 /// Sends as many of the pages as the node accepts in one transaction. The next pass takes the rest.
-async fn send_pages(sender: &mut Sender<'_>, pages: &[Owed]) -> Result<(), AttestError> {
+async fn send_pages(sender: &mut Sender<'_>, pages: &[Unattested]) -> Result<(), AttestError> {
     let claims: Vec<_> = pages.iter().map(|page| page.claim.clone()).collect();
     let (call, gas_limit, fitting) = sender.fit(&claims).await?;
-    let member = |page: &Owed| Member { snapshot_id: page.snapshot_id, merkle_proof: None };
+    let member = |page: &Unattested| Member { snapshot_id: page.snapshot_id, merkle_proof: None };
     sender
         .submit(Purpose::Pages, call, gas_limit, &pages[..fitting].iter().map(member).collect::<Vec<_>>())
         .await

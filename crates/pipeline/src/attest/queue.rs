@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use wuzzy_eas::{Network, Schema, gas};
 use wuzzy_store::{
     Conn, StoreError,
-    attestations::{self, Owed, Share},
+    attestations::{self, Share, Unattested},
 };
 
 /// A longer URL goes under a root: by itself it would take over a million gas, more than a page is sold for.
@@ -41,7 +41,7 @@ pub(super) struct Queue {
     share: Option<Share>,
     after: i64,
     /// What has been read and not handed out, if the walk reads ahead.
-    ahead: Option<VecDeque<Owed>>,
+    ahead: Option<VecDeque<Unattested>>,
 }
 
 impl Queue {
@@ -61,7 +61,7 @@ impl Queue {
     }
 
     /// The snapshots of the next transaction. Empty at the end of the walk.
-    pub async fn next(&mut self, conn: &mut Conn, gas_cap: u64) -> Result<Vec<Owed>, StoreError> {
+    pub async fn next(&mut self, conn: &mut Conn, gas_cap: u64) -> Result<Vec<Unattested>, StoreError> {
         let one_by_one = self.way == Way::OneByOne;
         let most = if one_by_one { MOST_PAGES } else { MOST_LEAVES };
         let reads_ahead = self.ahead.is_some();
@@ -83,8 +83,8 @@ impl Queue {
         Ok(self.read(conn, self.after, 1).await?.is_empty())
     }
 
-    async fn read(&self, conn: &mut Conn, after: i64, limit: usize) -> Result<Vec<Owed>, StoreError> {
+    async fn read(&self, conn: &mut Conn, after: i64, limit: usize) -> Result<Vec<Unattested>, StoreError> {
         let Some(share) = self.share else { return Ok(Vec::new()) };
-        attestations::owed(conn, self.chain, share, after, limit as i64).await
+        attestations::unattested(conn, self.chain, share, after, limit as i64).await
     }
 }

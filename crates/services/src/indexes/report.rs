@@ -68,7 +68,7 @@ pub async fn report(
         pages: totals.pages,
         indexing,
         attestations: proofs.attested,
-        attestations_owed: proofs.owed,
+        attestations_owed: proofs.unattested,
         paid_urls: totals.requested,
         pending: totals.pending,
         failed: totals.failed,

@@ -10,7 +10,7 @@ use crate::{
     Conn, StoreError,
     prelude::*,
     provenance::{AttestationStatus, Proof},
-    schema::{attestations, documents, embedded_pages, memberships, snapshots},
+    schema::{attestations, documents, embedded_pages, manual_pages, memberships, snapshots},
 };
 
 /// Which documents to list. No text in it may hold a NUL.
@@ -124,6 +124,7 @@ pub async fn list(conn: &mut Conn, selection: &Selection<'_>, window: Window) ->
     let matching = || {
         let all = documents::table
             .left_join(snapshots::table.on(snapshots::id.nullable().eq(documents::snapshot_id)))
+            .filter(documents::id.ne_all(manual_pages::table.select(manual_pages::document_id)))
             .into_boxed();
         let mut query = match selection.filter {
             Filter::All => all,

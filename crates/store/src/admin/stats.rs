@@ -71,23 +71,26 @@ pub async fn load(conn: &mut Conn) -> Result<Stats, StoreError> {
     let totals = sql!(
         "SELECT count(*) AS documents,
                 (SELECT count(*) FROM documents JOIN embedded_pages USING (snapshot_id)
-                 WHERE withdrawn_at IS NULL) AS embedded,
+                 WHERE withdrawn_at IS NULL AND id NOT IN (TABLE manual_pages)) AS embedded,
                 count(withdrawn_at) AS unindexed,
                 count(DISTINCT host) AS host_count,
                 (SELECT count(*) FROM documents JOIN attestations USING (snapshot_id)
                  WHERE state = 'confirmed') AS attested,
-                (SELECT coalesce(sum(chunk_count), 0) FROM chunked_pages) AS chunks,
+                (SELECT coalesce(sum(chunk_count), 0) FROM chunked_pages
+                 WHERE document_id NOT IN (TABLE manual_pages)) AS chunks,
                 (SELECT count(*) FROM fetch_log) AS fetches,
                 (SELECT count(*) FROM fetch_log WHERE {SKIPPED}) AS skipped,
                 (SELECT count(*) FROM fetch_log WHERE {FAILED}) AS failed,
                 (SELECT min(fetched_at) FROM fetch_log) AS first_fetched_at,
                 (SELECT max(fetched_at) FROM fetch_log) AS last_fetched_at
-         FROM documents"
+         FROM documents WHERE id NOT IN (TABLE manual_pages)"
     );
-    let hosts =
-        sql!("SELECT host, count(*) FROM documents GROUP BY host ORDER BY 2 DESC, 1 LIMIT {MOST_HOSTS}");
+    let hosts = sql!(
+        "SELECT host, count(*) FROM documents WHERE id NOT IN (TABLE manual_pages)
+         GROUP BY host ORDER BY 2 DESC, 1 LIMIT {MOST_HOSTS}"
+    );
     let protocols = sql!("SELECT protocol, protocol_version, count(*) FROM documents d JOIN snapshots s ON s.id = d.snapshot_id
-         GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2");
+         WHERE d.id NOT IN (TABLE manual_pages) GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2");
     Ok(Stats {
         totals: totals.get_result(conn).await?,
         hosts: hosts.returning::<(Text, BigInt)>().load(conn).await?,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Index, ReadPolicy, Visibility};
-use crate::{Conn, StoreError, prelude::*, schema::indexes};
+use crate::{Conn, StoreError, manual, prelude::*, schema::indexes};
 
 /// An index that does not exist yet. An order keeps one as JSON until its payment settles.
 #[derive(Debug, Clone, Serialize, Deserialize, Insertable)]
@@ -49,7 +49,11 @@ pub async fn catalog(
 ) -> Result<Vec<Index>, StoreError> {
     let shown = indexes::table
         .filter(indexes::visibility.eq(Visibility::Listed).or(indexes::owner.nullable().eq(owner)));
-    let page = shown.order((indexes::is_global.desc(), indexes::number)).offset(offset).limit(limit);
+    let page = shown
+        .filter(indexes::number.ne(manual::INDEX_NUMBER))
+        .order((indexes::is_global.desc(), indexes::number))
+        .offset(offset)
+        .limit(limit);
     Ok(page.select(Index::as_select()).load(conn).await?)
 }
 

@@ -34,3 +34,9 @@ diesel::table! {
         refresh -> Bool,
     }
 }
+
+diesel::table! {
+    manual_pages (document_id) {
+        document_id -> Int8,
+    }
+}

@@ -2,7 +2,7 @@
 
 use anyhow::ensure;
 use wuzzy_retrieval::{Filters, SearchConfig, arms, lexical};
-use wuzzy_store::{Conn, Db, sql};
+use wuzzy_store::{Conn, Db, prelude::*};
 use wuzzy_text::Query;
 
 use super::peers::{Script, export_chunks, without_stop_words};
@@ -44,7 +44,8 @@ pub fn arm<'a>(store: &Store<'a>, index_number: i32, name: &str) -> anyhow::Resu
 pub fn connect(store: &Store, db: &Db) -> anyhow::Result<(Conn, u32)> {
     store.bench.runtime.block_on(async {
         let mut conn = db.dedicated().await?;
-        let backend: i32 = sql("SELECT pg_backend_pid()").value(&mut conn).await?;
+        let backend: i32 =
+            sql!("SELECT pg_backend_pid()").returning::<Integer>().get_result(&mut conn).await?;
         Ok((conn, backend.cast_unsigned()))
     })
 }
@@ -54,7 +55,7 @@ fn baseline<'a>(store: &Store<'a>) -> anyhow::Result<Contender<'a>> {
     store.once("baseline", || store.execute(include_str!("baseline.sql")))?;
     let (bench, (mut conn, backend)) = (store.bench, connect(store, &store.db)?);
     let ask = move |query: &str| {
-        let ranking = sql("SELECT * FROM baseline.rank($1, $2)").bind(GLOBAL).bind(query);
+        let ranking = sql!("SELECT * FROM baseline.rank($index, $query)", index = GLOBAL, query);
         ensure!(
             bench.runtime.block_on(ranking.execute(&mut conn))? > 0,
             "the baseline found nothing for {query:?}"

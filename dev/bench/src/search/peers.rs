@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use wuzzy_store::sql;
+use wuzzy_store::prelude::*;
 use wuzzy_testkit::{Running, repository, tools};
 use wuzzy_text::{Analyser, plain};
 
@@ -18,16 +18,17 @@ pub fn export_chunks(store: &Store) -> anyhow::Result<PathBuf> {
         store.execute("DROP TABLE IF EXISTS peer_chunks; CREATE TABLE peer_chunks (document_id bigint, text text)")?;
         store.bench.runtime.block_on(async {
             let conn = &mut *store.db.conn().await?;
-            let chunks: Vec<(i64, String, String)> = sql(
+            let chunks: Vec<(i64, String, String)> = sql!(
                 "SELECT document_id, concat_ws(' ', title, array_to_string(array_remove(headings, title), ' ')),
                         convert_from(markdown, 'UTF8')
                  FROM chunks JOIN chunked_pages USING (document_id) ORDER BY document_id, ordinal",
             )
-            .all(conn)
+            .returning::<(BigInt, Text, Text)>()
+            .load(conn)
             .await?;
             let (documents, texts): (Vec<_>, Vec<_>) =
                 chunks.iter().map(|(document, context, markdown)| (*document, format!("{context} {}", plain(markdown)))).unzip();
-            sql("INSERT INTO peer_chunks SELECT * FROM unnest($1, $2)").bind(&documents).bind(&texts).execute(conn).await?;
+            sql!("INSERT INTO peer_chunks SELECT * FROM unnest($documents, $texts)", documents, texts = &texts).execute(conn).await?;
             let lines: Vec<_> = texts.iter().enumerate().map(|(id, text)| json!({ "id": id, "text": text })).collect();
             write_lines(&path, &lines)
         })

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 use wuzzy_retrieval::{SearchConfig, SearchResponse, Searcher, ValidSearch};
-use wuzzy_store::{indexes, sql};
+use wuzzy_store::{indexes, prelude::*};
 
 use super::race::{p50_and_p95, queries};
 use super::stand_in;
@@ -16,8 +16,8 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
     let searcher = Searcher::new(store.db.clone(), SearchConfig::default(), bench.embedder.clone());
     let (index, pages) = bench.runtime.block_on(async {
         let conn = &mut *store.db.conn().await?;
-        let pages = sql("SELECT title, left(wording, 4000) FROM chunked_pages WHERE title IS NOT NULL ORDER BY md5(wording) LIMIT 500");
-        anyhow::Ok(([indexes::global(conn).await?], pages.all::<(String, String)>(conn).await?))
+        let pages = sql!("SELECT title, left(wording, 4000) FROM chunked_pages WHERE title IS NOT NULL ORDER BY md5(wording) LIMIT 500");
+        anyhow::Ok(([indexes::global(conn).await?], pages.returning::<(Text, Text)>().load::<(String, String)>(conn).await?))
     })?;
     let search = |mut body: Value, mode: &str| -> anyhow::Result<SearchResponse> {
         body["mode"] = mode.into();

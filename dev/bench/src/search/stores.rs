@@ -15,7 +15,7 @@ use wuzzy_pipeline::embed::EmbedStage;
 use wuzzy_retrieval::SearchConfig;
 use wuzzy_settings::{Folders, Vars};
 use wuzzy_store::documents::{self, Page, Text};
-use wuzzy_store::{AsyncConnection, DatabaseConfig, Db, SimpleAsyncConnection, indexes, sql};
+use wuzzy_store::{DatabaseConfig, Db, indexes, prelude::*};
 use wuzzy_testkit::{Wuzzy, tools};
 
 use super::Arguments;
@@ -67,7 +67,7 @@ impl<'a> Workbench<'a> {
             let admin =
                 Db::open_unchecked(&DatabaseConfig::at(&self.server.url("postgres"))?, &|_, _, _| {}).await?;
             let mut admin = admin.conn().await?;
-            if sql("SELECT FROM pg_database WHERE datname = $1").bind(name).execute(&mut admin).await? == 0 {
+            if sql!("SELECT FROM pg_database WHERE datname = $name", name).execute(&mut admin).await? == 0 {
                 admin.batch_execute(&format!("CREATE DATABASE {name}")).await?;
             }
             anyhow::Ok(Db::open_unchecked(&DatabaseConfig::at(&self.server.url(name))?, &|_, _, _| {}).await?)
@@ -163,11 +163,12 @@ impl Store<'_> {
 
     /// The server processes that are connected to this database.
     pub fn backends(&self) -> anyhow::Result<Vec<u32>> {
-        let connected = sql(
+        let connected = sql!(
             "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend'",
         );
-        let pids: Vec<i32> =
-            self.bench.runtime.block_on(async { connected.values(&mut *self.db.conn().await?).await })?;
+        let pids: Vec<i32> = self.bench.runtime.block_on(async {
+            anyhow::Ok(connected.returning::<Integer>().load(&mut *self.db.conn().await?).await?)
+        })?;
         Ok(pids.into_iter().map(i32::cast_unsigned).collect())
     }
 
@@ -176,7 +177,8 @@ impl Store<'_> {
     }
 
     pub fn number(&self, query: &str) -> anyhow::Result<i64> {
-        Ok(self.bench.runtime.block_on(async { sql(query).value(&mut *self.db.conn().await?).await })?)
+        let number = diesel::dsl::sql::<BigInt>(query);
+        self.bench.runtime.block_on(async { Ok(number.get_result(&mut *self.db.conn().await?).await?) })
     }
 
     pub fn execute(&self, statements: &str) -> anyhow::Result<()> {

@@ -11,6 +11,7 @@ mod database;
 mod discovery;
 mod indexes;
 mod ledger;
+mod manual;
 mod market;
 mod operating;
 mod payments;

@@ -217,6 +217,11 @@ fn restore_release(world: &mut World, release: String) {
     world.wuzzy().cli(&["restore", &backup.to_string_lossy()]).succeeds();
 }
 
+#[then(regex = r"^the first result is attested on chain (\d+)$")]
+fn attested_on(world: &mut World, chain_id: u64) {
+    assert_eq!(world.answer.json()["results"][0]["provenance"]["chainId"], chain_id);
+}
+
 #[then(regex = r"^the ledger holds (\d+) millionths of a dollar$")]
 fn ledger_holds(world: &mut World, micros: String) {
     assert_eq!(
