@@ -67,7 +67,7 @@ Feature: Embedding through a service
     When I search for "widget"
     Then the status is 503
     When I send POST /search with `{"query": "widget", "mode": "lexical"}`
-    Then the answer's total is `3`
+    Then 3 pages match in all
 
   Scenario: A service that hangs fails a search quickly, and searches work again once it answers
     Given 3 pages about widgets have been indexed
@@ -76,7 +76,7 @@ Feature: Embedding through a service
     Then the status is 503
     Given the service answers again
     When I search for "widget"
-    Then the answer's total is `3`
+    Then 3 pages match in all
 
   Scenario: Another model is refused while the store's own cannot be run, with the command that rebuilds
     Given 3 pages about widgets have been indexed
@@ -88,7 +88,7 @@ Feature: Embedding through a service
     When I run `wuzzy-cli embed --rebuild`
     Then it prints "Embedded 3 documents, 3 chunks."
     When I send POST /search with `{"query": "widget", "mode": "vector"}`
-    Then the answer's total is `3`
+    Then 3 pages match in all
 
   Scenario: Searches use the old model, for new pages too, until the new one has caught up
     Given 150 pages about widgets have been indexed
@@ -117,7 +117,7 @@ Feature: Embedding through a service
     When I run `wuzzy-cli embed`
     Then it exits 1
     When I send POST /search with `{"query": "widget", "mode": "vector"}`
-    Then the answer's total is `3`
+    Then 3 pages match in all
     Given the setting EMBEDDING_DIMENSIONS is "16"
     When I run `wuzzy-cli embed`
     Then it prints "Embedded 0 documents, 0 chunks."
