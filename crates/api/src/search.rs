@@ -5,7 +5,7 @@ use wuzzy_api_types::{SearchRequest, SearchResponse};
 
 use crate::{ErrorBody, gate::Gate};
 
-/// Searches one index, and gives each result's provenance.
+/// Searches one index or several, and gives each result's provenance.
 #[utoipa::path(tag = "search", request_body = SearchRequest, responses(
     (status = 200, description = "The results. A search that finds nothing is charged too", body = SearchResponse),
     (status = 400, description = "The request is malformed", body = ErrorBody),

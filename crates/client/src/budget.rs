@@ -1,8 +1,26 @@
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-use wuzzy_x402::Micros;
+use wuzzy_x402::{Micros, Network, Wallet};
 
 use crate::Error;
+
+/// What a service asks for one call.
+#[derive(Debug, Clone, Copy)]
+pub struct Price {
+    pub amount: Micros,
+    pub network: Network,
+    pub pay_to: Wallet,
+}
+
+/// The caller's answer to a [`Price`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Consent {
+    /// Pay if the [`Budget`] allows it.
+    WithinCaps,
+    /// A person has seen the price and agreed, so the caps do not apply.
+    Confirmed,
+    Declined,
+}
 
 /// The caps on a client's spending, which concurrent calls share.
 ///

@@ -36,11 +36,10 @@ mod verify;
 pub mod wallet;
 
 pub use answers::{Answer, Catalog, Hit, IndexStatus, Page, Paid, Results};
-pub use budget::Budget;
+pub use budget::{Budget, Consent, Price};
 pub use client::Client;
 pub use config::ClientConfig;
 pub use error::Error;
-pub use paying::{Consent, Price};
 pub use requests::{Commission, Wanted};
 pub use verify::{Evidence, Finding, Outcome, Verifier};
 pub use wuzzy_api_types::{

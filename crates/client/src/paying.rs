@@ -8,34 +8,16 @@ use std::{
 use chrono::Utc;
 use serde::de::DeserializeOwned;
 use ureq::http::StatusCode;
-use wuzzy_x402::{Header, Key, Micros, Network, Payment, Receipt, Wallet};
+use wuzzy_x402::{Header, Key, Micros, Payment, Receipt};
 
 use crate::{
-    Answer, Client, Error, Paid,
+    Answer, Client, Consent, Error, Paid, Price,
     http::{Call, Reply, quote_error},
     journal::Entry,
 };
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
-
-/// What a service asks for one call.
-#[derive(Debug, Clone, Copy)]
-pub struct Price {
-    pub amount: Micros,
-    pub network: Network,
-    pub pay_to: Wallet,
-}
-
-/// The caller's answer to a [`Price`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Consent {
-    /// Pay if the [`Budget`](crate::Budget) allows it.
-    WithinCaps,
-    /// A person has seen the price and agreed, so the caps do not apply.
-    Confirmed,
-    Declined,
-}
 
 /// A payment as it is sent.
 struct Signed {

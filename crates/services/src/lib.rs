@@ -2,6 +2,8 @@
 //!
 //! A transport turns what it received into a [`Call`], and the [`Reply`] or [`ServiceError`] into its own response.
 //! `operations` shows, for each, the order of validation, payment, access check and work; `gate` takes the payment.
+//!
+//! The compiler cannot prove these futures `Send`, so a transport spawns them on a local task set.
 
 mod contents;
 mod error;
