@@ -31,7 +31,7 @@ session = x402_requests(client, max_retries=resending)
 
 
 def call(path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
-    response = session.request("POST" if body else "GET", os.environ["WUZZY_URL"] + path, json=body, timeout=120)
+    response = session.request("POST" if body else "GET", os.environ["WUZZY_URL"] + path, json=body, timeout=200)
     if not response.ok:
         sys.exit(f"{response.status_code}: {response.text}")
     return response.json()

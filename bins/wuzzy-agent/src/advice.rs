@@ -62,7 +62,7 @@ pub fn for_model(error: &Error) -> String {
             "Take an index from list_indexes. To read a page, give a url and an index from a search; \
              commission_index fetches a page that no index holds."
         }
-        Error::Refused { status: 400..=499, .. } if !error.is_passing() => "Correct the arguments and call again.",
+        Error::Refused { status: 400..=499, .. } if !error.is_transient() => "Correct the arguments and call again.",
         Error::Refused { .. } => "Try once more in a few seconds, and tell the user if it fails again.",
         _ => return for_the_user(error),
     }

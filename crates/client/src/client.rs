@@ -144,7 +144,7 @@ impl Client {
                     progress(&answer.value);
                 }
                 Err(error)
-                    if error.is_passing()
+                    if error.is_transient()
                         && answered.is_some_and(|at| at.elapsed() < self.config.patience) => {}
                 Err(error) => return Err(error),
             }

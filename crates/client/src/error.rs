@@ -41,7 +41,7 @@ pub enum Error {
 
 impl Error {
     /// Whether the same request may well succeed in a moment.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(self, Self::Unreachable { .. } | Self::Refused { status: 408 | 429 | 500 | 502.., .. })
     }
 

@@ -90,18 +90,20 @@ impl Client {
         entry: Entry,
     ) -> Result<Answer<T>, Error> {
         let Payment { version, network, authorization, .. } = &signed.payment;
-        let (price, began) = (Micros(authorization.value), Instant::now());
+        let (price, mut first_failure) = (Micros(authorization.value), None);
         let reply = loop {
             let (cause, asked_pause) = match self.http.send(call, Some(&signed.header)) {
                 Ok(reply) => match reply.check() {
-                    Err(cause) if cause.is_passing() => (cause, retry_after(&reply)),
+                    Err(cause) if cause.is_transient() => (cause, retry_after(&reply)),
                     _ => break reply,
                 },
                 Err(cause) => (cause, None),
             };
             entry.share();
-            let pause = asked_pause.unwrap_or(began.elapsed() / 2).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
-            if !cause.is_passing() || began.elapsed() + pause > self.config.patience {
+            // Counted from here, since one slow settlement can outlast all our patience.
+            let waited = first_failure.get_or_insert_with(Instant::now).elapsed();
+            let pause = asked_pause.unwrap_or(waited / 2).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+            if !cause.is_transient() || waited + pause > self.config.patience {
                 return Err(Error::InDoubt { price, cause: Box::new(cause) });
             }
             sleep(pause);

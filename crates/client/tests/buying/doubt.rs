@@ -1,7 +1,10 @@
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::{
+    sync::atomic::{AtomicUsize, Ordering::SeqCst},
+    time::Duration,
+};
 
 use serde_json::json;
-use wuzzy_client::{Error, Micros, Query};
+use wuzzy_client::{Client, ClientConfig, Error, Micros, Query};
 use wuzzy_testkit::{Reply, Seen, wait_until};
 
 use crate::{CENT, Shop, no_results, payment, quote, reply, search};
@@ -11,7 +14,7 @@ fn unavailable(_: &Seen) -> Reply {
 }
 
 #[test]
-fn passing_failures_get_the_same_payment_and_body_again() {
+fn transient_failures_get_the_same_payment_and_body_again() {
     let tries = AtomicUsize::new(0);
     let shop = Shop::new(quote(CENT), move |seen| match [503, 502, 429].get(tries.fetch_add(1, SeqCst)) {
         Some(&status) => Reply::status(status),
@@ -22,6 +25,20 @@ fn passing_failures_get_the_same_payment_and_body_again() {
     let requests = shop.site.requests();
     assert!(requests.iter().all(|seen| seen.body == requests[0].body));
     assert_eq!((requests.len(), shop.signatures(), client.budget().left()), (5, 1, Micros(990_000)));
+}
+
+#[test]
+fn a_slow_first_answer_does_not_use_up_the_time_for_resending() {
+    let (tries, patience) = (AtomicUsize::new(0), Duration::from_secs(1));
+    let shop = Shop::new(quote(CENT), move |seen| {
+        if tries.fetch_add(1, SeqCst) > 0 {
+            return no_results(seen);
+        }
+        std::thread::sleep(patience);
+        unavailable(seen)
+    });
+    search(&Client::new(ClientConfig { patience, ..shop.config() })).unwrap();
+    assert_eq!(shop.signatures(), 1);
 }
 
 #[test]
