@@ -5,6 +5,9 @@
 
 use std::ops::Range;
 
+/// How a table's cell breaks a line.
+pub(crate) const LINE_BREAK: &[u8] = b"<br>";
+
 /// Returns the words of `markdown` on one line, without link targets, escapes, heading marks, backticks
 /// or marks of emphasis.
 pub fn plain(markdown: &str) -> String {
@@ -44,11 +47,11 @@ pub fn plain(markdown: &str) -> String {
                 1
             }
             [b']', ..] => close_bracket(rest, brackets.pop(), &mut text),
-            [byte, ..] if *byte <= b' ' => {
+            [byte, ..] if *byte <= b' ' || rest.starts_with(LINE_BREAK) => {
                 if !text.is_empty() && !text.ends_with(' ') {
                     text.push(' ');
                 }
-                1
+                if *byte == b'<' { LINE_BREAK.len() } else { 1 }
             }
             [byte, ..] => {
                 text.push(char::from(*byte));
@@ -61,7 +64,7 @@ pub fn plain(markdown: &str) -> String {
 }
 
 fn is_mark(byte: u8) -> bool {
-    byte <= b' ' || matches!(byte, b'\\' | b'`' | b'*' | b'_' | b'#' | b'[' | b']')
+    byte <= b' ' || matches!(byte, b'\\' | b'`' | b'*' | b'_' | b'#' | b'[' | b']' | b'<')
 }
 
 /// If `*`, `**` or `_` opens emphasis at `at`, finds its partner. `2**3`, `*args` and `__init__` have none.
@@ -145,6 +148,7 @@ mod tests {
             ("calls[0](x) * 2 # twice", "calls[0](x) * 2 # twice"),
             ("#include <a>\nC#", "#include <a> C#"),
             ("a\0b", "a b"),
+            ("| `a`<br>b < c |", "| a b < c |"),
             ("_Very_ *much* **_so_**", "Very much so"),
             ("2**3 f(*args, **kwargs) __init__ a_b_c", "2**3 f(*args, **kwargs) __init__ a_b_c"),
         ] {

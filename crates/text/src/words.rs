@@ -19,7 +19,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::fold::push_folded;
-use crate::markup::link_target;
+use crate::markup::{LINE_BREAK, link_target};
 
 /// Long enough for a transaction hash. A longer run is data, and only its start is kept.
 const LONGEST_WORD: usize = 80;
@@ -74,6 +74,8 @@ impl<F: FnMut(Word<'_>)> Scanner<'_, F> {
                 }
             } else if byte == b']' {
                 self.at += link_target(&bytes[self.at..]).unwrap_or(1);
+            } else if bytes[self.at..].starts_with(LINE_BREAK) {
+                self.at += LINE_BREAK.len();
             } else if is_operator_byte(byte) || byte == b'_' {
                 self.marks();
             } else if byte.is_ascii() {
@@ -108,7 +110,9 @@ impl<F: FnMut(Word<'_>)> Scanner<'_, F> {
     fn marks(&mut self) {
         let (before, rest) = self.source.split_at(self.at);
         let is_mark = |byte: &u8| is_operator_byte(*byte) || matches!(byte, b'_' | b'\\');
-        let (run, after) = rest.split_at(rest.bytes().take_while(is_mark).count());
+        let length = rest.bytes().take_while(is_mark).count();
+        let ends_line = rest.as_bytes()[length - 1..].starts_with(LINE_BREAK);
+        let (run, after) = rest.split_at(length - usize::from(ends_line));
         self.began = self.at;
         self.at += run.len();
         let is_code = before.ends_with('`') && after.starts_with('`');
@@ -334,6 +338,7 @@ mod tests {
             ("__init__ **--dry-run** -S", "init __init dry run dryrun --dryrun s -S"),
             ("a ??= b?.c \\|\\> `%` x--", "a ??= b ?. c |> % x --"),
             ("## **Bold**: _a_ - b\n---\n`**`", "bold a b **"),
+            ("One.<br>two<br>`->>`", "one two ->>"),
             ("v3.11 1-2", "v3 11 v3.11 1 2 1-2"),
             ("0xAbC123dEf p53", "0xabc123def p53"),
             ("Café cafe\u{301}", "cafe cafe"),
