@@ -13,6 +13,8 @@ const NEAR_WEIGHT: f64 = 1.5;
 /// The reranker weighs as much as both arms.
 pub(crate) const RERANKER_WEIGHT: f64 = 1.0 + NEAR_WEIGHT;
 
+/// No chunk has every word of a long query, so as much weight as this many of its rarest words counts as all.
+const WORDS_TO_COVER: usize = 6;
 /// A chunk with this share of the query's words is a strong match, however far its vector is.
 const FULL_COVERAGE: f64 = 0.95;
 /// And with this share, if there are no vectors to ask.
@@ -156,13 +158,12 @@ fn rarest_identifier(question: &Question) -> Option<i64> {
 
 /// The share of the query's words and identifiers that a chunk holds, by their rarity.
 fn coverage(question: &Question, chunk: &Match) -> f64 {
-    let (mut held, mut all) = (0.0, 0.0);
-    for (_, key) in question.terms().filter(|(term, _)| term.kind == TermKind::Word || term.is_identifier) {
-        let idf = question.frequencies.idf(key);
-        all += idf;
-        held += if chunk.held.contains(&key) { idf } else { 0.0 };
-    }
-    if all > 0.0 { held / all } else { 1.0 }
+    let words = question.terms().filter(|(term, _)| term.kind == TermKind::Word || term.is_identifier);
+    let mut idfs: Vec<_> = words.map(|(_, key)| (question.frequencies.idf(key), key)).collect();
+    idfs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let held: f64 = idfs.iter().filter(|(_, key)| chunk.held.contains(key)).map(|(idf, _)| idf).sum();
+    let full: f64 = idfs.iter().take(WORDS_TO_COVER).map(|(idf, _)| idf).sum();
+    if full > 0.0 { (held / full).min(1.0) } else { 1.0 }
 }
 
 #[cfg(test)]
