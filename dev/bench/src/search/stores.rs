@@ -158,6 +158,8 @@ impl Store<'_> {
     pub fn programs(&self) -> Wuzzy {
         let mut wuzzy = Wuzzy::as_installed();
         wuzzy.set("DATABASE_URL", self.bench.server.url(&self.name)).set("X402_ENABLED", "false");
+        // The programs have SQL functions of crates that the benchmark does not link.
+        wuzzy.set("DB_MIGRATIONS_RUN", "true");
         wuzzy
     }
 
