@@ -50,7 +50,7 @@ enum Command {
     Embed(embed::Arguments),
     /// Search an index
     Search(search::Arguments),
-    /// Attest every snapshot that is owed it. Needs ATTESTER_PRIVATE_KEY
+    /// Attest every snapshot that has no attestation yet. Needs ATTESTER_PRIVATE_KEY
     Attest(attest::Arguments),
     /// Compare a stored page with the live one and the chain. Exits 0 match, 1 mismatch, 2 not indexed, 3 could not check
     Verify(verify::Arguments),
@@ -58,11 +58,11 @@ enum Command {
     Revoke(revoke::Arguments),
     /// Print a saved page's canonical markdown; with --json, its hashes too. Needs no database
     Canonicalize(canonicalize::Arguments),
-    /// Crawl, index and embed whatever is owed, until stopped. Any number may share one database
+    /// Crawl, index and embed whatever is pending, until stopped. Any number may share one database
     Worker(worker::Arguments),
     /// Run and use Wuzzy on AO, and archive pages on Arweave
     Ao(ao::Arguments),
-    /// Show what is stored and what is owed
+    /// Show what is stored and what is pending
     Status,
     /// Apply, show or revert database migrations
     Migrate(migrate::Arguments),

@@ -86,8 +86,8 @@ impl LocalDb {
             return Ok(());
         }
         let fault = |cause| self.files.fault(cause);
-        let turn = self.files.setup_lock().map_err(fault)?;
-        turn.lock().map_err(fault)?;
+        let lock = self.files.setup_lock().map_err(fault)?;
+        lock.lock().map_err(fault)?;
         let programs = Programs::install(&self.config.folders.cache, progress)?;
         if !self.files.data().exists() {
             progress("Creating the database", 0, 0);

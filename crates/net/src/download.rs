@@ -29,7 +29,7 @@ pub enum DownloadError {
 /// Makes sure that `path` holds the file at `url`, whose SHA-256 is `sha256_hex`.
 ///
 /// The file appears only once it is whole and checked, so one that exists is not read again.
-/// Processes that want the same file take turns, and only the first downloads it.
+/// Of several processes that want the same file, the first downloads it and the others wait.
 pub fn download(url: &str, sha256_hex: &str, path: &Path, progress: Progress) -> Result<(), DownloadError> {
     if path.exists() {
         return Ok(());
@@ -38,8 +38,8 @@ pub fn download(url: &str, sha256_hex: &str, path: &Path, progress: Progress) ->
     let network = |cause: String| DownloadError::Network { url: url.to_owned(), cause };
 
     fs::create_dir_all(path.parent().unwrap_or(Path::new("."))).map_err(disk)?;
-    let turn = File::create(path.with_added_extension("lock")).map_err(disk)?;
-    turn.lock().map_err(disk)?;
+    let lock = File::create(path.with_added_extension("lock")).map_err(disk)?;
+    lock.lock().map_err(disk)?;
     if path.exists() {
         return Ok(());
     }

@@ -80,8 +80,8 @@ pub fn install_once(name: &str, recipe: &[u8], install: impl FnOnce(&Path)) -> P
     let digest = ring::digest::digest(&ring::digest::SHA256, recipe);
     let folder = cache().join("tests").join(format!("{name}-{}", hex::encode(&digest.as_ref()[..6])));
     fs::create_dir_all(&folder).expect("the cache is writable");
-    let turn = File::create(folder.with_added_extension("lock")).expect("the cache is writable");
-    turn.lock().expect("the cache can be locked");
+    let lock = File::create(folder.with_added_extension("lock")).expect("the cache is writable");
+    lock.lock().expect("the cache can be locked");
     if !folder.join(".installed").exists() {
         fs::remove_dir_all(&folder).and_then(|()| fs::create_dir(&folder)).expect("a fresh folder");
         install(&folder);

@@ -70,7 +70,7 @@ impl Crawls {
         Ok(())
     }
 
-    /// Tells the queue how a crawler's delivery went, so that it knows whether the page is still owed.
+    /// Tells the queue how a crawler's delivery went, so that it knows whether to deliver the page again.
     pub(crate) fn confirm(&mut self, delivery: &Message, outcome: &Handled, cx: &mut Context) {
         let (Some(queue), Some(id)) = (&self.queue, canonical_id(delivery)) else {
             return;

@@ -165,7 +165,7 @@ impl Nest {
             "nest_id": cx.id(),
             "nest_creator": cx.owner(),
             "nest_registry": self.membership.registry,
-            "registration": self.membership.standing,
+            "registration": self.membership.status,
             "crawl_request_queue": self.crawls.queue,
             "crawlers": self.crawls.crawlers.ids,
             "failed_crawls": self.crawls.failures,

@@ -1,6 +1,6 @@
 //! The nest's dealings with its registry.
 
-use wuzzy_ao_process::protocol::{Failure, Registration, Standing};
+use wuzzy_ao_process::protocol::{Failure, Registration, RegistrationStatus};
 use wuzzy_ao_process::{Account, Context, Handled, Message, Outgoing, Refusal, refuse};
 
 const MAX_CODE_BYTES: usize = 256;
@@ -8,14 +8,14 @@ const MAX_CODE_BYTES: usize = 256;
 #[derive(Default)]
 pub(crate) struct Membership {
     pub(crate) registry: Option<Account>,
-    pub(crate) standing: Standing,
+    pub(crate) status: RegistrationStatus,
     code: Option<String>,
 }
 
 impl Membership {
     pub(crate) fn link(&mut self, registry: Option<Account>) {
         if registry.is_some() && registry != self.registry {
-            (self.registry, self.standing) = (registry, Standing::Unregistered);
+            (self.registry, self.status) = (registry, RegistrationStatus::Unregistered);
         }
     }
 
@@ -26,13 +26,13 @@ impl Membership {
         }
         let request = Outgoing::new("Register-Nest").maybe("Registration-Code", code.as_ref());
         cx.send(self.registry()?, request.json(&registration(cx)));
-        (self.code, self.standing) = (code, Standing::Pending);
+        (self.code, self.status) = (code, RegistrationStatus::Pending);
         Ok(())
     }
 
     pub(crate) fn unregister(&mut self, cx: &mut Context) -> Handled {
         cx.send(self.registry()?, Outgoing::new("Unregister"));
-        self.standing = Standing::Unregistered;
+        self.status = RegistrationStatus::Unregistered;
         Ok(())
     }
 
@@ -40,17 +40,19 @@ impl Membership {
     pub(crate) fn hear(&mut self, message: &Message, cx: &Context) -> Handled {
         cx.require_peer(self.registry.as_ref())?;
         match message.refusal() {
-            None if message.action() == "Nest-Unregistered" => self.standing = Standing::Unregistered,
-            None => self.standing = Standing::Registered,
+            None if message.action() == "Nest-Unregistered" => self.status = RegistrationStatus::Unregistered,
+            None => self.status = RegistrationStatus::Registered,
             // The answer to an earlier try can arrive after a later one has succeeded.
-            Some(_) if self.standing == Standing::Registered => {}
-            Some(reason) => self.standing = Standing::Refused { reason: Failure::transient(reason).reason },
+            Some(_) if self.status == RegistrationStatus::Registered => {}
+            Some(reason) => {
+                self.status = RegistrationStatus::Refused { reason: Failure::transient(reason).reason }
+            }
         }
         Ok(())
     }
 
     pub(crate) fn update(&self, cx: &mut Context) {
-        let is_listed = matches!(self.standing, Standing::Pending | Standing::Registered);
+        let is_listed = matches!(self.status, RegistrationStatus::Pending | RegistrationStatus::Registered);
         if let Some(registry) = self.registry.as_ref().filter(|_| is_listed) {
             cx.send(registry, Outgoing::new("Update-Registration").json(&registration(cx)));
         }

@@ -30,7 +30,7 @@ pub(crate) struct Tasks {
     /// The task that each crawler holds.
     held: BTreeMap<Account, String>,
     /// How many tasks each nest is waiting for.
-    owed: BTreeMap<Account, usize>,
+    awaited: BTreeMap<Account, usize>,
     subscriptions: usize,
 }
 
@@ -60,7 +60,7 @@ impl Tasks {
     }
 
     pub(crate) fn owed_to(&self, nest: &Account) -> usize {
-        self.owed.get(nest).copied().unwrap_or(0)
+        self.awaited.get(nest).copied().unwrap_or(0)
     }
 
     pub(crate) fn info(&self) -> QueueInfo {
@@ -140,9 +140,9 @@ impl Tasks {
             self.held.remove(crawler);
         }
         for nest in owed_nests(&entry.task) {
-            match self.owed.get_mut(nest) {
+            match self.awaited.get_mut(nest) {
                 Some(count @ 2..) => *count -= 1,
-                _ => drop(self.owed.remove(nest)),
+                _ => drop(self.awaited.remove(nest)),
             }
         }
         self.subscriptions -= entry.task.subscribers.len();
@@ -156,7 +156,7 @@ impl Tasks {
             self.held.insert(crawler.clone(), entry.task.canonical_id.clone());
         }
         for nest in owed_nests(&entry.task) {
-            *self.owed.entry(nest.clone()).or_default() += 1;
+            *self.awaited.entry(nest.clone()).or_default() += 1;
         }
         self.subscriptions += entry.task.subscribers.len();
         self.last_place = self.last_place.max(entry.place);

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use serde::Serialize;
 use wuzzy_ao_process::Outgoing;
-use wuzzy_ao_process::protocol::Standing;
+use wuzzy_ao_process::protocol::RegistrationStatus;
 use wuzzy_ao_registry::CodeHash;
 use wuzzy_arweave::{Endpoint, Id, Item, Tag};
 
-use crate::nest::standing;
+use crate::nest::registration_status;
 use crate::units::wait_for;
 use crate::{Client, Error, Kind, Module, Placement};
 
@@ -108,11 +108,12 @@ impl Deployer<'_> {
 
     fn await_registration(&self, nest: &Id) -> Result<(), Error> {
         let answered = wait_for(|| {
-            Ok(Some(standing(&self.client.reader, nest)?).filter(|standing| *standing != Standing::Pending))
+            Ok(Some(registration_status(&self.client.reader, nest)?)
+                .filter(|status| *status != RegistrationStatus::Pending))
         })?;
         let reason = match answered {
-            Some(Standing::Registered) => return Ok(()),
-            Some(Standing::Refused { reason }) => reason,
+            Some(RegistrationStatus::Registered) => return Ok(()),
+            Some(RegistrationStatus::Refused { reason }) => reason,
             _ => "The registry has not answered; check that AO_AUTHORITY is the messenger unit's address"
                 .to_owned(),
         };

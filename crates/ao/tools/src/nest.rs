@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wuzzy_ao_process::Outgoing;
-use wuzzy_ao_process::protocol::{MAX_REQUESTS_PER_MESSAGE, Standing};
+use wuzzy_ao_process::protocol::{MAX_REQUESTS_PER_MESSAGE, RegistrationStatus};
 use wuzzy_arweave::{Address, Id};
 
 use crate::units::body_of;
@@ -35,7 +35,7 @@ pub fn search(reader: &Reader, nest: &Id, query: &str, limit: u32, offset: u32) 
 /// Has a nest ask its queue for these addresses.
 pub fn request_crawls(client: &Client, nest: &Id, addresses: &[Address]) -> Result<(), Error> {
     // The queue's refusal would go to the nest, after this has returned.
-    if standing(&client.reader, nest)? != Standing::Registered {
+    if registration_status(&client.reader, nest)? != RegistrationStatus::Registered {
         return Err(Error::Other(format!(
             "a queue serves only registered nests, and this one is not; run `wuzzy-cli ao send {nest} Register --tag Registration-Code=CODE`"
         )));
@@ -48,10 +48,10 @@ pub fn request_crawls(client: &Client, nest: &Id, addresses: &[Address]) -> Resu
 }
 
 /// What a nest has heard from its registry.
-pub(crate) fn standing(reader: &Reader, nest: &Id) -> Result<Standing, Error> {
+pub(crate) fn registration_status(reader: &Reader, nest: &Id) -> Result<RegistrationStatus, Error> {
     #[derive(Deserialize)]
     struct Info {
-        registration: Standing,
+        registration: RegistrationStatus,
     }
     Ok(reader.view::<Info>(nest, "Nest-Info")?.registration)
 }

@@ -35,7 +35,7 @@ fn time_one_store(chain: &Chain, pages: usize) -> [(&'static str, f64); 5] {
     [
         ("`attest --dry-run`", command(&["attest", "--dry-run"])),
         ("`attest --merkle`", command(&["attest", "--merkle"])),
-        ("`attest`, nothing owed", command(&["attest"])),
+        ("`attest`, nothing pending", command(&["attest"])),
         ("`POST /contents`, 1 URL, median", contents(1)),
         ("`POST /contents`, 50 URLs, median", contents(50)),
     ]

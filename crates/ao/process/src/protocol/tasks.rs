@@ -36,7 +36,7 @@ pub enum Status {
     InProgress,
     /// The content is sent, and some nest has yet to confirm it.
     Delivering,
-    /// No nest is owed anything, and at least one has the content.
+    /// No nest is still waiting, and at least one has the content.
     Completed,
     /// It was given up.
     Failed,
@@ -71,7 +71,7 @@ pub enum Delivery {
 }
 
 impl Delivery {
-    /// Whether the nest is still owed the content.
+    /// Whether the nest is still waiting for the content.
     pub fn is_owed(self) -> bool {
         matches!(self, Self::Waiting | Self::Sent)
     }
@@ -120,7 +120,7 @@ pub struct Task {
     pub status: Status,
     /// The number of its latest claim. A queue numbers all of its claims in one rising series, from 1.
     pub attempt: u64,
-    /// When the crawler loses it, or, while it is delivering, when unconfirmed nests are owed it again.
+    /// When the crawler loses it, or, while it is delivering, when it is queued again for unconfirmed nests.
     pub lease_expires_at: Option<u64>,
 }
 

@@ -10,7 +10,7 @@ use crate::{Account, Roles};
 /// What a nest has heard from its registry: `registration` in `Nest-Info-Response`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "status", rename_all = "snake_case")]
-pub enum Standing {
+pub enum RegistrationStatus {
     /// It has not asked, or has left.
     #[default]
     Unregistered,

@@ -19,7 +19,7 @@ fn crawl(network: &mut Network) -> Value {
     network.view::<Value>("n1", "Nest-Info")["total_documents"].take()
 }
 
-fn standing(network: &mut Network, nest: &str) -> Value {
+fn registration_status(network: &mut Network, nest: &str) -> Value {
     network.view::<Value>(nest, "Nest-Info")["registration"]["status"].take()
 }
 
@@ -48,7 +48,10 @@ fn a_new_registry_takes_its_nests_back_without_codes() {
     }
     network.ok("owner", "n1", Outgoing::new("Register"));
     request(&mut network);
-    assert_eq!((standing(&mut network, "n1"), crawl(&mut network)), ("registered".into(), 1.into()));
+    assert_eq!(
+        (registration_status(&mut network, "n1"), crawl(&mut network)),
+        ("registered".into(), 1.into())
+    );
 }
 
 #[test]
@@ -60,7 +63,7 @@ fn a_nest_that_leaves_or_is_removed_knows_it_and_trusts_no_crawler() {
     assert_eq!(network.view::<Vec<Value>>("registry", "List-Nests").len(), 0);
     for nest in ["n1", "n2"] {
         network.ok("owner", nest, Outgoing::new("Configure"));
-        assert_eq!(standing(&mut network, nest), "unregistered");
+        assert_eq!(registration_status(&mut network, nest), "unregistered");
         assert_eq!(network.refused("c1", nest, Outgoing::new("Index-Document")), "Permission Denied");
     }
 }
