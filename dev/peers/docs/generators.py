@@ -20,7 +20,7 @@ def manual():
     root = HERE.parents[2]
     paths = [root / "ARCHITECTURE.md", root / "VERIFY.md", *sorted(root.glob("docs/*.md")), HERE / "features.md"]
     # The pictures are not copied, and the settings have words in angle brackets, which Vue takes for tags.
-    return {path.stem.lower(): re.sub(r"^!\[.*", "", path.read_text(), flags=re.M) for path in paths if path.stem != "settings"}
+    return {path.stem.lower(): re.sub(r"^!\[.*", "", path.read_text(), flags=re.MULTILINE) for path in paths if path.stem != "settings"}
 
 
 def write(folder, files):
@@ -30,7 +30,7 @@ def write(folder, files):
 
 
 def run(folder, *command):
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, env=os.environ | {"ASTRO_TELEMETRY_DISABLED": "1"})
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False, env=os.environ | {"ASTRO_TELEMETRY_DISABLED": "1"})
     if done.returncode:
         raise SystemExit(f"{command[0]} failed in {folder}:\n{done.stdout}{done.stderr}")
 
