@@ -15,7 +15,9 @@ const VERSION: &str = "2.9.0-0";
 
 /// The machine's own micromamba, or else the pinned release, which is downloaded into `cache`.
 pub(crate) fn program(cache: &Path, progress: Progress) -> Result<PathBuf, String> {
-    if Command::new("micromamba").arg("--version").output().is_ok_and(|output| output.status.success()) {
+    // It aborts if it cannot read its home, as when another user starts it with root's environment.
+    let version = Command::new("micromamba").arg("--version").env("HOME", cache).output();
+    if version.is_ok_and(|output| output.status.success()) {
         return Ok("micromamba".into());
     }
     let (platform, sha256) = match (OS, ARCH) {
