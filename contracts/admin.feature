@@ -35,7 +35,7 @@ Feature: The operator's views
       Given the setting WUZZY_PUBLIC_URL is "https://search.example"
       When a caller with host "localhost:8081" sends GET /admin/stats
       Then the status is 200
-      And the answer's lastFetchedAt is `null`
+      And it reports that nothing has been fetched
       When a caller with host "search.example" sends GET /admin/stats
       Then the status is 403
       When a caller with x-forwarded-for "127.0.0.1, 203.0.113.9" sends GET /admin/stats

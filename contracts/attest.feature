@@ -60,11 +60,11 @@ Feature: Attesting
     Given 2 crawled pages
     When I run `wuzzy-cli worker --once`
     And I send GET /indexes/global
-    Then the answer's attestationsOwed is `2`
+    Then it reports 2 pages still to attest
     When I run `wuzzy-cli worker --once --attest`
     And I send GET /indexes/global
-    Then the answer's attestations is `2`
-    And the answer's attestationsOwed is `0`
+    Then it reports 2 attested pages
+    And it reports 0 pages still to attest
     And all 2 snapshots have receipts that hold, 0 of them with a Merkle proof
 
   Scenario: A rehearsal on the test chain does not count on Base

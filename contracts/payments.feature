@@ -7,8 +7,8 @@ Feature: Paying for a search
   Scenario: One 402 serves both versions of x402
     When I send POST /search with `{"query": "heron"}`
     Then the status is 402
-    And the answer's x402Version is `1`
-    And the answer's error is `"X-PAYMENT header is required"`
+    And it reports 1 as the protocol version
+    And it reports the error "X-PAYMENT header is required"
     And the quote is on "base-sepolia"
     And the quoted price is $0.01
     And the quote describes "One Wuzzy search query with onchain provenance"
@@ -24,7 +24,7 @@ Feature: Paying for a search
     And the header x-payment-response is a receipt on base-sepolia for a transaction that succeeded
     When the official version 2 client pays as alice for POST /search with `{"query": "nothing matches"}`
     Then the status is 200
-    And the answer's results is `[]`
+    And it reports no results
     And the header payment-response is a receipt on eip155:84532 for a transaction that succeeded
     And the payee has $0.02, on the chain and in the ledger
 
@@ -148,7 +148,7 @@ Feature: Paying for a search
     Given the setting X402_ENABLED is "false"
     When I send POST /search with `{"query": "heron"}`
     Then the status is 200
-    And the answer's index is `"global"`
+    And it reports the searched index "global"
 
   Scenario: The payee must be set, and that is said before any database is tried
     Given the setting X402_ENABLED is ""

@@ -105,7 +105,7 @@ Feature: Verifying and revoking
     When I run `wuzzy-cli revoke {site}/page-1`
     Then it prints "was revoked already"
     When I send POST /contents with `{"urls": ["{site}/page-1"]}`
-    Then the answer's results.0.provenance.attestationUid is `null`
+    Then its first result names no attestation
 
   Scenario: An earlier snapshot is revoked by its number
     Given 1 attested pages
@@ -140,7 +140,7 @@ Feature: Verifying and revoking
     When `revoke {site}/page-1` is killed at its eth_sendRawTransaction, which the node gets
     And I run `wuzzy-cli attest`
     And I send POST /contents with `{"urls": ["{site}/page-1"]}`
-    Then the answer's results.0.provenance.attestationUid is `null`
+    Then its first result names no attestation
 
   @mainnet @manual
   Scenario: A receipt from Base is checked with stock libraries

@@ -26,6 +26,7 @@ fn reports_count(world: &mut World, count: u64, what: String) {
         "page as the cap" => "/pageCap",
         "URL as the limit of a request" => "/requestUrlLimit",
         "result" | "results" => "/total",
+        "as the protocol version" => "/x402Version",
         "results to a page" => "/topK",
         _ => panic!("no answer counts {what}"),
     };
@@ -63,6 +64,16 @@ fn reports_more(world: &mut World, what: String) {
 #[then("it reports no results")]
 fn no_results(world: &mut World) {
     assert_eq!(field(world, "/results"), json!([]));
+}
+
+#[then("it reports that nothing has been fetched")]
+fn nothing_fetched(world: &mut World) {
+    assert_eq!(field(world, "/lastFetchedAt"), Value::Null);
+}
+
+#[then("its first result names no attestation")]
+fn first_is_unattested(world: &mut World) {
+    assert_eq!(field(world, "/results/0/provenance/attestationUid"), Value::Null);
 }
 
 #[then("it reports no prices")]

@@ -59,14 +59,6 @@ fn status_is(world: &mut World, status: u16) {
     assert_eq!(world.answer.status, status, "{}", world.answer.text);
 }
 
-/// `field` is a path such as `results.0.url`.
-#[then(regex = r"^the answer's (\S+) is `(.*)`$")]
-fn field_is(world: &mut World, field: String, expected: String) {
-    let expected: Value = serde_json::from_str(&world.fill(&expected)).expect("the expected value is JSON");
-    let body = world.answer.json();
-    assert_eq!(body.pointer(&format!("/{}", field.replace('.', "/"))), Some(&expected), "{body}");
-}
-
 #[then(regex = r#"^the error says "(.*)"$"#)]
 fn error_says(world: &mut World, text: String) {
     let body = world.answer.json();
