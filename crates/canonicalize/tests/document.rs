@@ -168,6 +168,13 @@ fn headings_and_terms_have_anchors() {
 }
 
 #[test]
+fn a_runaway_id_is_no_anchor() {
+    for (length, anchors) in [(400, 1), (401, 0)] {
+        assert_eq!(content(&format!("<h2 id={}>Title</h2>", "a".repeat(length))).anchors.len(), anchors);
+    }
+}
+
+#[test]
 fn markdown_and_text_are_kept_and_titled() {
     for (text, title) in [
         ("---\ntitle: \"A: b\"\n---\n# Other", Some("A: b")),

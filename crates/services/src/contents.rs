@@ -165,13 +165,23 @@ pub async fn locate(conn: &mut Conn, index: &Index, wanted: &Wanted) -> Result<L
     Ok(Located { snapshots, response, bytes })
 }
 
+/// Cutting up a page of very short lines takes many times its size in memory, so large ones go one at a time.
+static CUTTING_LARGE_PAGE: tokio::sync::Semaphore = tokio::sync::Semaphore::const_new(1);
+const LARGE_PAGE_BYTES: usize = 256 << 10;
+
 impl Located {
     /// Loads the pages, and cuts out the parts that are wanted.
     pub async fn read(self, db: &Db) -> Result<Pages, ServiceError> {
         let Self { snapshots, response, .. } = self;
         let (snapshot_ids, selections): (Vec<_>, Vec<_>) = snapshots.into_iter().unzip();
         let stored = contents::load(&mut *db.conn().await?, &snapshot_ids).await?;
-        let results = blocking::queued(move || parts::select(stored, &selections)).await?;
+        let is_large = stored.iter().any(|page| page.markdown.len() > LARGE_PAGE_BYTES);
+        let permit = if is_large { Some(CUTTING_LARGE_PAGE.acquire().await) } else { None };
+        let select = move || {
+            let _permit = permit;
+            parts::select(stored, &selections)
+        };
+        let results = blocking::queued(select).await?;
         Ok(Pages { response: ContentsResponse { results, ..response }, snapshot_ids })
     }
 }

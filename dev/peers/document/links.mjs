@@ -50,5 +50,6 @@ export function anchorName(element, nameBefore) {
   const below = descendants(element);
   const fragments = below.filter(isPermalink).map((link) => attribute(link, 'href')?.replace(/^[^#]*#/, ''));
   const name = [ownName(element), ...fragments, ...below.map(ownName), nameBefore].find(Boolean);
-  return name?.replace(/[^!-~]|["<>`]/gu, encodeURIComponent);
+  const encoded = name?.replace(/[^!-~]|["<>`]/gu, encodeURIComponent);
+  return encoded && encoded.length <= 400 ? encoded : undefined;
 }

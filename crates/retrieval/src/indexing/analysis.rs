@@ -12,7 +12,6 @@ use crate::versions::PageVersion;
 const CHUNK_BYTES: usize = 1200;
 /// The title is repeated on every chunk, so a runaway one is cut.
 const LONGEST_TITLE: usize = 400;
-const LONGEST_ANCHOR: usize = 400;
 /// More white space than this between two chunks is not kept, and they are then never joined.
 const LONGEST_GAP: usize = 16;
 
@@ -64,7 +63,6 @@ pub(super) fn analyse(snapshot: Snapshot, analyser: &mut Analyser) -> AnalysedPa
     let whole = String::from_utf8_lossy(&snapshot.markdown);
     let markdown = &whole[..whole.floor_char_boundary(MOST_BYTES)];
     let anchors: Vec<_> = (snapshot.anchor_offsets.into_iter().zip(snapshot.anchor_names))
-        .filter(|(_, name)| name.len() <= LONGEST_ANCHOR)
         .map(|(offset, name)| Anchor { offset: offset as usize, name })
         .collect();
     let cut = chunks_of(markdown, &anchors);

@@ -4,6 +4,9 @@ use super::{inline, texts};
 use crate::html::address::{self, Address};
 use crate::html::dom::{Dom, NodeId, Tag};
 
+/// An anchor is copied to every passage of its section, so a runaway id is no anchor.
+const LONGEST_ANCHOR: usize = 400;
+
 pub struct Links {
     page: Address,
     base: Address,
@@ -76,5 +79,5 @@ pub fn anchor(dom: &Dom, element: NodeId, preceding: Option<&str>) -> Option<Str
         })
         .or_else(|| dom.descendants(element).find_map(|node| own_name(dom, node)))
         .or(preceding)?;
-    Some(address::encode_fragment(name))
+    Some(address::encode_fragment(name)).filter(|fragment| fragment.len() <= LONGEST_ANCHOR)
 }
