@@ -10,9 +10,6 @@ use crate::{Passage, search_request::clamped};
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ContentsRequest {
-    /// An index's id or slug. Default: the global index.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub index: Option<String>,
     /// Each gives its page's current snapshot, then the earlier ones.
     #[cfg_attr(feature = "openapi", schema(max_items = 50, example = json!(["https://docs.example.com/guide"])))]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -25,6 +22,9 @@ pub struct ContentsRequest {
     #[cfg_attr(feature = "openapi", schema(default = 10))]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub snapshots: Option<i64>,
+    /// An index's id or slug. Default: the global index.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub index: Option<String>,
     /// Only the passages of each page that match this, best first.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(max_length = 4000))]

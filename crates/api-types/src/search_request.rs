@@ -17,6 +17,10 @@ pub struct SearchRequest {
     )]
     #[cfg_attr(feature = "clap", arg(skip))]
     pub query: String,
+    /// The id or slug of the index. The default is the global one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub index: Option<String>,
     /// How many results to return, clamped to 1..50.
     #[serde(default, deserialize_with = "clamped", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<f64>, default = 10))]
@@ -43,10 +47,6 @@ pub struct SearchRequest {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "clap", arg(long, num_args = 0, default_missing_value = "true"))]
     pub rerank: Option<bool>,
-    /// The id or slug of the index. The default is the global one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "clap", arg(long))]
-    pub index: Option<String>,
     /// In place of `index`: up to ten, which are searched as one, for one price.
     #[serde(default, deserialize_with = "list", skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<String>>, max_items = 10))]

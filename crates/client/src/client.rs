@@ -82,7 +82,7 @@ impl Client {
             name: name.clone().or_else(|| Some(urls.first()?.host_str()?.to_owned())),
             visibility: Some(if *unlisted { "unlisted" } else { "listed" }.into()),
             read_policy: Some(if allowlist.is_some() { "allowlist" } else { "open" }.into()),
-            allowlist: allowlist.as_deref().map(as_text),
+            allowlist: Some(as_text(allowlist.as_deref().unwrap_or_default())),
             // An unmetered service has no payer to make the owner.
             owner: Some(self.wallet().unwrap_or(Wallet(Default::default())).to_string()),
         });

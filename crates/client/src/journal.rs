@@ -19,6 +19,7 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    /// An entry is found by its call's exact bytes, so the order of a request's fields must outlast an upgrade.
     pub fn open(folder: &Path, payer: Wallet, network: Network, call: &Call) -> io::Result<Self> {
         let head = format!("{payer} {network} {} {}\n", call.method, call.url);
         let path = folder.join(hex::encode(keccak256([head.as_bytes(), &call.body].concat())));

@@ -4,7 +4,7 @@ use std::{
 };
 
 use serde_json::json;
-use wuzzy_client::{Client, ClientConfig, Error, Micros, Query};
+use wuzzy_client::{Client, ClientConfig, Commission, Consent, Error, Micros, Query, Wanted};
 use wuzzy_testkit::{Reply, Seen, wait_until};
 
 use crate::{CENT, Shop, no_results, payment, quote, reply, search};
@@ -92,4 +92,22 @@ fn a_refused_payment_is_replaced_only_once_it_has_lapsed() {
         assert_eq!(search(&shop.client()).is_ok(), signatures == 2);
         assert_eq!(shop.signatures(), signatures);
     }
+}
+
+/// A payment in doubt is found again by its request's bytes, also by a later release.
+#[test]
+fn requests_keep_the_bytes_that_their_payments_were_saved_under() {
+    let shop = Shop::new(quote(CENT), no_results);
+    let (client, url): (_, url::Url) = (shop.client(), "https://docs.test/a".parse().unwrap());
+    let last_body =
+        || String::from_utf8_lossy(shop.site.requests().last().unwrap().body.as_ref()).into_owned();
+
+    let _ = client.search(&Query { index: Some("birds".into()), top_k: Some(3), ..Query::new("terns") });
+    assert_eq!(last_body(), r#"{"query":"terns","index":"birds","topK":3}"#);
+    let _ = client.read(&Wanted::Url(url.clone()), Some("birds"));
+    assert_eq!(last_body(), r#"{"urls":["https://docs.test/a"],"snapshots":1,"index":"birds"}"#);
+    let _ =
+        client.commission(&Commission { urls: vec![url], ..Commission::default() }, |_| Consent::WithinCaps);
+    let start = r#"{"urls":["https://docs.test/a"],"name":"docs.test","visibility":"listed","readPolicy":"open","allowlist":[],"owner":"#;
+    assert!(last_body().starts_with(start), "{}", last_body());
 }
