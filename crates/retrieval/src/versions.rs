@@ -17,6 +17,33 @@ const MANUALS: [&str; 7] = ["docs", "doc", "documentation", "manual", "reference
 const HISTORIES: [&str; 9] =
     ["releases", "release", "release-notes", "changelog", "changes", "whatsnew", "blog", "news", "tag"];
 
+/// A number after one of these is that standard's version, as in `HTTP 1.1`, and not the manual's.
+const STANDARDS: [&str; 18] = [
+    "bluetooth",
+    "css",
+    "html",
+    "http",
+    "ip",
+    "json-rpc",
+    "mqtt",
+    "oauth",
+    "openapi",
+    "opengl",
+    "saml",
+    "soap",
+    "ssl",
+    "tls",
+    "unicode",
+    "usb",
+    "uuid",
+    "xml",
+];
+/// A number before one of these is a quantity.
+const UNITS: [&str; 14] = [
+    "s", "sec", "second", "seconds", "ms", "minutes", "hours", "days", "kb", "mb", "gb", "percent", "px",
+    "times",
+];
+
 /// A row of `page_versions`.
 #[derive(Clone, Debug, PartialEq, Eq, Insertable)]
 #[diesel(table_name = page_versions, treat_none_as_default_value = false)]
@@ -39,8 +66,8 @@ impl PageVersion {
         let path = others.collect::<Vec<_>>().join("/");
         // `/upgrading/v2/` and `/upgrading/v3/` are told apart by their titles.
         let ends_path = place.is_some_and(|place| segments[place + 1..].iter().all(|rest| is_index(rest)));
-        let words = name_of(title).split([' ', ':']).filter(|word| ends_path || label(word).is_none());
-        let name = title_key(&words.collect::<String>());
+        let unversioned = name_of(title).split([' ', ':']).filter(|word| label(word).is_none());
+        let name = title_key(&if ends_path { title.to_owned() } else { unversioned.collect() });
         let family = format!("{}{path}{} {name}", url.authority(), &url[Position::AfterPath..]);
 
         let version = found.map(|(_, version)| version);
@@ -116,16 +143,22 @@ fn currency(label: &str) -> i64 {
 ///
 /// `3.2`, `v2` and `version 2` need none. A plain number counts only after the product's name, as in `postgres 15`.
 pub(crate) fn named_in(query: &str) -> Vec<(String, String)> {
-    let words =
-        query.split_whitespace().map(|word| word.trim_matches(|letter: char| !letter.is_alphanumeric()));
-    let named = |(before, word): (&str, &str)| {
+    let bare = |word: &str| word.trim_matches(|letter: char| !letter.is_alphanumeric()).to_lowercase();
+    let words: Vec<_> = [""].into_iter().chain(query.split_whitespace()).chain([""]).map(bare).collect();
+    let named = |[before, word, after]: &[String; 3]| {
         let label = label(word).filter(|label| label.starts_with(|first: char| first.is_ascii_digit()))?;
-        let before = before.to_lowercase();
-        let is_marked =
-            !word.bytes().all(|byte| byte.is_ascii_digit()) || matches!(&*before, "version" | "release");
-        if is_marked { Some((label, String::new())) } else { (before.len() > 2).then_some((label, before)) }
+        if STANDARDS.contains(&before.as_str()) || UNITS.contains(&after.as_str()) {
+            return None;
+        }
+        let is_marked = !word.bytes().all(|byte| byte.is_ascii_digit())
+            || matches!(before.as_str(), "version" | "release");
+        if is_marked {
+            Some((label, String::new()))
+        } else {
+            (before.len() > 2).then(|| (label, before.clone()))
+        }
     };
-    [""].into_iter().chain(words.clone()).zip(words).filter_map(named).take(4).collect()
+    words.array_windows().filter_map(named).take(4).collect()
 }
 
 #[cfg(test)]
@@ -158,6 +191,8 @@ mod tests {
         for [(path, title), (other_path, other_title)] in [
             [("/releases/3.1/notes", "Notes"), ("/releases/3.2/notes", "Notes")],
             [("/upgrading/v2/", "Upgrading to v2"), ("/upgrading/v3/", "Upgrading to v3")],
+            [("/upgrading/", "Acme - Upgrading"), ("/upgrading/v2/", "Acme - Upgrading to v2")],
+            [("/docs/cli", "Acme | The CLI"), ("/docs/cli/dev", "Acme | acme dev")],
             [("/issues/12/comments", "Comments"), ("/issues/13/comments", "Comments")],
             [("/widget/1", "Catalogue"), ("/widget/2", "Catalogue")],
             [("/docs/next/routing", "Routing with Next.js"), ("/docs/routing", "Routing")],
@@ -185,5 +220,6 @@ mod tests {
         let named = named_in("Is v2 like 3.1, version 4 or Postgres 15? Not 127.0.0.1 or latest");
         let named: Vec<_> = named.iter().map(|(label, host)| (&**label, &**host)).collect();
         assert_eq!(named, [("2", ""), ("3.1", ""), ("4", ""), ("15", "postgres")]);
+        assert_eq!(named_in("HTTP 1.1 with uuid v4 and OAuth 2.0 times out in 1.5 seconds"), []);
     }
 }
