@@ -96,6 +96,15 @@ Feature: Sites that misbehave or change their minds
     When I crawl `{site}`
     Then the global index holds "/ /a /b"
 
+  Scenario: Two pages that are merged into a new one are not taken for a placeholder
+    When I crawl `{site}`
+    And the crawled site changes:
+      | /a      | 301 /merged |
+      | /b      | 301 /merged |
+      | /merged | titled Both |
+    And I crawl `{site} --all`
+    Then the global index holds "/ /merged"
+
   Scenario: Pages that were given up on are asked for again when their seed comes back
     When I crawl `{site}`
     And the crawled site changes:

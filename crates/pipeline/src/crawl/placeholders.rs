@@ -118,8 +118,9 @@ impl<'a, J: Send + 'static> Screen<'a, J> {
     pub async fn judge(&mut self, may_ask: impl FnOnce() -> bool) -> Result<Vec<Visited<J>>, StoreError> {
         // For each new text, the old texts that it would replace.
         let mut replaced: HashMap<i64, HashSet<i64>> = HashMap::new();
-        for Suspect { fingerprint, replaces, .. } in &self.suspects {
-            if let Some(replaces) = replaces {
+        for Suspect { visited: (_, visit), fingerprint, replaces } in &self.suspects {
+            // On a site that is otherwise well, permanent redirects to one page mean that pages were merged.
+            if let Some(replaces) = replaces.filter(|_| !(visit.moved && self.has_intact_page)) {
                 replaced.entry(*fingerprint).or_default().insert(replaces.old_fingerprint);
             }
         }
@@ -130,14 +131,17 @@ impl<'a, J: Send + 'static> Screen<'a, J> {
             let replaces = suspect.replaces.filter(|replaces| replaces.loses_most_words)?;
             Some((&suspect.visited.1, suspect.fingerprint, replaces))
         });
+        let mut interruption = None;
         if let Some((visit, fingerprint, replaces)) = lost
             && replaced.len() == 1
             && !self.has_intact_page
             && !self.placeholders.contains(&fingerprint)
             && may_ask()
-            && neighbour_confirms(self.session, self.fetcher, visit, fingerprint, replaces).await?
         {
-            self.placeholders.insert(fingerprint);
+            match neighbour_confirms(self.session, self.fetcher, visit, fingerprint, replaces).await? {
+                Ok(is_confirmed) => self.placeholders.extend(is_confirmed.then_some(fingerprint)),
+                Err(miss) => interruption = Some(miss),
+            }
         }
 
         self.visits_while_waiting = 0;
@@ -147,6 +151,9 @@ impl<'a, J: Send + 'static> Screen<'a, J> {
             if self.placeholders.contains(&fingerprint) {
                 visit.result = Err(Miss::HeldBack);
                 held.extend(replaces.map(|replaces| (replaces.document_id, fingerprint)));
+            } else if let Some(miss) = &interruption {
+                // Nothing was learnt, so the page is neither stored nor held back, and the next run asks again.
+                visit.result = Err(miss.clone());
             }
             judged.push((job, visit));
         }
@@ -234,17 +241,18 @@ fn text_of(fetched: &Fetched) -> Text<'_> {
     })
 }
 
-/// Fetches the stored page nearest to a suspect, and returns whether the same text has replaced that one too.
+/// Fetches the stored page nearest to a suspect, and returns whether the same text has replaced that one too,
+/// or else the [`Miss::Interrupted`] that kept it from finding out.
 async fn neighbour_confirms(
     session: &Session,
     fetcher: &Arc<Fetcher>,
     suspect: &Visit<Fetched>,
     fingerprint: i64,
     replaces: Replacement,
-) -> Result<bool, StoreError> {
+) -> Result<Result<bool, Miss>, StoreError> {
     let neighbour =
         query!(session.db, |conn| holds::neighbour(conn, &suspect.asked, replaces.document_id).await)?;
-    let Some(neighbour) = neighbour else { return Ok(false) };
+    let Some(neighbour) = neighbour else { return Ok(Ok(false)) };
     let (fetcher, asked) = (Arc::clone(fetcher), stored_url(&neighbour.url)?);
     // A sign-in page may be on another host. Only a paid crawl follows a suspect there.
     let may_leave_host = suspect.landed.authority() != asked.authority();
@@ -260,10 +268,11 @@ async fn neighbour_confirms(
     let entry: Option<Fetch> = log_entry(&visit, Err(visit.result.as_ref().err().unwrap_or(&unwanted)));
     query!(session.db, |conn| fetch_log::append(conn, entry.as_slice()).await)?;
     Ok(match &visit.result {
-        Ok(fetched) => matches!(
+        Ok(fetched) => Ok(matches!(
             compare(&neighbour, text_of(fetched)),
             Verdict::Suspect(new, Some(other)) if new == fingerprint && other.old_fingerprint != replaces.old_fingerprint
-        ),
-        Err(miss) => matches!(miss, Miss::Challenge | Miss::Interrupted(_)),
+        )),
+        Err(miss @ Miss::Interrupted(_)) => Err(miss.clone()),
+        Err(miss) => Ok(*miss == Miss::Challenge),
     })
 }
