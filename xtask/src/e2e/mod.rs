@@ -11,49 +11,56 @@ mod rough_chain;
 mod site;
 pub mod soak;
 
-use std::{panic::catch_unwind, time::Instant};
+use std::{panic::catch_unwind, sync::Mutex, time::Instant};
 
 use anyhow::ensure;
 
 type Suite = (&'static str, fn() -> anyhow::Result<()>);
 
+/// Most suites spend their time waiting for a chain, a browser or a lease.
+const SIDE_BY_SIDE: usize = 3;
+
+/// The longest come first, so that none is left to run alone at the end.
 const SUITES: &[Suite] = &[
+    ("install", install::suite),
+    ("soak", soak::short),
+    ("payments", payments::short),
+    ("site-nginx", site::through_nginx),
+    ("attesting", attesting::suite),
+    ("ao-loader", ao::loader),
     ("buyer-mcp", buyer::mcp),
     ("buyer-middleware", buyer::middleware),
     ("buyer-quickstarts", buyer::quickstarts),
     ("buyer-bazaar", buyer::bazaar),
     ("buyer-schemathesis", buyer::schemathesis),
-    ("ao-loader", ao::loader),
     ("ao-units", ao::units),
-    ("attesting", attesting::suite),
     ("demo", crate::demo::run),
     ("canonicalize-package", canonicalize::package),
     ("canonicalize-parity", canonicalize::parity),
-    ("payments", payments::short),
-    ("soak", soak::short),
     ("site-files", site::deployment_files),
-    ("site-nginx", site::through_nginx),
-    ("install", install::suite),
 ];
 
 pub fn run(name: &str) -> anyhow::Result<()> {
     crate::cargo::build_programs()?;
-    let (mut passed, mut failed) = (0, 0);
-    for (suite, run) in SUITES.iter().filter(|(suite, _)| suite.contains(name)) {
-        let began = Instant::now();
-        match catch_unwind(run).unwrap_or_else(|_| Err(anyhow::anyhow!("it panicked"))) {
-            Ok(()) => {
-                passed += 1;
-                println!("e2e {suite}: ok in {:.0?}", began.elapsed());
-            }
-            Err(error) => {
-                failed += 1;
-                println!("e2e {suite}: FAILED: {error:#}");
-            }
-        }
-    }
-    println!("e2e: {passed} passed, {failed} failed");
-    ensure!(passed + failed > 0, "no suite has {name:?} in its name");
+    let queue = Mutex::new(SUITES.iter().filter(|(suite, _)| suite.contains(name)));
+    let work = || -> Vec<bool> { std::iter::from_fn(|| queue.lock().unwrap().next()).map(passes).collect() };
+    let outcomes: Vec<bool> = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..SIDE_BY_SIDE).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().expect("a suite's panic is caught")).collect()
+    });
+    let failed = outcomes.iter().filter(|&&passed| !passed).count();
+    println!("e2e: {} passed, {failed} failed", outcomes.len() - failed);
+    ensure!(!outcomes.is_empty(), "no suite has {name:?} in its name");
     ensure!(failed == 0, "{failed} suite(s) failed");
     Ok(())
+}
+
+fn passes((suite, run): &Suite) -> bool {
+    let began = Instant::now();
+    let outcome = catch_unwind(run).unwrap_or_else(|_| Err(anyhow::anyhow!("it panicked")));
+    match &outcome {
+        Ok(()) => println!("e2e {suite}: ok in {:.0?}", began.elapsed()),
+        Err(error) => println!("e2e {suite}: FAILED: {error:#}"),
+    }
+    outcome.is_ok()
 }
