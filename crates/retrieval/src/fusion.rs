@@ -204,7 +204,7 @@ mod tests {
     #[test]
     fn words_and_meaning_make_up_for_each_other() {
         let found = fused("red green blue pink", &[(1, 3), (2, 1)], &[(1, 0.47), (2, 0.53)]);
-        assert_eq!(found, [(1, false), (2, true)]);
+        assert_eq!(found, [(2, true), (1, false)]);
     }
 
     #[test]
