@@ -38,10 +38,9 @@ pub fn schemathesis() -> anyhow::Result<()> {
     wuzzy.cli(&["embed"]).succeeds();
     wuzzy.cli(&["attest", "--merkle", "--register"]).succeeds();
     // No generated reference names an index, and a 404 would hide the rest of a route.
-    std::fs::write(
-        wuzzy.folder().join("schemathesis.toml"),
-        "[parameters]\n\"path.reference\" = \"global\"\n",
-    )?;
+    let (settings, parameters) =
+        (wuzzy.folder().join("schemathesis.toml"), "[parameters]\n\"path.reference\" = \"global\"\n");
+    std::fs::write(&settings, parameters)?;
     let fuzz = |wuzzy: &Wuzzy, api: &Server, examples: &str| {
         let mut fuzzer = tools::command(&bin, "schemathesis");
         fuzzer
@@ -78,6 +77,9 @@ pub fn schemathesis() -> anyhow::Result<()> {
     run(python.args([&api.origin, &calls.to_string()])).succeeds();
     fuzz(&wuzzy, &api, "25");
 
+    // With the meter on, a request with no body is a catalog's probe, and is refused with a quote.
+    let refusals = "[checks.negative_data_rejection]\nexpected-statuses = [400, 401, 402, 403, 404, 405, 409, 415, 429]\n";
+    std::fs::write(&settings, [parameters, refusals].concat())?;
     let api = wuzzy.set("X402_ENABLED", "true").api();
     fuzz(&wuzzy, &api, "5");
     Ok(())
