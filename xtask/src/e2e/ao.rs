@@ -172,7 +172,7 @@ fn submit_a_file(rig: &Rig, nest: &str) -> anyhow::Result<()> {
     let tags = tags.map(|tag| ["--tag", tag]).concat();
     rig.ao(&[&["send", nest, "Index-Document", "--data-file", &file], &tags[..]].concat());
     let shown = rig.wuzzy.cli(&["ao", "search", nest, "content", "hash"]).succeeds().stdout;
-    ensure!(shown.starts_with("1. https://example.test/ao"), "{shown}");
+    ensure!(shown.starts_with("1. Wuzzy on AO\n   https://example.test/ao"), "{shown}");
     Ok(())
 }
 
