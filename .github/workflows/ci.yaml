@@ -16,7 +16,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     env:
-      # The runner comes with Chrome, so .ci/run has nothing to install as root.
+      # The runner comes with Chrome and a step adds PgBouncer, so .ci/run has nothing to install as root.
       CHROMIUM: google-chrome
     steps:
       - uses: actions/checkout@v5
@@ -34,6 +34,7 @@ jobs:
             ~/.cache/wuzzy
           key: downloads-${{ hashFiles('Cargo.lock', 'dev/peers/*/package.json') }}
           restore-keys: downloads-
+      - run: sudo apt-get update -qq && sudo apt-get install -qq --yes pgbouncer
       - run: .ci/run
 
   images:

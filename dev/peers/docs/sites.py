@@ -28,7 +28,6 @@ HELD_BACK = {
     "GTK 4 (gi-docgen)": ("libgtk-4-doc", '//section[@id="main"]'),
     "Octave (Texinfo)": ("octave-doc", "//body/div"),
     "Debian Handbook (Publican)": ("debian-handbook", '//body/div[not(@id="banner")]'),
-    "attrs (Furo)": ("python-attr-doc", "//article"),
     "pytest (Sphinx)": ("python-pytest-doc", '//div[@role="main"]'),
     "Boost (QuickBook)": ("libboost1.74-doc", '//body/div[@class="section" or @class="refentry"]'),
 }
