@@ -1,1 +1,2 @@
-DROP TABLE balances;
+ALTER TABLE index_orders DROP sites;
+DROP TABLE snapshot_debits, balances;

@@ -18,6 +18,7 @@ pub mod archives;
 pub mod attestations;
 #[cfg(feature = "built-in-db")]
 pub mod backup;
+pub mod balances;
 pub mod batches;
 pub mod blocking;
 pub mod captures;

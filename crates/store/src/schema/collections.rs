@@ -32,6 +32,7 @@ diesel::table! {
         new_index -> Nullable<Jsonb>,
         urls -> Array<Text>,
         refresh -> Bool,
+        sites -> Nullable<Jsonb>,
     }
 }
 
