@@ -138,7 +138,7 @@ fn answer(request: &Request, body: &[u8], extraction: Extraction) -> anyhow::Res
             format!("{header:?} is not a page: Wuzzy reads text/html, text/markdown and text/plain")
         })?,
     };
-    if format == Format::Html && request.url.is_none() {
+    if matches!(format, Format::Html | Format::Rendered) && request.url.is_none() {
         bail!(
             "an HTML page needs its URL, because links are resolved against it: give --url (in a batch, \"url\")"
         );

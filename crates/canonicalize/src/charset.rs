@@ -18,7 +18,8 @@ pub fn decode<'a>(page: &Page<'a>, procedure: Procedure) -> Cow<'a, str> {
 
 /// The charset other than UTF-8 in which a procedure reads a page.
 pub fn legacy(page: &Page, procedure: Procedure) -> Option<&'static Encoding> {
-    (procedure != Procedure::V1 && utf8(page.body, procedure).is_none()).then(|| declared(page))?
+    let is_always_utf8 = matches!(procedure, Procedure::V1 | Procedure::RenderedV1);
+    (!is_always_utf8 && utf8(page.body, procedure).is_none()).then(|| declared(page))?
 }
 
 /// Many pages declare a legacy charset and are UTF-8, so valid UTF-8 is believed before any declaration.

@@ -1,4 +1,4 @@
-use crate::{MAX_BODY_BYTES, MAX_DEPTH, MAX_NODES};
+use crate::{Format, MAX_BODY_BYTES, MAX_DEPTH, MAX_NODES, Procedure};
 
 /// Why a page has no outcome. The same input always gives the same error, so none is worth a retry.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -18,9 +18,17 @@ pub enum Error {
         /// The URL that was given.
         url: String,
     },
-    /// The article procedures read only HTML and markdown.
-    #[error("the article procedure does not read plain text")]
-    PlainTextAsArticle,
+    /// The procedure does not read the format, as the article procedures read only HTML and markdown.
+    #[error("{} does not read the format {format}", procedure.protocol())]
+    WrongFormat {
+        /// The procedure that was asked for.
+        procedure: Procedure,
+        /// The page's format.
+        format: Format,
+    },
+    /// The format is one that the crate `wuzzy-formats` reads.
+    #[error("this program was built to read only HTML, markdown and plain text")]
+    NotBuiltIn,
     /// The body is longer than [`MAX_BODY_BYTES`].
     #[error("the page is larger than the limit of {} MiB", MAX_BODY_BYTES >> 20)]
     TooLarge,

@@ -19,8 +19,8 @@ impl Extraction {
     /// The extraction that a procedure makes.
     pub const fn of(procedure: Procedure) -> Self {
         match procedure {
-            Procedure::DocumentV1 => Self::Document,
             Procedure::V1 | Procedure::CharsetV1 => Self::Article,
+            _ => Self::Document,
         }
     }
 

@@ -46,6 +46,7 @@ impl Extraction {
     fn procedure_for(self, page: &Page) -> Result<Procedure, Error> {
         check_size(page.body)?;
         Ok(match self {
+            _ if let Some(procedure) = page.format.own_procedure() => procedure,
             Self::Document => Procedure::DocumentV1,
             Self::Article if charset::legacy(page, Procedure::CharsetV1).is_some() => Procedure::CharsetV1,
             Self::Article => Procedure::V1,
@@ -55,16 +56,19 @@ impl Extraction {
 
 fn run(page: &Page, procedure: Procedure, outline: Option<&mut Outline>) -> Result<Outcome, Error> {
     check_size(page.body)?;
-    let text = charset::decode(page, procedure);
-    let draft = match (Extraction::of(procedure), page.format) {
-        (Extraction::Document, Format::Html) => html::document::convert(&text, page.url, outline)?,
-        (Extraction::Document, Format::Markdown | Format::Text) => plain::convert(&text),
-        (Extraction::Article, Format::Html) => {
-            let (title, markdown) = html::article(&text, page.url, outline)?;
+    let text = || charset::decode(page, procedure);
+    let draft = match (procedure, page.format) {
+        (Procedure::DocumentV1, Format::Html) | (Procedure::RenderedV1, Format::Html | Format::Rendered) => {
+            html::document::convert(&text(), page.url, outline)?
+        }
+        (Procedure::DocumentV1, Format::Markdown | Format::Text | Format::Rst) => plain::convert(&text()),
+        (Procedure::V1 | Procedure::CharsetV1, Format::Html) => {
+            let (title, markdown) = html::article(&text(), page.url, outline)?;
             Draft::normalized(title, &markdown)
         }
-        (Extraction::Article, Format::Markdown) => Draft::normalized(None, &text),
-        (Extraction::Article, Format::Text) => return Err(Error::PlainTextAsArticle),
+        (Procedure::V1 | Procedure::CharsetV1, Format::Markdown) => Draft::normalized(None, &text()),
+        (Procedure::PdfV1 | Procedure::OpenApiV1, _) => return Err(Error::NotBuiltIn),
+        (procedure, format) => return Err(Error::WrongFormat { procedure, format }),
     };
     Ok(Outcome::new(procedure, page.body, draft))
 }

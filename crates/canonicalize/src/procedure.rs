@@ -10,11 +10,18 @@ pub enum Procedure {
     CharsetV1,
     /// (`wuzzy/document-experimental`, 1): all of a page's content, in any charset that it declares.
     DocumentV1,
+    /// (`wuzzy/rendered-experimental`, 1): the document procedure's steps, on the DOM that a browser built.
+    RenderedV1,
+    /// (`wuzzy/pdf-experimental`, 1): a PDF file's text. The crate `wuzzy-formats` runs it.
+    PdfV1,
+    /// (`wuzzy/openapi-experimental`, 1): an OpenAPI description's operations. The crate `wuzzy-formats` runs it.
+    OpenApiV1,
 }
 
 impl Procedure {
-    /// Every procedure that this release can run.
-    pub const ALL: [Self; 3] = [Self::V1, Self::CharsetV1, Self::DocumentV1];
+    /// Every procedure of this release.
+    pub const ALL: [Self; 6] =
+        [Self::V1, Self::CharsetV1, Self::DocumentV1, Self::RenderedV1, Self::PdfV1, Self::OpenApiV1];
 
     /// The procedure that a receipt names. An unknown pair is refused, never approximated.
     pub fn from_pair(protocol: &str, version: u8) -> Result<Self, Error> {
@@ -30,13 +37,19 @@ impl Procedure {
             Self::V1 => "wuzzy/crawl-experimental",
             Self::CharsetV1 => "wuzzy/crawl-charset-experimental",
             Self::DocumentV1 => "wuzzy/document-experimental",
+            Self::RenderedV1 => "wuzzy/rendered-experimental",
+            Self::PdfV1 => "wuzzy/pdf-experimental",
+            Self::OpenApiV1 => "wuzzy/openapi-experimental",
         }
     }
 
     /// The second half of the pair.
     pub const fn version(self) -> u8 {
-        match self {
-            Self::V1 | Self::CharsetV1 | Self::DocumentV1 => 1,
-        }
+        1
+    }
+
+    /// Whether it reads what a site serves. Otherwise only the capture can reproduce a hash.
+    pub const fn reads_live_page(self) -> bool {
+        !matches!(self, Self::RenderedV1)
     }
 }

@@ -190,6 +190,16 @@ fn markdown_and_text_are_kept_and_titled() {
         let page = Page { format: Format::Text, ..html(&body) };
         let content = canonicalize(&page).unwrap().content.unwrap();
         assert_eq!((content.markdown, content.title.as_deref()), (format!("{text}\n\n{PROSE}\n"), title));
-        assert_eq!(Extraction::Article.canonicalize(&page), Err(Error::PlainTextAsArticle));
+        assert!(matches!(Extraction::Article.canonicalize(&page), Err(Error::WrongFormat { .. })));
     }
+}
+
+#[test]
+fn a_rendered_page_takes_the_same_steps_under_its_own_name_and_is_always_utf8() {
+    let html = format!("<meta charset=windows-1252><h1>Café</h1><pre>\x1b[0m</pre><p>{}", "word ".repeat(20));
+    let page =
+        Page { body: html.as_bytes(), url: "https://a.test/", format: Format::Rendered, content_type: None };
+    let outcome = Extraction::Article.canonicalize(&page).unwrap();
+    assert_eq!(outcome.procedure.protocol(), "wuzzy/rendered-experimental");
+    assert!(outcome.content.unwrap().markdown.starts_with("# Café\n"));
 }

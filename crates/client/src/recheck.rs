@@ -55,6 +55,11 @@ pub enum RecheckError {
     Url(#[from] UrlError),
     #[error("could not fetch the page: {0}")]
     Fetch(#[from] Miss),
+    #[error(
+        "the page was rendered in a browser, so the live site cannot confirm or refute it; only its capture can \
+         (`raw` in /contents, then `wuzzy-cli canonicalize --format rendered`)"
+    )]
+    CaptureOnly,
     #[error(transparent)]
     Hash(#[from] wuzzy_canonicalize::Error),
 }
@@ -64,6 +69,9 @@ pub fn recheck(fetcher: &Fetcher, receipt: &Receipt, format: Option<Format>) -> 
     let said = &receipt.provenance;
     // No request is made for a procedure that we could not run.
     let procedure = Procedure::from_pair(&said.protocol, said.protocol_version)?;
+    if !procedure.reads_live_page() {
+        return Err(RecheckError::CaptureOnly);
+    }
     let download = match fetcher.download(&parse_url(&receipt.url)?, Extraction::of(procedure)) {
         Err(miss) if miss.is_gone() => return Ok(Live::Gone),
         download => download?,

@@ -108,9 +108,23 @@ impl Download {
         Ok(Self { url, fetched_at, format, content_type, body, validators, extraction, directives })
     }
 
+    /// The same page as a browser built it. `dom` is its document, serialised.
+    #[must_use]
+    pub fn rendered(self, dom: String) -> Self {
+        let content_type = "text/html; charset=utf-8".to_owned();
+        // The shell's validators say nothing of what its scripts load.
+        Self {
+            format: Format::Rendered,
+            content_type,
+            body: dom.into_bytes(),
+            validators: Validators::default(),
+            ..self
+        }
+    }
+
     /// Whether it is a bot filter's challenge, given the text that a procedure made of it.
     pub fn is_challenge(&self, content: Option<&Content>) -> bool {
-        self.format == Format::Html && challenge::is_in_body(&self.body, content)
+        matches!(self.format, Format::Html | Format::Rendered) && challenge::is_in_body(&self.body, content)
     }
 
     /// The canonicalizer's input, for a verifier that must use a named procedure.

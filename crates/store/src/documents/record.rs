@@ -168,7 +168,9 @@ impl<'a> Check<'a> {
             checked_at: page.text.fetched_at,
             etag: page.etag,
             last_modified: page.last_modified,
-            extraction: page.capture.map(|_| Extraction::of(page.text.procedure).name()),
+            // With none, no other procedure is ever run on the capture.
+            extraction: (page.capture.is_some() && page.text.format.own_procedure().is_none())
+                .then(|| Extraction::of(page.text.procedure).name()),
         }
     }
 }
