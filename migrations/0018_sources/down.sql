@@ -1,1 +1,2 @@
 DROP TABLE url_outcomes, sources;
+ALTER TABLE indexes DROP is_operators;

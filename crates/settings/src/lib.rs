@@ -5,9 +5,11 @@
 
 mod env_file;
 mod folders;
+mod interval;
 mod vars;
 
 pub use folders::Folders;
+pub use interval::{IntervalError, format_interval, parse_interval};
 pub use vars::Vars;
 
 /// A setting that cannot be used.

@@ -14,6 +14,7 @@ diesel::table! {
         is_global -> Bool,
         paid -> Bool,
         created_at -> Timestamptz,
+        is_operators -> Bool,
     }
 }
 

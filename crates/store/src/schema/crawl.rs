@@ -65,3 +65,41 @@ diesel::table! {
         due_at -> Timestamptz,
     }
 }
+
+diesel::table! {
+    sources (id) {
+        id -> Int8,
+        index_number -> Int4,
+        url -> Text,
+        more_urls -> Array<Text>,
+        is_paid -> Bool,
+        is_inferred -> Bool,
+        landed_url -> Nullable<Text>,
+        scope -> Text,
+        include -> Array<Text>,
+        exclude -> Array<Text>,
+        max_pages -> Nullable<Int4>,
+        pages_brought -> Int4,
+        unbilled_checks -> Int4,
+        render -> Bool,
+        login_setting -> Nullable<Text>,
+        refresh_every -> Nullable<Interval>,
+        due_at -> Nullable<Timestamptz>,
+        round_began_at -> Nullable<Timestamptz>,
+        is_midway -> Bool,
+        failed_runs -> Int2,
+        last_run_at -> Nullable<Timestamptz>,
+        stop_reason -> Nullable<Text>,
+    }
+}
+
+diesel::table! {
+    url_outcomes (url) {
+        url -> Text,
+        host -> Text,
+        outcome -> Text,
+        reason -> Nullable<Text>,
+        moved_to -> Nullable<Text>,
+        decided_at -> Timestamptz,
+    }
+}
