@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io;
 
 use serde::Serialize;
 use wuzzy_client::{Client, ClientConfig, Micros};
@@ -41,13 +41,6 @@ impl Context {
 
     /// Asks on stderr. Anything but a yes on stdin is a no.
     pub fn agrees(&self, question: &str) -> bool {
-        self.bars.clear();
-        let mut answer = String::new();
-        let read = write!(io::stderr(), "{} [y/N] ", wuzzy_terminal::plain(question))
-            .and_then(|()| io::stdin().read_line(&mut answer));
-        if !io::IsTerminal::is_terminal(&io::stdin()) || !answer.ends_with('\n') {
-            self.bars.note("");
-        }
-        read.is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+        self.bars.agrees(question)
     }
 }

@@ -10,6 +10,8 @@ mod canonicalize;
 mod crawl;
 mod embed;
 mod migrate;
+mod place;
+mod remove;
 mod revoke;
 mod search;
 mod site;
@@ -56,6 +58,8 @@ enum Command {
     Verify(verify::Arguments),
     /// Withdraw a mistaken attestation. Needs ATTESTER_PRIVATE_KEY
     Revoke(revoke::Arguments),
+    /// Take pages out of every index and keep them out, erase them, or list what is removed
+    Remove(remove::Arguments),
     /// Print a saved page's canonical markdown; with --json, its hashes too. Needs no database
     Canonicalize(canonicalize::Arguments),
     /// Crawl, index and embed whatever is pending, until stopped. Any number may share one database
@@ -109,6 +113,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Attest(arguments) => attest::run(&context, arguments).await,
         Command::Verify(arguments) => verify::run(&context, arguments).await,
         Command::Revoke(arguments) => revoke::run(&context, arguments).await,
+        Command::Remove(arguments) => remove::run(&context, arguments).await,
         Command::Canonicalize(arguments) => canonicalize::run(&context, arguments),
         Command::Worker(arguments) => worker::run(&context, arguments).await,
         Command::Ao(arguments) => ao::run(&context, arguments).await,

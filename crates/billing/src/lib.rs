@@ -25,6 +25,7 @@ pub mod orders;
 mod outcome;
 mod present;
 mod reconcile;
+mod redaction;
 pub mod report;
 mod request;
 mod schema;
@@ -39,6 +40,7 @@ pub use error::{BillingError, StartError};
 pub use goods::{Delivery, Fulfil, Goods};
 pub use meter::Meter;
 pub use present::{Presented, Stored};
+pub use redaction::redact_answers;
 pub use request::Request;
 pub use state::{Lease, PaymentState};
 

@@ -157,6 +157,7 @@ impl Fetcher {
         let (mut trail, mut landed) = (Vec::new(), url.clone());
         let (mut status, mut permanent) = (None, true);
         let mut follow = || loop {
+            self.client.pacer.admit(&landed)?;
             if !self.allows(&landed)? {
                 return Err(Miss::Forbidden);
             }

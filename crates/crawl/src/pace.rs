@@ -43,6 +43,11 @@ pub trait Pacer: Send + Sync {
     /// Widens the host's gap to what its robots.txt asks for.
     fn set_crawl_delay(&self, host: &Host, delay: Duration) -> Result<(), Miss>;
 
+    /// Refuses a URL that is never to be asked for, even at the end of a redirect.
+    fn admit(&self, _url: &Url) -> Result<(), Miss> {
+        Ok(())
+    }
+
     /// Keeps, for up to a day, a robots.txt whose `Crawl-delay` is over [`MAX_WAIT`]. Otherwise every
     /// run would spend the one request that it may make on reading it again.
     fn keep_robots(&self, _address: &Url, _file: &[u8]) -> Result<(), Miss> {

@@ -9,6 +9,10 @@ use crate::{
     schema::{attestations, documents, snapshots},
 };
 
+/// Whether the snapshot `s` belongs onchain.
+const IS_ATTESTABLE: &str = "s.erased_at IS NULL AND s.document_id NOT IN (TABLE manual_pages)
+    AND s.document_id NOT IN (SELECT id FROM documents WHERE removed_at IS NOT NULL)";
+
 /// How far attesting has come. What is sent but not yet confirmed counts as waiting, and what is revoked as neither.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Queryable)]
 pub struct Counts {
@@ -20,7 +24,8 @@ pub struct Counts {
 pub async fn counts(conn: &mut Conn) -> Result<Counts, StoreError> {
     let counts = sql!(
         "SELECT count(*) FILTER (WHERE state = 'confirmed'),
-                (SELECT count(*) FROM snapshots WHERE document_id NOT IN (TABLE manual_pages)) - count(uid)
+                (SELECT count(*) FROM snapshots s WHERE {IS_ATTESTABLE}
+                 AND NOT EXISTS (SELECT FROM attestations WHERE snapshot_id = s.id AND uid IS NOT NULL))
          FROM attestations"
     );
     Ok(counts.returning::<(BigInt, BigInt)>().get_result(conn).await?)
@@ -88,7 +93,7 @@ pub async fn unattested(
          FROM snapshots s
          JOIN documents d ON d.id = s.document_id,
          LATERAL (SELECT count(*) > 0 AS public FROM public_documents WHERE id = s.document_id) p
-         WHERE s.id > $after AND s.document_id NOT IN (TABLE manual_pages)
+         WHERE s.id > $after AND {IS_ATTESTABLE}
            AND NOT EXISTS (SELECT FROM attestations a WHERE a.snapshot_id = s.id AND a.snapshot_id > $after
                            AND (a.state <> 'confirmed'
                                 OR a.batch_id NOT IN (SELECT id FROM chain_batches WHERE chain_id = $test_chain)))

@@ -35,10 +35,11 @@ pub async fn find(
              FROM unnest($urls::text[]) WITH ORDINALITY u (url, item)),
          matching AS (
              SELECT item, s.id, s.document_id, octet_length(s.markdown) AS bytes
-             FROM named JOIN snapshots s USING (document_id)
+             FROM named JOIN snapshots s USING (document_id) WHERE s.erased_at IS NULL
              UNION ALL
              SELECT cardinality($urls) + item, s.id, s.document_id, octet_length(s.markdown)
-             FROM unnest($content_hashes::bytea[]) WITH ORDINALITY h (content_hash, item) JOIN snapshots s USING (content_hash)),
+             FROM unnest($content_hashes::bytea[]) WITH ORDINALITY h (content_hash, item) JOIN snapshots s USING (content_hash)
+             WHERE s.erased_at IS NULL),
          held AS (
              SELECT item, row_number() OVER (PARTITION BY item ORDER BY s.id = d.snapshot_id DESC, s.id DESC) AS recency,
                     s.id AS snapshot_id, bytes

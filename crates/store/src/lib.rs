@@ -34,6 +34,7 @@ pub mod migrations;
 pub mod outcomes;
 pub mod paid_urls;
 pub mod provenance;
+pub mod removals;
 pub mod robots_checks;
 pub mod schema;
 pub mod sources;

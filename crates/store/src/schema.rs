@@ -4,9 +4,10 @@
 mod collections;
 mod crawl;
 mod pages;
+mod privacy;
 mod proof;
 
-pub use self::{collections::*, crawl::*, pages::*, proof::*};
+pub use self::{collections::*, crawl::*, pages::*, privacy::*, proof::*};
 
 diesel::table! {
     sql_functions (crate_name) {

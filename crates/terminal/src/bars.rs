@@ -1,4 +1,5 @@
 use std::{
+    io::{self, IsTerminal, Write},
     sync::{Mutex, PoisonError},
     time::{Duration, Instant},
 };
@@ -51,6 +52,18 @@ impl Bars {
             Some(stage) => stage.bar.suspend(print),
             None => print(),
         }
+    }
+
+    /// Asks on stderr. Anything but a yes on stdin is a no.
+    pub fn agrees(&self, question: &str) -> bool {
+        self.clear();
+        let mut answer = String::new();
+        let read = write!(io::stderr(), "{} [y/N] ", crate::plain(question))
+            .and_then(|()| io::stdin().read_line(&mut answer));
+        if !io::stdin().is_terminal() || !answer.ends_with('\n') {
+            self.note("");
+        }
+        read.is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
     }
 
     /// Removes the bar. Call it before printing a result.

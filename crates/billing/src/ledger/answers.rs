@@ -20,7 +20,7 @@ const KEEP_UNSENT: TimeDelta = TimeDelta::days(30);
 /// A [`StoredAnswer`], or none.
 #[derive(Default, AsChangeset, Queryable, Selectable)]
 #[diesel(table_name = payments, treat_none_as_null = true)]
-pub(super) struct AnswerColumns {
+pub struct AnswerColumns {
     answer_status: Option<i16>,
     answer: Option<Vec<u8>>,
     answer_excerpts: Option<Value>,
@@ -79,7 +79,8 @@ pub async fn collect(conn: &mut Conn, id: i64) -> Result<Kept, StoreError> {
     Ok(Kept::Answer(answer, H256::from_slice(&transaction)))
 }
 
-async fn restore(conn: &mut Conn, columns: AnswerColumns) -> Result<Option<Answer>, StoreError> {
+/// The answer as it was first sent, unless it is past keeping.
+pub async fn restore(conn: &mut Conn, columns: AnswerColumns) -> Result<Option<Answer>, StoreError> {
     let AnswerColumns { answer_status: Some(status), answer: Some(json), answer_excerpts } = columns else {
         return Ok(None);
     };

@@ -14,6 +14,7 @@ mod paid;
 mod parsers;
 mod placeholders;
 mod record;
+mod removed;
 mod report;
 mod robots;
 mod scheduler;

@@ -10,9 +10,12 @@ use tokio::runtime::Handle;
 use tokio_util::sync::DropGuard;
 use url::Url;
 use wuzzy_crawl::{Answer, Clearance, CrawlConfig, Host, MAX_WAIT, Miss, Pacer};
-use wuzzy_store::{StoreError, host_clocks};
+use wuzzy_store::{StoreError, host_clocks, removals};
 
-use super::database::{Database, query};
+use super::{
+    database::{Database, query},
+    removed::Removed,
+};
 
 /// How long a host with no spacing goes between looks for a pause that another process has set.
 const UNSPACED_FOR: Duration = Duration::from_millis(100);
@@ -24,13 +27,21 @@ pub(super) struct SharedPacer {
     runtime: Handle,
     _lifetime: DropGuard,
     unspaced_until: Mutex<HashMap<Host, Instant>>,
+    removed: Removed,
 }
 
 impl SharedPacer {
     /// `lifetime` is dropped with the fetcher that this paces.
     pub fn new(db: Arc<Database>, config: &CrawlConfig, lifetime: DropGuard) -> Self {
         let (config, runtime) = (config.clone(), Handle::current());
-        Self { db, config, runtime, _lifetime: lifetime, unspaced_until: Mutex::default() }
+        Self {
+            db,
+            config,
+            runtime,
+            _lifetime: lifetime,
+            unspaced_until: Mutex::default(),
+            removed: Removed::default(),
+        }
     }
 
     /// With spacing off, the hosts whose clocks need not be read. The lock is held across the query that follows, so
@@ -90,6 +101,11 @@ impl Pacer for SharedPacer {
         self.block_on(async {
             query!(self.db, |conn| host_clocks::set_crawl_delay(conn, host.as_str(), delay).await)
         })
+    }
+
+    fn admit(&self, url: &Url) -> Result<(), Miss> {
+        let is_removed = self.block_on(self.removed.covers(&self.db, url))?;
+        if is_removed { Err(Miss::Unwanted(removals::REASON)) } else { Ok(()) }
     }
 
     fn keep_robots(&self, address: &Url, file: &[u8]) -> Result<(), Miss> {

@@ -8,7 +8,7 @@ use wuzzy_store::{
     Conn, StoreError,
     documents::{self, Change, Text, Withdrawal},
     fetch_log::{self, Fetch},
-    frontier, paid_urls, work,
+    frontier, paid_urls, removals, work,
 };
 
 use super::parsers::Fetched;
@@ -37,11 +37,13 @@ pub(super) async fn apply(
     visits: &[&Visit<Fetched>],
     requester: Requester,
 ) -> Result<Vec<Recorded>, StoreError> {
-    let pages: Vec<_> = visits.iter().filter_map(|visit| stored_form(visit).ok()).collect();
+    let landed: Vec<&str> = visits.iter().map(|visit| visit.landed.as_str()).collect();
+    let removed = removals::lock_among(conn, &landed).await?;
+    let pages: Vec<_> = visits.iter().filter_map(|visit| stored_form(visit, &removed).ok()).collect();
     let mut stored = documents::record_all(conn, &pages).await?.into_iter();
     let mut all = Vec::new();
     for visit in visits {
-        let (document_id, outcome) = match stored_form(visit) {
+        let (document_id, outcome) = match stored_form(visit, &removed) {
             Ok(_) => {
                 let (id, change) = stored.next().expect("each page has its result");
                 (Some(id), Ok(change))
@@ -116,7 +118,10 @@ async fn buyer_may_withdraw(
 }
 
 /// The page to store, or why there is none.
-fn stored_form(visit: &Visit<Fetched>) -> Result<documents::Page<'_>, Miss> {
+fn stored_form<'a>(visit: &'a Visit<Fetched>, removed: &[String]) -> Result<documents::Page<'a>, Miss> {
+    if removed.iter().any(|url| url == visit.landed.as_str()) {
+        return Err(Miss::Unwanted(removals::REASON));
+    }
     let fetched = visit.result.as_ref().map_err(Miss::clone)?;
     Ok(documents::Page {
         url: &fetched.page.url,

@@ -4,6 +4,7 @@
 //! search sees postings, statistics and chunks that agree. Writers share one lock; readers never wait.
 
 mod analysis;
+mod erasing;
 mod lock;
 mod merging;
 mod page;
@@ -21,6 +22,7 @@ use wuzzy_text::ANALYSER_VERSION;
 
 pub use self::analysis::chunks_of;
 pub(crate) use self::analysis::model_input;
+pub use self::erasing::erase;
 pub use self::merging::tidy;
 use crate::Bm25;
 use crate::schema::{chunked_pages, search_build};

@@ -1,4 +1,4 @@
-//! Snapshots: each text that a document has had. Receipts quote them, so they never change.
+//! Snapshots: each text that a document has had. Receipts quote them, so they never change, short of being erased.
 
 use std::collections::HashMap;
 
@@ -79,6 +79,7 @@ pub(super) async fn find_or_add(conn: &mut Conn, wanted: &[Wanted<'_>]) -> Resul
             snapshots::table
                 .filter(snapshots::document_id.eq_any(column(&known, |one| one.document_id)))
                 .filter(snapshots::content_hash.eq_any(column(&known, |one| &one.text.content.hash.0[..])))
+                .filter(snapshots::erased_at.is_null())
                 .select((snapshots::id, Identity::as_select()))
                 .load(conn)
                 .await?

@@ -11,6 +11,7 @@ const OUTCOMES: &str = "
                 ELSE 'stored' END AS state,
            CASE WHEN p.state = 'stored' THEN nullif(d.url, p.url) END AS redirected_to,
            CASE WHEN p.state <> 'stored' THEN p.reason
+                WHEN d.removed_at IS NOT NULL THEN 'the operator has since removed the page'
                 WHEN d.withdrawn_at IS NOT NULL THEN 'its site has since withdrawn the page' END AS reason
     FROM paid_urls p LEFT JOIN documents d ON d.id = p.document_id
     WHERE p.index_number = $index_number";

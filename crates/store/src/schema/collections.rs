@@ -15,6 +15,7 @@ diesel::table! {
         paid -> Bool,
         created_at -> Timestamptz,
         is_operators -> Bool,
+        is_private -> Bool,
     }
 }
 

@@ -16,6 +16,9 @@ diesel::table! {
         is_forbidden -> Bool,
         held_key -> Nullable<Int8>,
         held_since -> Nullable<Timestamptz>,
+        is_private -> Bool,
+        shown_url -> Text,
+        removed_at -> Nullable<Timestamptz>,
     }
 }
 
@@ -34,6 +37,7 @@ diesel::table! {
         fetched_at -> Timestamptz,
         anchor_offsets -> Array<Int4>,
         anchor_names -> Array<Text>,
+        erased_at -> Nullable<Timestamptz>,
     }
 }
 

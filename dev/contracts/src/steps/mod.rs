@@ -17,6 +17,7 @@ mod operating;
 mod payments;
 mod proof;
 mod reading;
+mod removal;
 mod search;
 mod settlement;
 mod sites;
