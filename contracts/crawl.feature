@@ -124,14 +124,14 @@ Feature: Crawling a site
     Given a site to crawl:
       | /                   | page /notes.txt /llms-full.txt /robots.txt /_sources/a.rst.txt /key.asc |
       | /notes.txt          | text                                                                    |
-      | /llms.txt           | text                                                                    |
+      | /humans.txt         | text                                                                    |
       | /llms-full.txt      | text                                                                    |
       | /robots.txt         | text                                                                    |
       | /_sources/a.rst.txt | text                                                                    |
       | /key.asc            | text                                                                    |
-    When I crawl `{site} {site}/llms.txt`
+    When I crawl `{site} {site}/humans.txt`
     Then the crawl counts created 3, skipped 4
-    And the global index holds "/ /notes.txt /llms.txt"
+    And the global index holds "/ /notes.txt /humans.txt"
     And a search of the crawled pages gives 3 results
     When I run `wuzzy-cli verify {site}/notes.txt`
     Then it prints "MATCH"
@@ -214,7 +214,7 @@ Feature: Crawling a site
     And the setting no_proxy is ""
     When I crawl `{site}`
     Then the crawl counts created 1
-    And the site has had 3 requests in all
+    And the site has had 4 requests in all
 
   Scenario: The crawler will not pass for a browser
     Given the setting WUZZY_USER_AGENT is "WuzzyBot/1.0 Chrome/120"

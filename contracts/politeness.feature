@@ -89,7 +89,7 @@ Feature: Crawling many hosts politely
     When I crawl `{site}`
     And I crawl `{site}`
     Then it fails with one line that says "Retry-After" and "crawl it again"
-    And the site has had 3 requests in all
+    And the site has had 4 requests in all
 
   Scenario: A host that refuses everything is left for the next run
     Given 1 sites of 200 pages, which refuse all but their first

@@ -10,6 +10,7 @@ pub(crate) use admin::AdminGate;
 pub(crate) use operator::Operator;
 use url::Url;
 pub(crate) use web_search::WebSearch;
+use wuzzy_crawl::BotKey;
 use wuzzy_eas::EasConfig;
 use wuzzy_services::ServicesConfig;
 use wuzzy_settings::{SettingError, Vars};
@@ -33,6 +34,7 @@ pub struct ApiConfig {
     /// `None` when free search is off.
     pub(crate) web_search: Option<WebSearch>,
     pub(crate) operator: Operator,
+    pub(crate) bot_key: Option<BotKey>,
     /// Whose attestations `/llms.txt` tells buyers to expect.
     pub(crate) eas: EasConfig,
 }
@@ -45,6 +47,7 @@ impl ApiConfig {
             admin: AdminGate::from_vars(vars, &address)?,
             web_search: WebSearch::from_vars(vars)?,
             operator: Operator::from_vars(vars)?,
+            bot_key: BotKey::if_set(vars)?,
             address,
             eas: EasConfig::from_vars(vars)?,
             max_in_flight: vars.number("API_MAX_IN_FLIGHT", 256, 1..=100_000)?,

@@ -4,6 +4,7 @@ mod about;
 mod admin;
 mod api;
 mod body;
+mod bot_key;
 mod config;
 mod contents;
 mod conventions;

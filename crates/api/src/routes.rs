@@ -6,7 +6,7 @@ use actix_web::{App, middleware::from_fn, web};
 use utoipa_actix_web::{AppExt, service_config::ServiceConfig};
 
 use crate::{
-    about, admin, contents, conventions, cors,
+    about, admin, bot_key, contents, conventions, cors,
     discovery::{self, Description},
     health, indexes, local, search, web_search,
 };
@@ -28,6 +28,8 @@ pub(crate) fn public(app: &mut web::ServiceConfig) {
     app.service(cors::preflight()).service(web_search::preflight);
     // For the public site's pages; agents have /llms.txt.
     app.service(about::describe);
+    // For the sites that we crawl.
+    app.service(bot_key::directory);
     app.service(discovery::wrong_methods(&DESCRIPTION));
 }
 

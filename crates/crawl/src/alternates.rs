@@ -2,16 +2,17 @@
 
 use url::Url;
 
-/// Whether the URL is named like a markdown file.
+const MARKUP_EXTENSIONS: [&str; 4] = [".md", ".markdown", ".mdx", ".rst"];
+
+/// Whether the URL is named like a file of markdown or other light markup.
 pub fn is_markdown_url(url: &Url) -> bool {
-    url.path().ends_with(".md") || url.path().ends_with(".markdown")
+    MARKUP_EXTENSIONS.iter().any(|extension| url.path().ends_with(extension))
 }
 
 /// What a page and its markdown alternate have in common: `/x`, `/x/`, `/x.html`, `/x/index.html`, `/x.md` and
 /// `/x.html.md` all give the same text.
 pub fn page_stem(url: &Url) -> String {
-    let path = [".md", ".markdown", ".html", ".htm", "/index", "/"]
-        .iter()
+    let path = (MARKUP_EXTENSIONS.iter().chain(&[".html", ".htm", "/index", "/"]))
         .fold(url.path(), |path, suffix| path.strip_suffix(suffix).unwrap_or(path));
     format!("{}{path}?{}", url.authority(), url.query().unwrap_or_default())
 }
@@ -26,7 +27,16 @@ mod tests {
 
     #[test]
     fn the_forms_of_a_page_share_a_stem() {
-        for path in ["/x/", "/x.html", "/x/index.html", "/x.md", "/x.html.md", "/x/index.md"] {
+        for path in [
+            "/x/",
+            "/x.html",
+            "/x/index.html",
+            "/x.md",
+            "/x.html.md",
+            "/x/index.md",
+            "/x/index.html.md",
+            "/x.mdx",
+        ] {
             assert_eq!(page_stem(&url(path)), page_stem(&url("/x")), "{path}");
         }
         assert_ne!(page_stem(&url("/x.md?v=2")), page_stem(&url("/x")));

@@ -11,6 +11,8 @@ use crate::http::{Response, transport_miss};
 
 pub(crate) const MIB: u64 = 1024 * 1024;
 const MAX_CODINGS: usize = 3;
+/// 8 MiB, as RFC 9659 allows. A decoder holds its whole window in memory.
+const MAX_ZSTD_WINDOW_LOG: u32 = 23;
 
 pub(crate) type Stream = Box<dyn Read>;
 
@@ -34,6 +36,8 @@ pub(crate) fn decoded(response: Response) -> Result<Stream, Miss> {
         match coding.as_str() {
             "gzip" | "x-gzip" => Ok(Box::new(MultiGzDecoder::new(stream)) as Stream),
             "deflate" => inflate(stream),
+            "br" => unbrotli(stream),
+            "zstd" => unzstd(stream).map_err(read_miss),
             _ => Err(unknown()),
         }
     })
@@ -44,6 +48,21 @@ fn inflate(stream: Stream) -> Result<Stream, Miss> {
     let (start, stream) = peek(stream)?;
     let wrapped = start[0] & 0x0f == 8 && u16::from_be_bytes(start).is_multiple_of(31);
     Ok(if wrapped { Box::new(ZlibDecoder::new(stream)) } else { Box::new(DeflateDecoder::new(stream)) })
+}
+
+/// The decoder also takes an extension with windows of up to 1 GiB, which is no part of `br`.
+fn unbrotli(stream: Stream) -> Result<Stream, Miss> {
+    let (start, stream) = peek(stream)?;
+    if start[0] & 0x7f == 0x11 {
+        return Err(Miss::UnknownEncoding("br with a large window".to_owned()));
+    }
+    Ok(Box::new(brotli_decompressor::Decompressor::new(stream, 16 * 1024)))
+}
+
+fn unzstd(stream: Stream) -> io::Result<Stream> {
+    let mut decoder = zstd::Decoder::new(stream)?;
+    decoder.window_log_max(MAX_ZSTD_WINDOW_LOG)?;
+    Ok(Box::new(decoder))
 }
 
 /// Unpacks a gzip file, whatever its name and type say, and passes anything else through.

@@ -1,9 +1,13 @@
 //! The crawler's settings.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use wuzzy_canonicalize::{BOT_NAME, Extraction, names_our_bot};
 use wuzzy_settings::{SettingError, Vars};
+
+use crate::BotKey;
+use crate::render::find_chromium;
 
 const BROWSER_WORDS: [&str; 7] = ["mozilla", "chrome", "safari", "gecko", "webkit", "edge/", "opera/"];
 const DAY: u32 = 24 * 60 * 60;
@@ -13,6 +17,10 @@ const DAY: u32 = 24 * 60 * 60;
 pub struct CrawlConfig {
     /// Sent with every request.
     pub user_agent: String,
+    /// Signs every request, if there is one.
+    pub bot_key: Option<BotKey>,
+    /// The browser for pages that are rendered, if the `PATH` has one.
+    pub chromium: Option<PathBuf>,
     /// The least time between a host's answer and the next request to it.
     pub host_interval: Duration,
     /// Lets every fetch reach non-public addresses.
@@ -48,6 +56,8 @@ impl Default for CrawlConfig {
     fn default() -> Self {
         Self {
             user_agent: format!("{BOT_NAME}/{}", env!("CARGO_PKG_VERSION")),
+            bot_key: None,
+            chromium: None,
             host_interval: Duration::from_millis(250),
             allow_private: false,
             timeout: Duration::from_secs(30),
@@ -62,7 +72,7 @@ impl Default for CrawlConfig {
 }
 
 impl CrawlConfig {
-    /// Reads `WUZZY_USER_AGENT`, `WUZZY_CONTACT`, `WUZZY_ALLOW_PRIVATE`, `WUZZY_PROCEDURE` and the `CRAWL_*` settings.
+    /// Reads the settings that `.env.example` lists under Crawling.
     pub fn from_vars(vars: &Vars) -> Result<Self, SettingError> {
         let default = Self::default();
         let millis = |name, default: Duration, least| {
@@ -79,6 +89,8 @@ impl CrawlConfig {
                 vars.text("WUZZY_CONTACT"),
                 &default.user_agent,
             )?,
+            bot_key: BotKey::if_set(vars)?,
+            chromium: vars.text("PATH").and_then(find_chromium),
             host_interval: millis("CRAWL_MIN_HOST_INTERVAL_MS", default.host_interval, 0)?,
             allow_private: vars.flag("WUZZY_ALLOW_PRIVATE", default.allow_private)?,
             timeout: millis("CRAWL_TIMEOUT_MS", default.timeout, 100)?,

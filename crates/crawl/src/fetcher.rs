@@ -3,19 +3,25 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use ureq::http::header;
 use ureq::unversioned::resolver::{DefaultResolver, Resolver};
 use url::Url;
 use wuzzy_canonicalize::{Extraction, Format};
 
+use crate::body::read_whole;
 use crate::guard::Guard;
-use crate::http::{Client, MAX_REDIRECTS, Response, redirect_target};
+use crate::http::{ACCEPT, ACCEPT_FOR_ARTICLES, Client, Response, redirect_target};
 use crate::robots::Robots;
 use crate::robots_cache::RobotsCache;
-use crate::{CrawlConfig, Download, LocalPacer, Miss, Pacer, Page, Validators, plain_text};
+use crate::trail::Trail;
+use crate::{CrawlConfig, Download, LocalPacer, Miss, Pacer, Page, Validators, meta_refresh, plain_text};
+
+/// Of a list of links, such as llms.txt.
+const MAX_FILE_MIB: u64 = 10;
 
 /// Makes every request of a crawl. Share one between threads, so that they share its robots.txt cache.
 pub struct Fetcher {
-    client: Client,
+    pub(crate) client: Client,
     robots: RobotsCache,
     extraction: Extraction,
 }
@@ -90,42 +96,58 @@ impl Fetcher {
 
     /// Fetches and canonicalizes one page, following redirects to any host.
     pub fn page(&self, url: &Url) -> Result<Page, Miss> {
-        self.download(url, self.extraction)?.into_page()
+        self.visit(url, &Validators::default(), &|_| Hop::Follow).result?.into_page()
     }
 
-    /// Fetches one page of a type that `extraction` reads, following redirects to any host.
+    /// Fetches one page as a verifier of `extraction` must, following HTTP redirects to any host.
     pub fn download(&self, url: &Url, extraction: Extraction) -> Result<Download, Miss> {
-        let opened = self.open(url, &Validators::default(), &|_| Hop::Follow);
-        self.read(opened, false, extraction, true).result
+        self.read(&mut Trail::starting_at(url, &|_| Hop::Follow), &Validators::default(), extraction, true)
     }
 
     /// Fetches one page unless `validators` still hold, asking `check` about each redirect.
     pub fn visit(&self, url: &Url, validators: &Validators, check: &dyn Fn(&Url) -> Hop) -> Visit {
-        self.read(self.open(url, validators, check), !validators.is_empty(), self.extraction, true)
+        let mut trail = Trail::starting_at(url, check);
+        let result = self.follow(&mut trail, validators, true);
+        trail.end(result)
     }
 
     /// Like [`Fetcher::visit`], for a URL that nobody asked for by name. Plain text is then a page only
     /// if it is named like prose, which `robots.txt` and `llms-full.txt` are not.
     pub fn visit_link(&self, url: &Url, validators: &Validators, check: &dyn Fn(&Url) -> Hop) -> Visit {
-        self.read(self.open(url, validators, check), !validators.is_empty(), self.extraction, false)
+        let mut trail = Trail::starting_at(url, check);
+        let result = self.follow(&mut trail, validators, false);
+        trail.end(result)
+    }
+
+    /// Takes a meta refresh for a permanent redirect, so that a page that has become a stub leaves search.
+    pub(crate) fn follow(
+        &self,
+        trail: &mut Trail,
+        validators: &Validators,
+        is_named: bool,
+    ) -> Result<Download, Miss> {
+        loop {
+            let download = self.read(trail, validators, self.extraction, is_named)?;
+            let Some(target) = meta_refresh::target(&download) else { return Ok(download) };
+            trail.go_to(target, true, self)?;
+        }
     }
 
     fn read(
         &self,
-        opened: Visit<Response>,
-        sent_validators: bool,
+        trail: &mut Trail,
+        validators: &Validators,
         extraction: Extraction,
         is_named: bool,
-    ) -> Visit {
-        let (landed, conditional) = (opened.landed.clone(), sent_validators && opened.landed == opened.asked);
-        let is_wanted = |format| is_named || format != Format::Text || plain_text::is_prose(&landed);
-        let mut visit =
-            opened.and_then(|response| Download::read(&landed, response, conditional, extraction, is_wanted));
+    ) -> Result<Download, Miss> {
+        let accept = if extraction == Extraction::Article { ACCEPT_FOR_ARTICLES } else { ACCEPT };
+        let opened = self.respond(trail, validators, accept);
+        let (landed, conditional) = (&trail.at, !validators.is_empty() && trail.is_at_start());
+        let is_wanted = |format| is_named || format != Format::Text || plain_text::is_prose(landed);
+        let download =
+            opened.and_then(|response| Download::read(landed, response, conditional, extraction, is_wanted));
         // Stopping closes sockets, which can look like a failure or like the end of a body.
-        if let Err(interrupted) = self.client.check_running() {
-            visit.result = Err(interrupted);
-        }
-        visit
+        self.client.check_running().and(download)
     }
 
     /// Whether robots.txt allows the URL, fetching the file if need be.
@@ -147,39 +169,37 @@ impl Fetcher {
         self.robots.rules_for(&self.client, url, Instant::now())
     }
 
-    /// Follows redirects up to the first other response, whose body is left unread.
-    pub(crate) fn open(
-        &self,
-        url: &Url,
-        validators: &Validators,
-        check: &dyn Fn(&Url) -> Hop,
-    ) -> Visit<Response> {
-        let (mut trail, mut landed) = (Vec::new(), url.clone());
-        let (mut status, mut permanent) = (None, true);
-        let mut follow = || loop {
-            self.client.pacer.admit(&landed)?;
-            if !self.allows(&landed)? {
+    /// Where a file that is no page was found, and its unread response.
+    pub(crate) fn open(&self, url: &Url) -> Result<(Url, Response), Miss> {
+        let mut trail = Trail::starting_at(url, &|_| Hop::Follow);
+        let response = self.respond(&mut trail, &Validators::default(), ACCEPT)?;
+        match response.status().as_u16() {
+            200 | 203 => Ok((trail.at, response)),
+            status => Err(Miss::Http(status)),
+        }
+    }
+
+    /// Like [`Fetcher::open`], with the whole body.
+    pub(crate) fn file(&self, url: &Url) -> Result<(Url, Vec<u8>), Miss> {
+        let (url, response) = self.open(url)?;
+        Ok((url, read_whole(response, MAX_FILE_MIB)?))
+    }
+
+    /// Follows HTTP redirects up to the first other response, whose body is left unread.
+    fn respond(&self, trail: &mut Trail, validators: &Validators, accept: &str) -> Result<Response, Miss> {
+        loop {
+            self.client.pacer.admit(&trail.at)?;
+            if !self.allows(&trail.at)? {
                 return Err(Miss::Forbidden);
             }
             // Validators describe the page that was at the URL asked for, and no other.
-            let none = Validators::default();
-            let response = self.client.get(&landed, if trail.is_empty() { validators } else { &none })?;
-            status = Some(response.status().as_u16());
-            let Some(target) = redirect_target(&landed, &response).transpose()? else { return Ok(response) };
-            permanent &= matches!(status, Some(301 | 308));
-            trail.push(landed.clone());
-            if trail.len() > MAX_REDIRECTS || trail.contains(&target) {
-                return Err(Miss::RedirectLoop);
-            }
-            landed = target;
-            match check(&landed) {
-                Hop::Follow => {}
-                Hop::OutOfScope => return Err(Miss::OutOfScope(landed.to_string())),
-                Hop::Known if self.allows(&landed)? => return Err(Miss::Known),
-                Hop::Known => return Err(Miss::Forbidden),
-            }
-        };
-        let result = follow();
-        Visit { asked: url.clone(), moved: permanent && landed != *url, landed, status, result }
+            let conditions = validators.conditions().filter(|_| trail.is_at_start());
+            let response = self.client.get(&trail.at, conditions.chain([(header::ACCEPT, accept)]))?;
+            trail.status = Some(response.status().as_u16());
+            let Some(target) = redirect_target(&trail.at, &response).transpose()? else {
+                return Ok(response);
+            };
+            trail.go_to(target, matches!(trail.status, Some(301 | 308)), self)?;
+        }
     }
 }

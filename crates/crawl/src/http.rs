@@ -5,7 +5,7 @@ use std::io;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use ureq::http::{HeaderValue, header};
+use ureq::http::{HeaderName, HeaderValue, header};
 use ureq::unversioned::resolver::Resolver;
 use ureq::unversioned::transport::{Connector, DefaultConnector};
 use url::Url;
@@ -14,10 +14,13 @@ use wuzzy_net::quote;
 use crate::guard::{Guard, Refused};
 use crate::transport::StrictConnector;
 use crate::urls::resolve;
-use crate::{Answer, Clearance, CrawlConfig, Host, MAX_PAUSE, MAX_WAIT, Miss, Pacer};
+use crate::{Answer, BotKey, Clearance, CrawlConfig, Host, MAX_PAUSE, MAX_WAIT, Miss, Pacer};
 
-/// Fixed, because a site that negotiates would send a verifier other bytes.
-const ACCEPT: &str = "text/html,application/xhtml+xml,text/plain;q=0.9";
+/// Fixed for each procedure, because a site that negotiates would send a verifier other bytes. It does not name
+/// `text/plain`, which some sites take for a wish for markdown in place of the page.
+pub(crate) const ACCEPT: &str = "text/html,application/xhtml+xml,*/*;q=0.8";
+/// What the article procedures were released with.
+pub(crate) const ACCEPT_FOR_ARTICLES: &str = "text/html,application/xhtml+xml,text/plain;q=0.9";
 /// A lookup or a connection attempt cannot be interrupted, so this also bounds how long stopping takes.
 const CONNECTING: Duration = Duration::from_secs(10);
 pub(crate) const MAX_REDIRECTS: usize = 5;
@@ -37,6 +40,12 @@ impl Validators {
         Self { etag: verbatim(header::ETAG), last_modified: verbatim(header::LAST_MODIFIED) }
     }
 
+    /// The headers that ask whether they still hold.
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = (HeaderName, &str)> {
+        let both = [(header::IF_NONE_MATCH, &self.etag), (header::IF_MODIFIED_SINCE, &self.last_modified)];
+        both.into_iter().filter_map(|(name, value)| Some((name, value.as_deref()?)))
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.etag.is_none() && self.last_modified.is_none()
     }
@@ -45,6 +54,7 @@ impl Validators {
 pub(crate) struct Client {
     agent: ureq::Agent,
     pub pacer: Arc<dyn Pacer>,
+    key: Option<BotKey>,
     stopped: Mutex<bool>,
     on_stop: Condvar,
 }
@@ -62,29 +72,40 @@ impl Client {
             .timeout_connect(Some(CONNECTING))
             .user_agent(config.user_agent.as_str())
             .accept(ACCEPT)
-            .accept_encoding("gzip, deflate")
+            .accept_encoding("gzip, deflate, br, zstd")
             .output_buffer_size(16 * 1024)
             .max_idle_connections(256)
             .max_idle_connections_per_host(8)
             .build();
         let agent =
             ureq::Agent::with_parts(settings, DefaultConnector::default().chain(StrictConnector), guard);
-        Self { agent, pacer, stopped: Mutex::new(false), on_stop: Condvar::new() }
+        Self {
+            agent,
+            pacer,
+            key: config.bot_key.clone(),
+            stopped: Mutex::new(false),
+            on_stop: Condvar::new(),
+        }
     }
 
     /// Waits until the host may be asked, and returns once the response's headers are in.
-    pub fn get(&self, url: &Url, validators: &Validators) -> Result<Response, Miss> {
+    pub fn get<'a>(
+        &self,
+        url: &Url,
+        headers: impl IntoIterator<Item = (HeaderName, &'a str)>,
+    ) -> Result<Response, Miss> {
         let mut request = self.agent.get(wire_form(url));
-        for (name, value) in [
-            (header::IF_NONE_MATCH, &validators.etag),
-            (header::IF_MODIFIED_SINCE, &validators.last_modified),
-        ] {
-            if let Some(value) = value.as_deref().and_then(|value| HeaderValue::from_str(value).ok()) {
+        for (name, value) in headers {
+            if let Ok(value) = HeaderValue::from_str(value) {
                 request = request.header(name, value);
             }
         }
         let host = Host::of(url);
         self.wait_for_clearance(&host)?;
+        // After the wait, which a signature might not outlast.
+        for (name, value) in self.key.iter().flat_map(|key| key.sign_request(url)) {
+            request = request.header(name, value);
+        }
         let response = request.call();
         self.pacer.end_request(&host, response.as_ref().map_or(Answer::Ordinary, answer))?;
         response.map_err(|error| transport_miss(error, Miss::Network))
@@ -132,7 +153,7 @@ pub(crate) fn redirect_target(from: &Url, response: &Response) -> Option<Result<
     })
 }
 
-pub(crate) fn header_text(response: &Response, name: header::HeaderName) -> Option<String> {
+pub(crate) fn header_text(response: &Response, name: HeaderName) -> Option<String> {
     response.headers().get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned())
 }
 

@@ -46,6 +46,12 @@ pub enum Miss {
     Thin,
     #[error("thin: the page needs JavaScript to show its text")]
     NeedsScript,
+    #[error("thin: its scripts show no text without {0}")]
+    ScriptRefused(String),
+    #[error("could not be rendered: {0}")]
+    Unrendered(String),
+    #[error("a docsify shell; its pages are the markdown files under {0}")]
+    DocsifyShell(String),
     #[error("the page says noindex")]
     NoIndex,
     #[error("the site sent a challenge for bots in place of the page")]
@@ -94,7 +100,9 @@ impl Miss {
 
     /// Whether a stored copy of the page must leave search.
     pub fn withdraws(&self) -> bool {
-        self.is_gone() || matches!(self, Self::Forbidden | Self::NoIndex | Self::Thin | Self::NeedsScript)
+        self.is_gone()
+            || matches!(self, Self::Forbidden | Self::NoIndex | Self::Thin)
+            || matches!(self, Self::NeedsScript | Self::ScriptRefused(_) | Self::DocsifyShell(_))
     }
 
     /// Whether something went wrong, as opposed to the URL being passed over by rule.
@@ -109,6 +117,8 @@ impl Miss {
                 | Self::NotAPage(_)
                 | Self::Thin
                 | Self::NeedsScript
+                | Self::ScriptRefused(_)
+                | Self::DocsifyShell(_)
                 | Self::NoIndex
                 | Self::NoSitemap
                 | Self::OtherHost(_)

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use chrono::{DateTime, Utc};
 use ureq::http::header;
 use url::Url;
-use wuzzy_canonicalize::{Content, Directives, Extraction, Format, Outcome, Outline};
+use wuzzy_canonicalize::{Content, Directives, Extraction, Format, Link, Outcome, Outline};
 use wuzzy_net::quote;
 
 use crate::body::{MIB, read_whole};
 use crate::http::{Response, header_text};
 use crate::urls::resolve;
-use crate::{Miss, UrlError, Validators, challenge};
+use crate::{Miss, UrlError, Validators, challenge, docsify, is_markdown_url, markdown};
 
 const MAX_PAGE_MIB: u64 = 10;
 /// The largest body of a [`Download`].
@@ -31,6 +31,8 @@ pub struct Download {
     pub validators: Validators,
     extraction: Extraction,
     directives: Directives,
+    /// Where its links lead, if docsify shows it.
+    pub(crate) docsify_links: Option<Vec<Url>>,
 }
 
 /// A canonicalized page and the URLs that it leads to.
@@ -47,14 +49,13 @@ pub struct Page {
     pub links: Vec<Url>,
     /// How many more were dropped for their length.
     pub overlong_links: usize,
-    /// Where a `<meta>` refresh sends browsers. It is among the links too.
-    pub refresh: Option<Url>,
     /// The markdown versions of itself that the page names.
     pub markdown_alternates: Vec<Url>,
     /// Its `<link rel=canonical>`, if that names another URL of the same host.
     pub canonical_url: Option<Url>,
     noindex: bool,
-    script_shell: bool,
+    /// Why its text is not the page's own, if it is a shell.
+    shell: Option<Miss>,
 }
 
 impl Download {
@@ -92,6 +93,7 @@ impl Download {
             validators,
             extraction,
             directives,
+            docsify_links: None,
         })
     }
 
@@ -104,8 +106,18 @@ impl Download {
         extraction: Extraction,
     ) -> Result<Self, Miss> {
         let format = extraction.format_of(&content_type).ok_or_else(|| not_a_page(&content_type))?;
-        let (validators, directives) = Default::default();
-        Ok(Self { url, fetched_at, format, content_type, body, validators, extraction, directives })
+        let (validators, directives, docsify_links) = Default::default();
+        Ok(Self {
+            url,
+            fetched_at,
+            format,
+            content_type,
+            body,
+            validators,
+            extraction,
+            directives,
+            docsify_links,
+        })
     }
 
     /// The same page as a browser built it. `dom` is its document, serialised.
@@ -137,17 +149,33 @@ impl Download {
         }
     }
 
+    /// What its relative links start from.
+    pub(crate) fn base(&self, outline: &Outline) -> Url {
+        let base = outline.base.as_deref().and_then(|href| self.url.join(href).ok());
+        base.filter(|base| !base.cannot_be_a_base()).unwrap_or_else(|| self.url.clone())
+    }
+
     /// Canonicalizes the body and reads its links and directives from the same parse.
     pub fn into_page(self) -> Result<Page, Miss> {
-        let (outcome, outline) = (self.extraction.canonicalize_with_outline(&self.as_page()))
+        let (outcome, mut outline) = (self.extraction.canonicalize_with_outline(&self.as_page()))
             .map_err(|error| Miss::Unreadable(error.to_string()))?;
         if self.is_challenge(outcome.content.as_ref()) {
             return Err(Miss::Challenge);
         }
         let directives = self.directives.with_tags_of(&outline);
+        let is_mdx = self.format == Format::Text && is_markdown_url(&self.url);
+        if (self.format == Format::Markdown || is_mdx) && self.docsify_links.is_none() {
+            let links = markdown::links(&self.body).into_iter();
+            outline.links.extend(links.map(|link| Link { href: link.href, rel: String::new() }));
+        }
+        let base = self.base(&outline);
+        let shell = match docsify::Site::of_shell(&self) {
+            Some(site) => Some(Miss::DocsifyShell(site.root.into())),
+            None => (self.format == Format::Html && is_script_shell(&self.body, outcome.content.as_ref()))
+                .then_some(Miss::NeedsScript),
+        };
         let mut page = Page {
-            script_shell: self.format == Format::Html
-                && is_script_shell(&self.body, outcome.content.as_ref()),
+            shell,
             url: self.url,
             fetched_at: self.fetched_at,
             format: self.format,
@@ -155,17 +183,15 @@ impl Download {
             validators: self.validators,
             links: Vec::new(),
             overlong_links: 0,
-            refresh: None,
             markdown_alternates: Vec::new(),
             canonical_url: None,
             noindex: directives.noindex,
         };
-        let base = outline.base.as_deref().and_then(|href| page.url.join(href).ok());
-        let base = base.filter(|base| !base.cannot_be_a_base()).unwrap_or_else(|| page.url.clone());
         page.canonical_url = (outline.canonical.as_deref().and_then(|href| resolve(&base, href).ok()))
             .filter(|named| named.authority() == page.url.authority() && *named != page.url);
         if !directives.nofollow {
             page.resolve_links(&base, &outline);
+            page.links.extend(self.docsify_links.into_iter().flatten());
         }
         Ok(page)
     }
@@ -176,7 +202,7 @@ impl Page {
     pub fn content(&self) -> Result<&Content, Miss> {
         match &self.outcome.content {
             _ if self.noindex => Err(Miss::NoIndex),
-            _ if self.script_shell => Err(Miss::NeedsScript),
+            _ if let Some(miss) = &self.shell => Err(miss.clone()),
             content => content.as_ref().ok_or(Miss::Thin),
         }
     }
@@ -188,9 +214,7 @@ impl Page {
             outline.links.iter().filter(|link| !is_nofollow(&link.rel)).map(|link| link.href.as_str());
         // Reference pages link to one file under hundreds of fragments.
         let mut written = HashSet::new();
-        let refresh = outline.refresh.as_deref().and_then(refresh_target);
-        self.refresh = refresh.and_then(|href| resolve(base, href).ok());
-        for href in refresh.into_iter().chain(anchors) {
+        for href in anchors {
             let href = href.split('#').next().unwrap_or_default();
             if written.insert(href) {
                 match resolve(base, href) {
@@ -212,13 +236,6 @@ impl Page {
 fn not_a_page(content_type: &str) -> Miss {
     let media_type = content_type.split(';').next().unwrap_or_default().trim();
     Miss::NotAPage(if media_type.is_empty() { "none".to_owned() } else { quote(media_type) })
-}
-
-/// The URL in `<meta http-equiv="refresh" content="0; url=…">`, which static sites use as a redirect.
-fn refresh_target(content: &str) -> Option<&str> {
-    let target = content.split_once([';', ','])?.1.trim();
-    let labelled = target.split_once('=').filter(|(label, _)| label.trim().eq_ignore_ascii_case("url"));
-    Some(labelled.map_or(target, |(_, url)| url).trim().trim_matches(['\'', '"']))
 }
 
 /// A page with scripts and no text, or none but a `<noscript>` notice that asks for JavaScript.

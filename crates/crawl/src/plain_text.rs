@@ -7,8 +7,8 @@ const PROSE_EXTENSIONS: [&str; 6] = ["txt", "text", "md", "markdown", "mdx", "rs
 /// The first word of names such as `robots.txt`, `llms-full.txt` and `sitemap_2.txt`.
 const FOR_PROGRAMS: [&str; 3] = ["robots", "llms", "sitemap"];
 const SITE_FILES: [&str; 5] = ["ads.txt", "app-ads.txt", "humans.txt", "requirements.txt", "security.txt"];
-/// Sphinx keeps a copy of every page's source in `_sources`.
-const FOLDERS: [&str; 2] = [".well-known", "_sources"];
+/// Sphinx keeps a copy of every page's source in `_sources`, and Starlight parts of llms-full.txt in `_llms-txt`.
+const FOLDERS: [&str; 3] = [".well-known", "_sources", "_llms-txt"];
 
 /// Whether plain text that a crawl comes across at this URL was written for people to read.
 pub(crate) fn is_prose(url: &Url) -> bool {

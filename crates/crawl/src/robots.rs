@@ -1,4 +1,4 @@
-//! robots.txt, by RFC 9309, with `Crawl-delay` and `Sitemap`.
+//! robots.txt, by RFC 9309, with `Content-Signal`, `Crawl-delay` and `Sitemap`.
 
 use std::fmt::Write;
 use std::time::Duration;
@@ -9,11 +9,18 @@ use wuzzy_canonicalize::names_our_bot;
 /// Half the time that a robots.txt may be relied on, which leaves time to ask for a page.
 const MAX_CRAWL_DELAY: Duration = Duration::from_secs(12 * 60 * 60);
 
+/// The uses that a search index for agents makes of a page. It trains no model.
+const OUR_USES: [&str; 2] = ["search", "ai-input"];
+
 /// What one robots.txt asks of us. The default asks nothing.
 #[derive(Debug, Default)]
 pub(crate) struct Robots {
     /// Longest first, and `Allow` first among equals, so the first match decides.
     rules: Vec<Rule>,
+    /// For each of [`OUR_USES`]: longest first, and `no` first among equals.
+    signals: [Vec<Rule>; 2],
+    /// An empty `Disallow` counts, though it is no rule.
+    has_rule_lines: bool,
     pub crawl_delay: Duration,
     pub sitemaps: Vec<String>,
 }
@@ -25,10 +32,18 @@ struct Rule {
     pattern: String,
 }
 
+impl Rule {
+    fn new(allow: bool, path: &[u8]) -> Self {
+        let (body, anchor) = path.strip_suffix(b"$").map_or((path, ""), |body| (body, "$"));
+        let pieces: Vec<String> = body.split(|byte| *byte == b'*').map(normalise).collect();
+        Self { allow, pattern: pieces.join("*") + anchor }
+    }
+}
+
 impl Robots {
     pub fn parse(file: &[u8]) -> Self {
         let (mut ours, mut everyones, mut sitemaps) = (Self::default(), Self::default(), Vec::new());
-        let (mut named, mut for_us, mut for_everyone, mut in_rules) = (false, false, false, false);
+        let (mut for_us, mut for_everyone, mut in_rules, mut in_group) = (false, false, false, false);
         let file = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file);
         for (key, value) in file.split(|byte| matches!(byte, b'\n' | b'\r')).filter_map(record) {
             match key.as_str() {
@@ -39,23 +54,46 @@ impl Robots {
                     let agent = String::from_utf8_lossy(value);
                     for_us |= names_our_bot(&agent);
                     for_everyone |= agent.split_whitespace().next() == Some("*");
-                    named |= for_us;
+                    in_group = true;
                 }
                 "sitemap" | "site-map" => sitemaps.push(String::from_utf8_lossy(value).into_owned()),
-                "allow" | "disallow" | "dissallow" | "dissalow" | "disalow" | "crawl-delay" => {
+                "allow" | "disallow" | "dissallow" | "dissalow" | "disalow" | "crawl-delay"
+                | "content-signal" => {
                     in_rules = true;
+                    // Above the first group, a rule is void, and a signal or a delay is meant for the whole site.
+                    let is_site_wide = !in_group && matches!(key.as_str(), "crawl-delay" | "content-signal");
                     if for_us {
                         ours.add(&key, value);
-                    } else if for_everyone {
+                    } else if for_everyone || is_site_wide {
                         everyones.add(&key, value);
                     }
                 }
                 _ => {}
             }
         }
-        let mut robots = Self { sitemaps, ..if named { ours } else { everyones } };
+        let mut robots = Self { sitemaps, ..ours.over(everyones) };
         robots.rules.sort_by_key(|rule| std::cmp::Reverse((rule.pattern.len(), rule.allow)));
+        for signals in &mut robots.signals {
+            signals.sort_by_key(|rule| std::cmp::Reverse((rule.pattern.len(), !rule.allow)));
+        }
         robots
+    }
+
+    /// RFC 9309 lets any group of our own replace the general one. But whoever writes one with no `Allow` or
+    /// `Disallow`, as to slow us down, does not mean to open what the general one forbids.
+    fn over(self, mut general: Self) -> Self {
+        if self.has_rule_lines {
+            return self;
+        }
+        for (inherited, own) in general.signals.iter_mut().zip(self.signals) {
+            if !own.is_empty() {
+                *inherited = own;
+            }
+        }
+        if !self.crawl_delay.is_zero() {
+            general.crawl_delay = self.crawl_delay;
+        }
+        general
     }
 
     fn add(&mut self, key: &str, value: &[u8]) {
@@ -63,16 +101,33 @@ impl Robots {
             let seconds = String::from_utf8_lossy(value).parse::<f64>().ok().filter(|s| s.is_finite());
             let seconds = seconds.unwrap_or(0.0).clamp(0.0, MAX_CRAWL_DELAY.as_secs_f64());
             self.crawl_delay = self.crawl_delay.max(Duration::from_secs_f64(seconds.abs()));
-        } else if !value.is_empty() {
-            let (body, anchor) = value.strip_suffix(b"$").map_or((value, ""), |body| (body, "$"));
-            let pieces: Vec<String> = body.split(|byte| *byte == b'*').map(normalise).collect();
-            self.rules.push(Rule { allow: key == "allow", pattern: pieces.join("*") + anchor });
+        } else if key == "content-signal" {
+            self.add_signals(&String::from_utf8_lossy(value));
+        } else {
+            self.has_rule_lines = true;
+            self.rules.extend((!value.is_empty()).then(|| Rule::new(key == "allow", value)));
+        }
+    }
+
+    /// Reads `search=yes, ai-input=no`, which may follow a path.
+    fn add_signals(&mut self, line: &str) {
+        let with_path = line.split_once(char::is_whitespace).filter(|_| line.starts_with(['/', '*']));
+        let (path, list) = with_path.unwrap_or(("/", line));
+        let list = list.to_ascii_lowercase();
+        let words: Vec<&str> =
+            list.split([',', ';', '=', ' ', '\t']).filter(|word| !word.is_empty()).collect();
+        for (name, signals) in OUR_USES.into_iter().zip(&mut self.signals) {
+            let said = |answer| words.windows(2).any(|pair| pair == [name, answer]);
+            signals.extend((said("yes") || said("no")).then(|| Rule::new(!said("no"), path.as_bytes())));
         }
     }
 
     pub fn allows(&self, url: &Url) -> bool {
         let path = normalise_path(&url[Position::BeforePath..Position::AfterQuery]);
-        self.rules.iter().find(|rule| matches(&rule.pattern, &path)).is_none_or(|rule| rule.allow)
+        let permit = |rules: &Vec<Rule>| {
+            rules.iter().find(|rule| matches(&rule.pattern, &path)).is_none_or(|rule| rule.allow)
+        };
+        permit(&self.rules) && self.signals.iter().all(permit)
     }
 }
 
@@ -147,13 +202,47 @@ mod tests {
                     User-agent: other\nDisallow: /b\nUser-agent: x\nUser-agent: WuzzyBot/1.0\nDisallow: /c";
         check(file, "/ /b", "/a /c");
         check("User-agent: *\nDisallow: /\nUser-agent: WuzzyBot\nDisallow:", "/", "");
-        check("User-agent: *\nDisallow: /\nUser-agent: WuzzyBot", "/", "");
         check(
             "User-agent: *\nDisallow: /a\nUser-agent: x\nDisallow: /\nUser-agent: *\nDisallow: /b",
             "/",
             "/a /b",
         );
         check("User-agent: Wuzzy\nUser-agent: WuzzyBot-News\nUser-agent: bot\nDisallow: /", "/", "");
+    }
+
+    #[test]
+    fn a_group_of_ours_with_no_rule_opens_nothing() {
+        let general = "User-agent: *\nDisallow: /a\nContent-Signal: /b ai-input=no\nUser-agent: WuzzyBot\n";
+        for ours in ["", "Crawl-delay: 10", "Content-Signal: ai-train=no", "Content-Signal: search=yes"] {
+            check(format!("{general}{ours}"), "/", "/a /b");
+        }
+        check(format!("{general}Content-Signal: /b ai-input=yes"), "/b", "/a");
+        check(format!("{general}Allow: /"), "/a /b", "");
+    }
+
+    #[test]
+    fn a_signal_against_search_or_ai_input_forbids() {
+        let general = |lines| format!("User-Agent: *\n{lines}\nAllow: /");
+        check(general("Content-Signal: search=yes,ai-train=no"), "/", "");
+        check(general("Content-Signal: research=no, search=maybe, ai-input= # search=no"), "/", "");
+        check(general("Content-Signal: ai-train=no, search=yes, ai-input=no"), "", "/ /a");
+        check(general("content-signal: Search = NO"), "", "/");
+        check(general("Content-Signal: search=yes\nContent-Signal: / search=no"), "", "/");
+        check(
+            general("Content-Signal: /Blog/ ai-input=no\nContent-Signal: /*.pdf$ search=no"),
+            "/blog/",
+            "/Blog/a /a.pdf",
+        );
+        check(
+            general(
+                "Content-Signal: search=no\nContent-Signal: /a search=yes\nContent-Signal: /b ai-input=yes",
+            ),
+            "/a",
+            "/b",
+        );
+        check("User-agent: *\nDisallow: /a\nContent-Signal: /a search=yes, ai-input=yes", "/", "/a");
+        check("User-agent: other\nContent-Signal: search=no\n\nUser-agent: *\nAllow: /", "/", "");
+        check("Content-Signal: search=no\nUser-agent: *\nAllow: /", "", "/");
     }
 
     #[test]
@@ -200,6 +289,8 @@ mod tests {
     fn crawl_delay_comes_from_the_group_that_applies() {
         let delay = |file: &str| Robots::parse(file.as_bytes()).crawl_delay.as_millis();
         assert_eq!(delay("User-agent: *\nCrawl-delay: 9\nUser-agent: wuzzybot\nCrawl-delay: 0.5"), 500);
+        assert_eq!(delay("User-agent: *\nCrawl-delay: 9\nUser-agent: wuzzybot"), 9000);
+        assert_eq!(delay("Crawl-delay: 9"), 9000);
         assert_eq!(delay("User-agent: other\nCrawl-delay: 9"), 0);
         assert_eq!(delay("User-agent: *\nCrawl-delay: 1e30"), MAX_CRAWL_DELAY.as_millis());
         for junk in ["-1", "-0", "NaN", "inf", "soon", ""] {

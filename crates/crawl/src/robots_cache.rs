@@ -9,7 +9,7 @@ use url::Url;
 use crate::body::{MIB, decoded, read_at_most};
 use crate::http::{Client, MAX_REDIRECTS, Response, redirect_target};
 use crate::robots::Robots;
-use crate::{Host, MAX_WAIT, Miss, Validators};
+use crate::{Host, MAX_WAIT, Miss};
 
 /// RFC 9309 allows a day. An hour lets a site's owner stop a long crawl.
 const LIFETIME: Duration = Duration::from_secs(60 * 60);
@@ -88,7 +88,7 @@ fn load(client: &Client, page: &Url, least_delay: Duration) -> Result<Robots, Mi
 fn fetch(client: &Client, mut url: Url) -> Result<Vec<u8>, Miss> {
     let unavailable = |cause| Miss::RobotsUnavailable(Box::new(cause));
     for hop in 0..=MAX_REDIRECTS {
-        let response = client.get(&url, &Validators::default()).map_err(|miss| match miss {
+        let response = client.get(&url, []).map_err(|miss| match miss {
             Miss::Deferred(_) | Miss::Interrupted(_) => miss,
             // These are true of the site itself, and say more than that its robots.txt is missing.
             Miss::Private(_) | Miss::Network(_) if hop == 0 => miss,

@@ -12,7 +12,7 @@ use crate::body::MIB;
 use crate::urls::{parse_url, resolve};
 
 /// The limits of the sitemap protocol. Reading stops there and keeps what it has.
-const MAX_ENTRIES: usize = 50_000;
+pub(crate) const MAX_ENTRIES: usize = 50_000;
 const MAX_BYTES: u64 = 50 * MIB;
 
 /// A URL that a sitemap lists.

@@ -1,4 +1,4 @@
-//! Finds a site's sitemaps and reads them one file at a time.
+//! Finds a site's sitemaps and its llms.txt, and reads them one file at a time.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -8,29 +8,53 @@ use url::Url;
 use crate::body::{decoded, gunzipped};
 use crate::sitemap::Sitemap;
 use crate::urls::resolve;
-use crate::{Fetcher, Hop, Host, Miss, SitemapEntry, Validators};
+use crate::{Fetcher, Host, Miss, SitemapEntry, llms_txt};
 
 /// How many indexes may stand above a sitemap.
 const MAX_NESTING: u8 = 3;
 const MAX_FILES: usize = 1000;
+/// A long list of seeds must not double the requests.
+const MAX_GUESSES: usize = 10;
 
 /// The sitemap files of one site that are still to be read.
 #[derive(Debug, Default)]
 pub struct SitemapWalk {
     waiting: VecDeque<(Url, u8)>,
     listed: HashSet<Url>,
+    /// Where an llms.txt might be.
+    guesses: Vec<Url>,
 }
 
-/// Whether a URL that a person gave names a sitemap rather than a page.
+/// Whether a URL that a person gave names a sitemap or an llms.txt rather than a page.
 pub fn is_sitemap_url(url: &Url) -> bool {
     let name = url.path().rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
     let name = name.trim_end_matches(".gz");
-    name.ends_with(".xml") || (name.contains("sitemap") && name.ends_with(".txt"))
+    llms_txt::is_named(url) || name.ends_with(".xml") || (name.contains("sitemap") && name.ends_with(".txt"))
 }
 
 impl SitemapWalk {
-    /// Adds the sitemap that `url` names, or else those in its robots.txt, or else `/sitemap.xml`.
+    /// Adds the list that `url` names, or else the site's sitemaps and the places where it may have an llms.txt.
     pub fn add_site(&mut self, fetcher: &Fetcher, url: &Url) -> Result<(), Miss> {
+        self.add_sitemaps(fetcher, url)?;
+        for place in llms_txt::places(url) {
+            if !is_sitemap_url(url) && self.guesses.len() < MAX_GUESSES && !self.listed.contains(&place) {
+                self.guesses.push(place.clone());
+                self.add(place, 0);
+            }
+        }
+        Ok(())
+    }
+
+    /// Where the site may keep all its pages in one file: beside any llms.txt, nearest the seeds first.
+    pub fn full_text_places(&self) -> Vec<Url> {
+        let named =
+            self.listed.iter().filter(|file| llms_txt::is_named(file) && !self.guesses.contains(file));
+        let lists = self.guesses.iter().chain(named).take(MAX_GUESSES);
+        lists.filter_map(|list| resolve(list, llms_txt::FULL_TEXT_NAME).ok()).collect()
+    }
+
+    /// Adds the list that `url` names, or else those in its robots.txt, or else `/sitemap.xml`.
+    fn add_sitemaps(&mut self, fetcher: &Fetcher, url: &Url) -> Result<(), Miss> {
         let robots = fetcher.robots(url)?;
         let mut files: Vec<&str> =
             robots.sitemaps.iter().map(String::as_str).filter(|s| !s.is_empty()).collect();
@@ -58,6 +82,8 @@ impl SitemapWalk {
         let sitemap = match read(fetcher, &file) {
             // Many pages may be listed nowhere else. After a 429 or 503 this waits out the pause.
             Err(miss @ (Miss::Http(_) | Miss::Network(_))) if miss.is_transient() => read(fetcher, &file),
+            // Nobody said that there is one.
+            Err(miss) if !miss.is_transient() && self.guesses.contains(&file) => Ok(Sitemap::default()),
             outcome => outcome,
         };
         let pages = sitemap.map(|sitemap| {
@@ -69,12 +95,11 @@ impl SitemapWalk {
 }
 
 fn read(fetcher: &Fetcher, file: &Url) -> Result<Sitemap, Miss> {
-    let visit = fetcher.open(file, &Validators::default(), &|_| Hop::Follow);
-    let response = visit.result?;
-    match response.status().as_u16() {
-        200 | 203 => Ok(Sitemap::read(gunzipped(decoded(response)?)?, &visit.landed, Utc::now())),
-        status => Err(Miss::Http(status)),
+    if llms_txt::is_named(file) {
+        return fetcher.file(file).map(|(url, text)| llms_txt::read(&text, &url));
     }
+    let (url, response) = fetcher.open(file)?;
+    Ok(Sitemap::read(gunzipped(decoded(response)?)?, &url, Utc::now()))
 }
 
 impl Fetcher {
@@ -82,7 +107,7 @@ impl Fetcher {
     /// Only pages on `url`'s host are listed, and none that robots.txt forbids.
     pub fn sitemap_urls(&self, url: &Url, limit: usize) -> Result<Vec<Url>, Miss> {
         let (host, mut walk) = (Host::of(url), SitemapWalk::default());
-        walk.add_site(self, url)?;
+        walk.add_sitemaps(self, url)?;
         let (mut found, mut seen, mut cause) = (Vec::new(), HashSet::new(), Miss::NoSitemap);
         while found.len() < limit
             && let Some((_, pages)) = walk.next_file(self)

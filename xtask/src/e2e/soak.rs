@@ -124,6 +124,7 @@ fn changing_site() -> Site {
     let links: String = (0..CHANGING_PAGES).map(|page| format!("<a href=/news/{page}>news</a> ")).collect();
     site.page("/", "News", &links)
         .serve("/robots.txt", Reply::status(404))
+        .serve("/llms.txt", Reply::status(404))
         .serve("/sitemap.xml", Reply::status(404));
     site.otherwise(move |seen| {
         let edition = match seen.path.starts_with("/news/") {

@@ -33,10 +33,18 @@ fn all(mut reader: impl Read) -> Vec<u8> {
     bytes
 }
 
-fn encodings(html: &str) -> [(&'static str, Vec<u8>); 5] {
+/// One uncompressed block, and an empty last one.
+fn stored_brotli(text: &str) -> Vec<u8> {
+    let header = ((text.len() as u32 - 1) << 4) | (1 << 20);
+    [&header.to_le_bytes()[..3], text.as_bytes(), &[3]].concat()
+}
+
+fn encodings(html: &str) -> [(&'static str, Vec<u8>); 7] {
     [
         ("gzip", gzip(html)),
         ("X-GZIP, identity", gzip(html)),
+        ("br", stored_brotli(html)),
+        ("zstd", zstd::encode_all(html.as_bytes(), 1).unwrap()),
         ("gzip, gzip", gzip(gzip(html))),
         ("deflate", all(ZlibEncoder::new(html.as_bytes(), Compression::fast()))),
         ("deflate", all(DeflateEncoder::new(html.as_bytes(), Compression::fast()))),
@@ -50,18 +58,29 @@ fn the_raw_hash_covers_the_decoded_body() {
         site.serve("/", Reply::html(body).header("content-encoding", coding));
         assert_eq!(fetch(&site, "/").unwrap().outcome.raw_hash, raw_hash(html.as_bytes()), "{coding}");
     }
-    assert!(site.requests().iter().all(|seen| seen.headers["accept-encoding"] == "gzip, deflate"));
+    assert!(site.requests().iter().all(|seen| seen.headers["accept-encoding"] == "gzip, deflate, br, zstd"));
 }
 
 #[test]
 fn an_unknown_coding_or_a_cut_off_stream_fails() {
     let (site, html) = (Site::start(), article("T", "text"));
-    site.serve("/", Reply::html(html.clone()).header("content-encoding", "br"));
-    assert_eq!(fetch(&site, "/").unwrap_err(), Miss::UnknownEncoding("br".to_owned()));
+    site.serve("/", Reply::html(html.clone()).header("content-encoding", "compress"));
+    assert_eq!(fetch(&site, "/").unwrap_err(), Miss::UnknownEncoding("compress".to_owned()));
     for (coding, body) in encodings(&html) {
         site.serve("/", Reply::html(&body[..body.len() - 12]).header("content-encoding", coding));
         assert!(matches!(fetch(&site, "/"), Err(Miss::BrokenBody(_))), "{coding}");
     }
+}
+
+#[test]
+fn a_window_too_large_for_the_web_is_refused() {
+    let site = Site::start();
+    site.serve("/", Reply::html([0x11, 0x1e, 0x03]).header("content-encoding", "br"));
+    assert!(matches!(fetch(&site, "/"), Err(Miss::UnknownEncoding(_))));
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.window_log(27).and_then(|()| encoder.write_all(article("T", "text").as_bytes())).unwrap();
+    site.serve("/", Reply::html(encoder.finish().unwrap()).header("content-encoding", "zstd"));
+    assert!(matches!(fetch(&site, "/"), Err(Miss::BrokenBody(_))));
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn every_request_is_honest_and_accepts_the_same() {
     assert_eq!(site.requests().len(), 5);
     for seen in site.requests() {
         assert_eq!(seen.headers["user-agent"], config().user_agent);
-        assert_eq!(seen.headers["accept"], "text/html,application/xhtml+xml,text/plain;q=0.9");
+        assert_eq!(seen.headers["accept"], "text/html,application/xhtml+xml,*/*;q=0.8");
     }
 }
 
@@ -34,14 +34,6 @@ fn links_resolve_against_the_first_base_and_the_final_url() {
         &format!("<base target=_top><base href='../v2/'><base href='/no/'>{anchors}"),
     );
     assert_eq!(links(&fetch(&site, "/start").unwrap()), ["/a/v2/x", "/a/y"]);
-}
-
-#[test]
-fn a_meta_refresh_is_a_link() {
-    let site = Site::start();
-    site.serve("/", Reply::html("<meta http-equiv=Refresh content=\"0; URL='en/latest/'\">"));
-    let page = fetch(&site, "/").unwrap();
-    assert_eq!((page.content().err(), links(&page)), (Some(Miss::Thin), vec!["/en/latest/"]));
 }
 
 #[test]

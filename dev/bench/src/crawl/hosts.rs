@@ -52,6 +52,7 @@ fn site() -> Site {
     let site = Site::start();
     let links: String = (1..PAGES).map(|page| format!("<a href=/{page}>{page}</a> ")).collect();
     site.serve("/robots.txt", Reply::status(404)).serve("/sitemap.xml", Reply::status(404));
+    site.serve("/llms.txt", Reply::status(404));
     site.otherwise(move |seen| Reply::html(article(&seen.path, &links)));
     site
 }

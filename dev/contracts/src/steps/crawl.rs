@@ -1,5 +1,7 @@
 //! Steps that run crawls, and look at what the sites saw and what was stored.
 
+mod etiquette;
+mod forms;
 mod pages;
 mod sites;
 mod workers;
@@ -42,7 +44,7 @@ fn fill(world: &mut World, text: &str) -> String {
 }
 
 fn is_for_page(seen: &Seen) -> bool {
-    !matches!(seen.path.as_str(), "/robots.txt" | "/sitemap.xml")
+    !matches!(seen.path.as_str(), "/robots.txt" | "/sitemap.xml") && !seen.path.ends_with("/llms.txt")
 }
 
 fn sorted(list: &str) -> Vec<&str> {

@@ -140,10 +140,7 @@ fn count(run: &Run, done: &Finished, recorded: &Recorded) {
         Err(_) if done.was_overtaken() => {}
         Err(miss) => {
             report.dead_links += u64::from(miss.is_gone() && !done.job.is_seed);
-            // A stub that sends browsers to another host is a redirect, to whoever reads the report.
-            let stub = done.visit.result.as_ref().ok().and_then(|fetched| fetched.page.refresh.as_ref());
-            let away = stub.filter(|to| run.host_of(to).is_none()).map(|to| Miss::OutOfScope(to.to_string()));
-            report.count_miss(&done.job.url, away.as_ref().unwrap_or(miss));
+            report.count_miss(&done.job.url, miss);
         }
     }
 }
