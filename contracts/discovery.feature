@@ -10,7 +10,7 @@ Feature: The API explains itself
     And the setting DOCS_ORIGIN is "https://docs.search.example"
     When I send GET /openapi.json
     Then the description names only the server "https://search.example/api"
-    And the routes with a price are "/contents, /indexes, /indexes/{reference}/urls, /search"
+    And the routes with a price are "/changes, /contents, /indexes, /indexes/{reference}/urls, /search"
     And catalogs are told that /search costs `{"mode": "fixed", "currency": "USD", "amount": "0.003"}`
     And catalogs are told that /indexes costs `{"mode": "dynamic", "currency": "USD", "min": "0.07"}`
     And each priced route quotes that price for the example in its Bazaar listing, in headers of under 4 KiB
@@ -31,6 +31,7 @@ Feature: The API explains itself
       | path                     | price | listed as                    |
       | /search                  | $0.01 | /api/search                  |
       | /contents                | $0.01 | /api/contents                |
+      | /changes                 | $0.01 | /api/changes                 |
       | /indexes                 | $0.02 | /api/indexes                 |
       | /indexes/my-index/urls   | $0.02 | /api/indexes/:reference/urls |
 

@@ -11,7 +11,7 @@ mod words;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{commission, indexes, read, search, verify, wallet};
+use commands::{commission, coverage, indexes, read, search, verify, wallet};
 use context::{Caps, Context};
 
 /// Pays for, searches and verifies a Wuzzy service.
@@ -34,10 +34,14 @@ struct Arguments {
 enum Command {
     /// Show the wallet's address and balance, making a key if there is none
     Wallet,
+    /// Show which sites and versions an index covers
+    Sites(coverage::Sites),
     /// Pay for a search
     Search(search::Search),
     /// Pay for a page's attested markdown, and show all or part of it
     Read(read::Read),
+    /// Pay for the pages added, changed and removed since a time, with diffs
+    Changes(coverage::Changes),
     /// Check saved results against the chain. Exit 0: all hold, 1: one does not, 3: could not check
     Verify(verify::Verify),
     /// Pay for an index of exactly these pages. No link is followed
@@ -69,6 +73,8 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Wallet => wallet::run(&context),
         Command::Search(command) => command.run(&context),
         Command::Read(command) => command.run(&context),
+        Command::Sites(command) => command.run(&context),
+        Command::Changes(command) => command.run(&context),
         Command::Commission(command) => command.run(&context),
         Command::Append(command) => command.run(&context),
         Command::Status(command) => command.run(&context),

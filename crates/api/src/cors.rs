@@ -19,8 +19,9 @@ pub(crate) fn allow(response: &mut HttpResponse) {
 
 /// Answers a browser's question of whether it may send payment headers to the gated routes.
 pub(crate) fn preflight() -> Resource {
-    web::resource(["/search", "/contents", "/indexes", "/indexes/{rest:.*}"]).guard(guard::Options()).to(
-        async |api: web::Data<Api>| {
+    web::resource(["/search", "/contents", "/changes", "/indexes", "/indexes/{rest:.*}"])
+        .guard(guard::Options())
+        .to(async |api: web::Data<Api>| {
             api.services.meter.as_ref().ok_or_else(ApiError::no_such_route)?;
             let mut response = HttpResponse::NoContent()
                 .insert_header((header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, PUT, DELETE"))
@@ -29,6 +30,5 @@ pub(crate) fn preflight() -> Resource {
                 .finish();
             allow(&mut response);
             Ok::<_, ApiError>(response)
-        },
-    )
+        })
 }

@@ -5,6 +5,7 @@ mod admin;
 mod api;
 mod body;
 mod bot_key;
+mod changes;
 mod config;
 mod contents;
 mod conventions;
@@ -21,6 +22,7 @@ pub mod origins;
 pub mod routes;
 mod search;
 mod server;
+mod sites;
 mod traffic;
 mod web_search;
 

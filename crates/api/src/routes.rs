@@ -6,9 +6,9 @@ use actix_web::{App, middleware::from_fn, web};
 use utoipa_actix_web::{AppExt, service_config::ServiceConfig};
 
 use crate::{
-    about, admin, bot_key, contents, conventions, cors,
+    about, admin, bot_key, changes, contents, conventions, cors,
     discovery::{self, Description},
-    health, indexes, local, search, web_search,
+    health, indexes, local, search, sites, web_search,
 };
 
 static DESCRIPTION: LazyLock<web::Data<Description>> = LazyLock::new(|| {
@@ -38,14 +38,14 @@ fn documented(app: &mut ServiceConfig) {
     // Open.
     app.service(health::live).service(health::ready);
     app.service(discovery::llms_txt).service(discovery::openapi_json);
-    app.service(indexes::list_indexes).service(indexes::index_status);
+    app.service(indexes::list_indexes).service(indexes::index_status).service(sites::list_sites);
 
     // Rate-limited, and off by default.
     app.service(web_search::web_search);
 
     // Paid over x402.
     app.service(search::search);
-    app.service(contents::read_contents);
+    app.service(contents::read_contents).service(changes::list_changes);
     app.service(indexes::commission_index).service(indexes::append_urls);
 
     // Free, for a wallet that proves itself.

@@ -181,7 +181,7 @@ impl Client {
         }
     }
 
-    fn call(&self, method: Method, path: &[&str], body: Value) -> Call {
+    pub(crate) fn call(&self, method: Method, path: &[&str], body: Value) -> Call {
         let mut url = self.config.url.clone();
         url.set_fragment(None);
         if let Ok(mut segments) = url.path_segments_mut() {
@@ -196,7 +196,7 @@ fn as_text(items: &[impl ToString]) -> Vec<String> {
 }
 
 /// Refuses what is no id or slug, since `..` or a blank would name another route.
-fn reference(index: &str) -> Result<&str, Error> {
+pub(crate) fn reference(index: &str) -> Result<&str, Error> {
     let reference = index.trim();
     let is_name = reference.starts_with(char::is_alphanumeric) && !reference.contains(['/', '\\']);
     if is_name { Ok(reference) } else { Err(Error::NotAReference(wuzzy_net::quote(index))) }

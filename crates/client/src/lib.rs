@@ -25,6 +25,7 @@ mod answers;
 mod budget;
 mod client;
 mod config;
+mod coverage;
 mod error;
 mod http;
 mod journal;

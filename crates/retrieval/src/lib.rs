@@ -9,6 +9,7 @@
 
 pub mod arms;
 mod config;
+pub mod coverage;
 mod filters;
 mod fusion;
 mod grams;

@@ -5,6 +5,7 @@
 //!
 //! The compiler cannot prove these futures `Send`, so a transport spawns them on a local task set.
 
+mod changes;
 mod contents;
 mod error;
 mod gate;
@@ -12,6 +13,7 @@ pub mod indexes;
 mod memory;
 mod operations;
 mod services;
+mod sites;
 
 pub use error::{ErrorKind, ServiceError};
 pub use gate::{Call, Reply, parse_body};

@@ -148,11 +148,11 @@ impl Services {
             .await
     }
 
-    fn gate(&self, call: Call) -> Gate<'_> {
+    pub(crate) fn gate(&self, call: Call) -> Gate<'_> {
         Gate::new(self.meter.as_ref(), self.answers.reservation(), call)
     }
 
-    async fn index(&self, reference: Option<&str>) -> Result<Index, ServiceError> {
+    pub(crate) async fn index(&self, reference: Option<&str>) -> Result<Index, ServiceError> {
         Ok(indexes::resolve(&mut *self.db.conn().await?, reference).await?)
     }
 

@@ -27,6 +27,7 @@ pub mod documents;
 pub mod fetch_log;
 pub mod frontier;
 pub mod functions;
+pub mod history;
 pub mod host_clocks;
 pub mod indexes;
 pub mod manual;

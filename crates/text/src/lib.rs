@@ -15,6 +15,7 @@
 
 mod analyser;
 mod chunker;
+mod diff;
 mod fold;
 mod lines;
 mod markup;
@@ -29,6 +30,7 @@ mod words;
 
 pub use analyser::{ANALYSER_VERSION, Analyser};
 pub use chunker::{Chunk, chunk};
+pub use diff::diff;
 pub use fold::fold;
 pub use markup::plain;
 pub use outline::{Anchor, Section, outline};

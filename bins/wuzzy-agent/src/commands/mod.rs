@@ -1,4 +1,5 @@
 pub mod commission;
+pub mod coverage;
 pub mod indexes;
 pub mod read;
 pub mod search;

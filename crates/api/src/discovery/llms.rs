@@ -14,7 +14,7 @@ pub(super) fn guide(config: &ApiConfig, document: &Value) -> String {
     let mut endpoints = String::new();
     let mut paths: Vec<_> = document["paths"].as_object().into_iter().flatten().collect();
     // What most readers came for goes first.
-    let order = ["/search", "/contents", "/indexes", "/web-search", "/"];
+    let order = ["/search", "/contents", "/changes", "/indexes", "/web-search", "/"];
     paths.sort_by_key(|(path, _)| order.iter().position(|start| path.starts_with(start)));
     for (path, item) in paths {
         for (method, operation) in item.as_object().into_iter().flatten() {
@@ -99,7 +99,7 @@ fn provenance(config: &ApiConfig) -> String {
     format!(
         "A result's `url` and `provenance` are a complete receipt. `contentHash` is the SHA-256 of the page's \
          canonical markdown, which `POST /contents` returns, and `passage.text` is bytes `start` to `end` of it. \
-         `attestationUid` is null until the page is attested with the Ethereum Attestation Api, either by itself \
+         `attestationUid` is null until the page is attested with the Ethereum Attestation Service, either by itself \
          (schema {:#x}) or, when there is a `merkleProof`, under a Merkle root (schema {:#x}).\n\n\
          {attester} Compare the attester onchain with an address that you trust, never with the receipt's own. \
          `wuzzy-agent verify FILE` checks a saved response, and `wuzzy-agent mcp` offers search, read and verify as \

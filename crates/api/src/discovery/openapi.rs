@@ -31,7 +31,7 @@ pub(super) fn is_served(config: &ApiConfig, path: &str) -> bool {
 /// The price of a POST to `path`, and what it is counted by.
 fn price(meter: &MeterConfig, path: &str) -> Option<(Micros, &'static str)> {
     match path {
-        "/search" | "/contents" => Some((meter.price, "request")),
+        "/search" | "/contents" | "/changes" => Some((meter.price, "request")),
         "/indexes" | "/indexes/{reference}/urls" => Some((meter.page_price, "URL")),
         _ => None,
     }

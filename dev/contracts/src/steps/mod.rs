@@ -5,6 +5,7 @@ mod ao;
 mod bounds;
 mod buyer;
 mod canonicalize;
+mod changes;
 mod common;
 mod crawl;
 mod database;

@@ -16,6 +16,7 @@ pub fn bazaar() -> anyhow::Result<()> {
     for (path, body) in [
         ("/search", json!({"query": QUESTION})),
         ("/contents", json!({"urls": urls})),
+        ("/changes", json!({"since": "1d"})),
         ("/indexes", json!({"urls": urls, "name": "docs"})),
         ("/indexes/docs/urls", json!({"urls": urls})),
     ] {
@@ -63,6 +64,8 @@ pub fn schemathesis() -> anyhow::Result<()> {
     let calls = json!([
         ["POST", "/search", {}, {"query": QUESTION}, 200],
         ["POST", "/contents", {}, {"urls": [site.url(ANSWER)]}, 200],
+        ["POST", "/changes", {}, {"since": "1d"}, 200],
+        ["GET", "/indexes/{reference}/sites", {"reference": "global"}, null, 200],
         ["POST", "/indexes", {}, order, 201],
         ["POST", "/indexes/{reference}/urls", docs, {"urls": ["https://b.test/"]}, 200],
         ["PUT", "/indexes/{reference}/allowlist", docs, {"allowlist": [owner]}, 200],

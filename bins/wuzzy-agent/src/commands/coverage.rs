@@ -1,0 +1,81 @@
+use wuzzy_api_types::{ChangeKind, ChangesRequest, CoveredSite, PageChange};
+use wuzzy_terminal::one_line;
+
+use crate::{Context, words};
+
+#[derive(clap::Args)]
+pub struct Sites {
+    /// The index's slug or id
+    #[arg(default_value = "global")]
+    index: String,
+    /// Sites to skip
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: u32,
+}
+
+impl Sites {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let answer = context.client()?.sites(&self.index, self.offset)?;
+        Ok(context.report(&answer, || {
+            let mut lines = Vec::from_iter(answer.value.sites.iter().map(site));
+            let next = self.offset as usize + lines.len();
+            lines.extend(lines.is_empty().then(|| "It has no searchable page.".to_owned()));
+            lines.extend(answer.value.has_more.then(|| format!("--offset {next} gives more.")));
+            lines.join("\n")
+        })?)
+    }
+}
+
+fn site(CoveredSite { url_prefix, version, title, pages, last_fetched_at, .. }: &CoveredSite) -> String {
+    let title = title.as_ref().map(|title| format!(" ({})", words::cut(title, 80))).unwrap_or_default();
+    let version = version.as_ref().map(|version| format!("version {version}, ")).unwrap_or_default();
+    let (pages, day) =
+        (words::count(*pages as usize, "page"), last_fetched_at.split('T').next().unwrap_or_default());
+    one_line(&format!("{url_prefix}{title}: {version}{pages}, fetched {day}"))
+}
+
+#[derive(clap::Args)]
+pub struct Changes {
+    /// A time such as 2027-01-31T12:00:00Z, a date, or how long ago
+    #[arg(long, value_name = "TIME", default_value = "7d")]
+    since: String,
+    /// An index's slug or id [default: the global index]
+    #[arg(long)]
+    index: Option<String>,
+    /// Where an earlier answer said to go on
+    #[arg(long, value_name = "N")]
+    offset: Option<u32>,
+}
+
+impl Changes {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let Self { since, index, offset } = self;
+        let answer = context.client()?.changes(&ChangesRequest { since, index, offset })?;
+        let found = &answer.value;
+        Ok(context.report(&answer, || {
+            let pages: String = found.changes.iter().map(change).collect();
+            let next = match found.next_offset {
+                Some(offset) => format!("--since {} --offset {offset} gives more.", found.since),
+                None => format!("Next time, pass --since {}.", found.next_since),
+            };
+            let tally = words::count(found.changes.len(), "change");
+            format!("{pages}{tally}. {} {}", one_line(&next), words::cost(answer.paid))
+        })?)
+    }
+}
+
+fn change(page: &PageChange) -> String {
+    let kind = match page.change {
+        ChangeKind::Added => "Added",
+        ChangeKind::Changed => "Changed",
+        ChangeKind::Removed => "Removed",
+    };
+    let mut lines = vec![one_line(&format!("{kind} {} at {}", page.url, page.changed_at))];
+    if let (Some(before), ChangeKind::Changed) = (&page.before, page.change) {
+        let hash = wuzzy_canonicalize::Hash(before.provenance.content_hash);
+        lines.push(format!("  The earlier text: wuzzy-agent read {hash}"));
+    }
+    lines.extend(page.diff.iter().flat_map(|diff| diff.lines()).map(|line| format!("  {line}")));
+    lines.extend(page.diff_truncated.then(|| "  (cut short)".to_owned()));
+    lines.join("\n") + "\n"
+}

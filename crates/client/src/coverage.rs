@@ -1,0 +1,21 @@
+//! What an index covers, and how that has changed.
+
+use serde_json::{Value, json};
+use ureq::http::Method;
+use wuzzy_api_types::{ChangesRequest, ChangesResponse, Sites};
+
+use crate::{Answer, Client, Consent, Error, client::reference};
+
+impl Client {
+    /// The sites and versions of `index`, from `offset` on. Free. The wallet signs in if the service asks it to.
+    pub fn sites(&self, index: &str, offset: u32) -> Result<Answer<Sites>, Error> {
+        let mut call = self.call(Method::GET, &["indexes", reference(index)?, "sites"], Value::Null);
+        call.url.query_pairs_mut().append_pair("offset", &offset.to_string());
+        self.sign_in(&call)
+    }
+
+    /// Pays for one answer of changes.
+    pub fn changes(&self, request: &ChangesRequest) -> Result<Answer<ChangesResponse>, Error> {
+        self.buy(&self.call(Method::POST, &["changes"], json!(request)), |_| Consent::WithinCaps)
+    }
+}

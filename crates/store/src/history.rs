@@ -1,0 +1,92 @@
+//! How an index's pages have changed, from the table `index_history`.
+
+use std::collections::HashMap;
+
+use chrono::{DateTime, Utc};
+use wuzzy_eas::Provenance;
+
+use crate::{Conn, StoreError, prelude::*, provenance::Proof};
+
+/// A page of which something has been recorded since a time. It may have come back to what it was.
+#[derive(Debug, Clone, Queryable)]
+pub struct Touched {
+    pub url: String,
+    /// The snapshot that the index showed at that time, if any.
+    pub before: Option<i64>,
+    /// The one that it shows now, if any.
+    pub after: Option<i64>,
+    /// When it last changed.
+    pub changed_at: DateTime<Utc>,
+    /// The size of both texts, if there are two to compare.
+    pub bytes: i32,
+}
+
+/// The pages touched after `since`, in the order of their first change. Later changes only add to the end.
+pub async fn touched_since(
+    conn: &mut Conn,
+    index_number: i32,
+    since: DateTime<Utc>,
+    offset: i64,
+    limit: i64,
+) -> Result<Vec<Touched>, StoreError> {
+    let touched = sql!(
+        "SELECT d.url, shown.before, shown.after, page.changed_at,
+                coalesce((SELECT sum(octet_length(markdown)) FROM snapshots
+                          WHERE id IN (shown.before, shown.after) AND shown.before <> shown.after), 0)::integer
+         FROM (SELECT document_id, min(id) AS first_id, max(changed_at) AS changed_at FROM index_history
+               WHERE index_number = $index_number AND changed_at > $since
+               GROUP BY document_id ORDER BY first_id OFFSET $offset LIMIT $limit) page
+         JOIN documents d ON d.id = page.document_id,
+         LATERAL (SELECT (SELECT snapshot_id FROM index_history
+                          WHERE index_number = $index_number AND document_id = d.id AND id < first_id
+                          ORDER BY id DESC LIMIT 1) AS before,
+                         (SELECT d.snapshot_id FROM memberships
+                          WHERE index_number = $index_number AND document_id = d.id AND d.withdrawn_at IS NULL) AS after
+                  OFFSET 0) shown
+         ORDER BY first_id",
+        index_number,
+        since,
+        offset,
+        limit
+    );
+    Ok(touched
+        .returning::<(Text, Nullable<BigInt>, Nullable<BigInt>, Timestamptz, Integer)>()
+        .load(conn)
+        .await?)
+}
+
+/// A time up to which every change is visible: now, or the start of the oldest transaction that is still writing.
+pub async fn complete_until(conn: &mut Conn) -> Result<DateTime<Utc>, StoreError> {
+    let until = sql!(
+        "SELECT least(now(), min(xact_start)) FROM pg_stat_activity
+         WHERE datname = current_database() AND backend_type = 'client backend' AND backend_xid IS NOT NULL"
+    );
+    Ok(until.returning::<Timestamptz>().get_result(conn).await?)
+}
+
+/// A snapshot without its text.
+#[derive(Debug, Clone)]
+pub struct Receipt {
+    pub title: Option<String>,
+    pub provenance: Provenance,
+}
+
+#[derive(QueryableByName)]
+struct ReceiptRow {
+    #[diesel(sql_type = Nullable<Text>)]
+    title: Option<String>,
+    #[diesel(embed)]
+    proof: Proof,
+}
+
+/// The receipts of these snapshots, by their ids.
+pub async fn receipts(conn: &mut Conn, snapshot_ids: &[i64]) -> Result<HashMap<i64, Receipt>, StoreError> {
+    let rows = sql!(
+        "SELECT p.*, s.title FROM snapshots s JOIN snapshot_proofs p ON p.snapshot_id = s.id WHERE s.id = ANY ($snapshot_ids)",
+        snapshot_ids
+    );
+    let receipt = |ReceiptRow { title, proof }| {
+        Ok((proof.snapshot_id, Receipt { title, provenance: proof.provenance()? }))
+    };
+    rows.load(conn).await?.into_iter().map(receipt).collect()
+}
