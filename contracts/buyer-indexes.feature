@@ -64,3 +64,43 @@ Feature: A buyer commissions and keeps indexes with wuzzy-agent
     Then it exits 0
     When the buyer runs `status {slug}`
     Then it fails with one line that says "404" and "no such index"
+
+  Scenario: A site with no sitemap is commissioned, topped up, refreshed and deleted
+    Given buyers must pay for it
+    And the buyer's site has a manual of 5 pages and no sitemap
+    And the buyer has been sent $1.00
+    When the buyer runs `commission {site}/manual/ --max-pages 2 --refresh-every 1w --name Manual --yes --wait`
+    Then the buyer was shown "A public index of up to 2 pages under"
+    And it prints "Balance: 0 pages."
+    And it prints "Stopped: "
+    When the buyer runs `top-up manual 5 --yes --wait`
+    Then it prints "5 pages, 0 attested"
+    And it prints "Balance: 2 pages."
+    And it prints "Site: {site}/manual/ (checked every 1w, next at"
+    When the buyer runs `append manual {site}/manual/3 {site}/blog/`
+    Then the buyer was shown "Warning: the index already holds 1 page of these"
+    When the buyer runs `append manual --refresh-every never --refresh --wait`
+    Then it prints "(no schedule)"
+    And the buyer is left with $0.86
+    When the buyer runs `delete manual`
+    Then it fails with one line that says "has a balance" and "--forfeit"
+    When the buyer runs `delete manual --forfeit`
+    Then it prints "with its balance of"
+
+  Scenario: Waiting for a site that gives no page is a failure
+    When the buyer runs `commission --site {site}/nothing/ --name Nothing --wait`
+    Then it exits 1
+    And it prints "Index nothing (Nothing) is empty."
+    And it prints "Balance: 100 pages."
+
+  Scenario: A list is refreshed whole, and its readers change one at a time
+    Given buyers must pay for it
+    And the buyer has been sent $0.08
+    And the buyer has saved `commission {site}/docs/gas {site}/docs/logs --private --yes --wait --json` as index.json
+    When the buyer runs `append {slug} {site}/docs/gas`
+    Then the buyer was shown "Warning: the index already holds 1 page of these"
+    When the buyer runs `append {slug} --refresh --yes`
+    Then the buyer is left with $0.00
+    When the buyer runs `allow {slug} --add 0x00000000000000000000000000000000000000aa,0x00000000000000000000000000000000000000bb`
+    And the buyer runs `allow {slug} --remove 0x00000000000000000000000000000000000000aa`
+    Then it prints "Its owner may read it, and 0x00000000000000000000000000000000000000bb."

@@ -105,3 +105,21 @@ Feature: Unlisted and allowlist indexes
     Then the status is 403
     When I send DELETE /indexes/team
     Then the status is 403
+
+  Scenario: A reader's catalog lists what was shared with it, for as long as it is
+    Given alice has paid for POST /indexes with `{"visibility": "unlisted", "readPolicy": "allowlist", "allowlist": ["{bob}"], "urls": ["{site}/plans"]}`
+    When bob signs in for GET /indexes?signIn=true
+    Then the answer has `{"indexes": [{"slug": "global"}, {"slug": "{slug}", "shared": true}]}`
+    When carol signs in for GET /indexes?signIn=true
+    Then after the global index it lists nothing
+    When alice signs in for PUT /indexes/{slug}/allowlist with `{"remove": ["{bob}"]}`
+    And bob signs in for GET /indexes?signIn=true
+    Then after the global index it lists nothing
+
+  Scenario: Readers that are added at once are all kept
+    Given alice has paid for POST /indexes with `{"name": "Team", "readPolicy": "allowlist", "allowlist": ["{bob}"], "urls": ["{site}/plans"]}`
+    When alice adds 8 readers, one to a request, all at once
+    And alice signs in for GET /indexes/team?signIn=true
+    Then the allowlist has 9 wallets
+    When anyone sends PUT /indexes/team/allowlist with `{"allowlist": [], "add": ["{carol}"]}`
+    Then the error says "either allowlist"

@@ -28,6 +28,7 @@ fn cure(error: &Error) -> Option<&'static str> {
         Error::InDoubt { .. } => {
             "run the same command again, which resends this payment and cannot pay twice"
         }
+        Error::Refused { status: 409, said } if said.contains("forfeit") => "here that is --forfeit",
         Error::Journal { .. } => "set WUZZY_HOME to a writable folder",
         _ => return None,
     })

@@ -50,8 +50,7 @@ pub fn given(text: &str) -> Option<String> {
 /// The pages in the sitemap that `site` names, or else those of its site's sitemaps that lie under its path.
 pub fn sitemap(fetcher: &Fetcher, site: &Url) -> anyhow::Result<Vec<Url>> {
     let listed = fetcher.sitemap_urls(site, MOST_SITEMAP_URLS);
-    let mut pages =
-        listed.map_err(|miss| anyhow!("{site} gave no pages ({miss}); list their URLs instead"))?;
+    let mut pages = listed.map_err(|miss| anyhow!("{site} gave no pages ({miss})"))?;
     pages.retain(|page| is_sitemap_url(site) || is_under(page, site));
     ensure!(!pages.is_empty(), "the sitemap lists no page under {site}; give a shorter URL");
     Ok(pages)

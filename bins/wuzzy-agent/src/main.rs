@@ -44,15 +44,17 @@ enum Command {
     Changes(coverage::Changes),
     /// Check saved results against the chain. Exit 0: all hold, 1: one does not, 3: could not check
     Verify(verify::Verify),
-    /// Pay for an index of exactly these pages. No link is followed
+    /// Pay for an index of a site, or of exactly the pages that you list
     Commission(commission::Commission),
-    /// Pay to add pages to your index, or to fetch them again
+    /// Add pages or a site to your index, refresh it, or change its schedule
     Append(commission::Append),
-    /// Show an index's progress and failures
+    /// Pay for more pages of balance, for your index of a site
+    TopUp(commission::TopUp),
+    /// Show an index's progress, balance and failures
     Status(indexes::Status),
-    /// List the public indexes and your own
+    /// List the public indexes, your own, and those shared with you
     Indexes(indexes::List),
-    /// Replace the wallets that may read your private index
+    /// Choose the wallets that may read your private index
     Allow(indexes::Allow),
     /// Delete your index
     Delete(indexes::Delete),
@@ -77,6 +79,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Changes(command) => command.run(&context),
         Command::Commission(command) => command.run(&context),
         Command::Append(command) => command.run(&context),
+        Command::TopUp(command) => command.run(&context),
         Command::Status(command) => command.run(&context),
         Command::Indexes(command) => command.run(&context),
         Command::Allow(command) => command.run(&context),

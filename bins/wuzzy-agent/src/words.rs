@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use url::Url;
 use wuzzy_api_types::Section;
-use wuzzy_client::{Catalog, Finding, Hit, IndexStatus, Outcome, Paid, Passage, Results, Stage, Wallet};
+use wuzzy_client::{
+    Catalog, Finding, Hit, IndexStatus, Outcome, Paid, Passage, Results, Source, Stage, Wallet,
+};
 use wuzzy_eas::Provenance;
 use wuzzy_terminal::one_line;
 
@@ -103,6 +105,7 @@ pub fn catalog(catalog: &Catalog, wallet: Option<Wallet>) -> Vec<String> {
     let line = |index: &wuzzy_client::Index| {
         let marks = [
             (me.as_ref() == Some(&index.owner), " [yours]"),
+            (index.shared, " [shared with you]"),
             (index.visibility != "listed", " [unlisted]"),
             (index.read_policy != "open", " [allowlist]"),
         ];
@@ -117,6 +120,7 @@ pub fn status(status: &IndexStatus) -> Vec<String> {
     let stage = match status.status {
         Stage::Pending => "pending",
         Stage::Crawling => "crawling",
+        Stage::Ready if status.is_empty() => "empty",
         Stage::Ready => "ready",
     };
     let mut lines = vec![
@@ -126,6 +130,9 @@ pub fn status(status: &IndexStatus) -> Vec<String> {
             count(*pages as usize, "page")
         ),
     ];
+    lines.extend(status.balance.map(|pages| format!("Balance: {}.", count(pages as usize, "page"))));
+    lines.extend(status.sources.iter().map(source));
+    lines.extend(status.stop_reason.iter().map(|reason| one_line(&format!("Stopped: {reason}."))));
     lines.extend(allowlist.iter().map(|wallets| match &wallets[..] {
         [] => "Only its owner may read it.".to_owned(),
         _ => one_line(&format!("Its owner may read it, and {}.", wallets.join(", "))),
@@ -135,6 +142,15 @@ pub fn status(status: &IndexStatus) -> Vec<String> {
     );
     lines.extend(status.public_only.then(|| PUBLIC_ONLY.to_owned()));
     lines
+}
+
+fn source(source: &Source) -> String {
+    let schedule = match (&source.refresh_every, &source.next_run_at) {
+        (Some(every), Some(next)) => format!("checked every {every}, next at {next}"),
+        (Some(every), None) => format!("checked every {every}"),
+        (None, _) => "no schedule".to_owned(),
+    };
+    one_line(&format!("Site: {} ({schedule})", source.url))
 }
 
 pub fn finding(finding: &Finding) -> String {

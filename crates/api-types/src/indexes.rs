@@ -1,63 +1,6 @@
-//! The bodies and answers of `/indexes`.
-//!
-//! Unknown fields are refused: a misspelt `readPolicy` must not publish a private index.
+//! The answers of `/indexes`.
 
 use serde::{Deserialize, Serialize};
-
-/// The body of `POST /indexes`.
-#[derive(Debug, Default, Deserialize, Serialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct CommissionRequest {
-    /// The pages to fetch. No link is followed. Each distinct URL is charged for.
-    #[cfg_attr(feature = "openapi", schema(min_items = 1, example = json!(["https://docs.example.com/guide"])))]
-    pub urls: Vec<String>,
-    /// The slug is derived from it.
-    #[cfg_attr(feature = "openapi", schema(max_length = 200, default = "Untitled index"))]
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
-    /// `listed` or `unlisted`.
-    #[cfg_attr(feature = "openapi", schema(default = "listed"))]
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub visibility: Option<String>,
-    /// `open` or `allowlist`.
-    #[cfg_attr(feature = "openapi", schema(default = "open"))]
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub read_policy: Option<String>,
-    /// Wallets that may read an `allowlist` index, beside its owner.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub allowlist: Option<Vec<String>>,
-    /// Read only when the meter is off. Otherwise the payer is the owner.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub owner: Option<String>,
-}
-
-/// The body of `POST /indexes/{reference}/urls`.
-#[derive(Debug, Default, Deserialize, Serialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(deny_unknown_fields)]
-pub struct AppendRequest {
-    /// The pages to add. Each distinct URL is charged for, even one that the index holds.
-    #[cfg_attr(feature = "openapi", schema(min_items = 1, example = json!(["https://docs.example.com/changelog"])))]
-    pub urls: Vec<String>,
-    /// Fetch the pages again even if they are stored.
-    #[cfg_attr(feature = "openapi", schema(default = false))]
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub refresh: Option<bool>,
-    /// Accepted for symmetry with a commission, and ignored.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub owner: Option<String>,
-}
-
-/// The body of `PUT /indexes/{reference}/allowlist`.
-#[derive(Debug, Deserialize, Serialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(deny_unknown_fields)]
-pub struct AllowlistRequest {
-    /// Replaces the wallets that may read the index. The owner always may.
-    #[cfg_attr(feature = "openapi", schema(max_items = 1000))]
-    pub allowlist: Vec<String>,
-}
 
 /// An index as the catalog shows it.
 #[derive(Debug, Clone, Deserialize, Serialize)]
@@ -79,6 +22,9 @@ pub struct IndexSummary {
     #[serde(default)]
     #[cfg_attr(feature = "openapi", schema(required, format = DateTime))]
     pub created_at: String,
+    /// Its owner has let the caller read it. Only the catalog says so, after a sign-in.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shared: bool,
 }
 
 /// The body of `GET /indexes`.
@@ -101,7 +47,7 @@ pub enum Status {
     Pending,
     /// Some pages are still to be fetched or made searchable.
     Crawling,
-    /// No URL is pending and every page is searchable.
+    /// No work is left and every page is searchable. If there is no page, `stopReason` says why.
     Ready,
 }
 
@@ -113,6 +59,16 @@ pub struct StatusReport {
     #[serde(flatten)]
     pub index: IndexSummary,
     pub status: Status,
+    /// Why the index has no page, or why work on it stopped short. Null if neither is so.
+    pub stop_reason: Option<String>,
+    /// Pages that are paid for and not spent yet. Null for an index that was ordered by `urls` alone.
+    pub balance: Option<i32>,
+    /// What the rest of the balance has paid for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spent: Option<Spent>,
+    /// The sites that it was ordered with. Absent for a caller who may not read the index.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sources: Option<Vec<SourceStatus>>,
     /// Pages that the index holds.
     pub pages: i64,
     /// Pages that have been fetched and are not fully searchable yet.
@@ -125,11 +81,11 @@ pub struct StatusReport {
     pub paid_urls: i64,
     /// Paid URLs that wait to be fetched.
     pub pending: i64,
-    /// Paid URLs that yielded no page.
+    /// URLs that yielded no page, whether paid for or found on a site.
     pub failed: i64,
     /// The first 50 of those. Empty for a caller who may not read the index.
     pub failures: Vec<Failure>,
-    /// Every paid URL, 1,000 at a time from `offset`. Absent for a caller who may not read the index.
+    /// Every URL that was paid for or found on a site, 1,000 at a time from `offset`. Absent for a caller who may not read the index.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub urls: Option<Vec<UrlOutcome>>,
     /// Who else may read the index. Shown only to its owner.
@@ -139,7 +95,37 @@ pub struct StatusReport {
     pub status_url: String,
 }
 
-/// A paid URL that yielded no page.
+/// What a balance has been spent on, in pages.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Spent {
+    /// Snapshots that joined the index: new pages, and changes to pages.
+    pub snapshots: i32,
+    /// Rounds of checks, at one page for each hundred checked.
+    pub checks: i32,
+}
+
+/// A site that an index takes its pages from.
+#[derive(Debug, Clone, Deserialize, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SourceStatus {
+    pub url: String,
+    /// The most pages that it may bring into the index.
+    pub max_pages: Option<i32>,
+    /// The pages that it has brought.
+    pub pages: i32,
+    /// How often it is checked for changes, such as `1d`. Null for only when asked.
+    pub refresh_every: Option<String>,
+    #[cfg_attr(feature = "openapi", schema(format = DateTime))]
+    pub last_run_at: Option<String>,
+    #[cfg_attr(feature = "openapi", schema(format = DateTime))]
+    pub next_run_at: Option<String>,
+    /// Why its last run ended with work left, if it did.
+    pub stop_reason: Option<String>,
+}
+
+/// A URL that yielded no page.
 #[derive(Debug, Clone, Deserialize, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Failure {
@@ -147,7 +133,7 @@ pub struct Failure {
     pub reason: String,
 }
 
-/// What became of a paid URL.
+/// What became of a URL.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
@@ -185,4 +171,7 @@ pub struct Deleted {
     /// The id of the index that is gone.
     #[cfg_attr(feature = "openapi", schema(format = Uuid))]
     pub deleted: String,
+    /// The balance that was given up with it, in pages.
+    #[serde(default)]
+    pub forfeited: i32,
 }

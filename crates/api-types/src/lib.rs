@@ -5,6 +5,7 @@
 
 mod changes;
 mod contents;
+mod index_requests;
 mod indexes;
 #[cfg(feature = "openapi")]
 mod provenance;
@@ -14,6 +15,7 @@ mod sites;
 
 pub use changes::*;
 pub use contents::*;
+pub use index_requests::*;
 pub use indexes::*;
 pub use search_request::*;
 pub use search_response::*;

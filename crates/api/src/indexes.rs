@@ -22,7 +22,15 @@ pub(crate) struct View {
     sign_in: bool,
 }
 
-/// Lists the public indexes, and after a sign-in also the caller's unlisted ones.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct Deletion {
+    /// Give up the index's balance, which is not refunded.
+    #[serde(default)]
+    forfeit: bool,
+}
+
+/// Lists the public indexes, and after a sign-in also the unlisted ones that the caller owns or may read.
 #[utoipa::path(tag = "indexes", params(View), responses(
     (status = 200, description = "The catalog", body = Catalog),
     (status = 400, description = "A parameter is malformed", body = ErrorBody),
@@ -33,7 +41,7 @@ pub(crate) async fn list_indexes(gate: Gate, view: web::Query<View>) -> HttpResp
     gate.run(async move |services, call| services.catalog(call, view.offset, view.sign_in).await).await
 }
 
-/// Shows an index and what became of each URL that was paid for.
+/// Shows an index, its balance, and what became of each URL.
 #[utoipa::path(tag = "indexes", params(("reference", description = "The index's id or slug"), View), responses(
     (status = 200, description = "Its status. An allowlist index shows only counts without a sign-in", body = StatusReport),
     (status = 400, description = "A parameter is malformed", body = ErrorBody),
@@ -52,7 +60,7 @@ pub(crate) async fn index_status(
     .await
 }
 
-/// Commissions an index of exactly these URLs, priced per distinct URL.
+/// Commissions an index of a `site`, priced by `maxPages`, or of exactly these `urls`, priced per distinct URL.
 #[utoipa::path(tag = "indexes", request_body = CommissionRequest, responses(
     (status = 201, description = "The new index", body = Admitted),
     (status = 400, description = "The request is malformed, or over the page cap", body = ErrorBody),
@@ -65,11 +73,12 @@ pub(crate) async fn commission_index(gate: Gate) -> HttpResponse {
     gate.run(async move |services, call| services.commission(call).await).await
 }
 
-/// Adds URLs to an index or fetches them again, priced per distinct URL. Owner only.
+/// Adds URLs or a site to an index, tops up its balance, sets its schedule or refreshes it. Owner only. Priced as a
+/// commission is; what buys no page needs only a sign-in.
 #[utoipa::path(tag = "indexes", params(("reference", description = "The index's id or slug")), request_body = AppendRequest, responses(
     (status = 200, description = "The index's status, and what the URLs did", body = Admitted),
     (status = 400, description = "The request is malformed, or over the page cap. Not charged", body = ErrorBody),
-    (status = 402, description = "Pay as `accepts` or the PAYMENT-REQUIRED header says", body = ErrorBody),
+    (status = 402, description = "Pay as `accepts` or the PAYMENT-REQUIRED header says, or sign in if it has a challenge", body = ErrorBody),
     (status = 403, description = "The payer is not the owner. Not charged", body = ErrorBody),
     (status = 404, description = "No such index", body = ErrorBody),
     (status = 429, description = "The payer has too many unsettled payments", body = ErrorBody),
@@ -80,7 +89,7 @@ pub(crate) async fn append_urls(gate: Gate, reference: web::Path<String>) -> Htt
     gate.run(async move |services, call| services.append(call, &reference).await).await
 }
 
-/// Replaces the wallets that may read an allowlist index. Owner only, and free.
+/// Replaces, adds or removes wallets that may read an allowlist index. Owner only, and free.
 #[utoipa::path(tag = "indexes", params(("reference", description = "The index's id or slug")), request_body = AllowlistRequest, responses(
     (status = 200, description = "The index's status", body = StatusReport),
     (status = 400, description = "The request is malformed, or the index is open", body = ErrorBody),
@@ -94,14 +103,20 @@ pub(crate) async fn set_allowlist(gate: Gate, reference: web::Path<String>) -> H
 }
 
 /// Deletes an index. Its pages and their attestations stay in the shared store. Owner only, and free.
-#[utoipa::path(tag = "indexes", params(("reference", description = "The index's id or slug")), responses(
+#[utoipa::path(tag = "indexes", params(("reference", description = "The index's id or slug"), Deletion), responses(
     (status = 200, description = "It is gone", body = Deleted),
+    (status = 400, description = "A parameter is malformed", body = ErrorBody),
     (status = 402, description = "Sign in, or sign a payment that is never settled", body = ErrorBody),
     (status = 403, description = "The signer is not the owner, or it is the global index", body = ErrorBody),
     (status = 404, description = "No such index", body = ErrorBody),
-    (status = 409, description = "A payment for the index is still being settled", body = ErrorBody),
+    (status = 409, description = "It has a balance and `forfeit` is not set, or a payment for it is still being settled", body = ErrorBody),
 ))]
 #[delete("/indexes/{reference}")]
-pub(crate) async fn delete_index(gate: Gate, reference: web::Path<String>) -> HttpResponse {
-    gate.run(async move |services, call| services.delete_index(call, &reference).await).await
+pub(crate) async fn delete_index(
+    gate: Gate,
+    reference: web::Path<String>,
+    deletion: web::Query<Deletion>,
+) -> HttpResponse {
+    gate.run(async move |services, call| services.delete_index(call, &reference, deletion.forfeit).await)
+        .await
 }

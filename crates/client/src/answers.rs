@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use wuzzy_eas::{H256, Provenance, Receipt};
 use wuzzy_x402::{Micros, Network};
 
-use crate::{Anchor, Evidence, Failure, Index, Passage, Stage};
+use crate::{Anchor, Evidence, Failure, Index, Passage, Source, Stage};
 
 /// A successful call.
 #[derive(Debug, Clone)]
@@ -132,6 +132,13 @@ pub struct IndexStatus {
     #[serde(flatten)]
     pub index: Index,
     pub status: Stage,
+    /// Why it has no page, or why work on it stopped short.
+    pub stop_reason: Option<String>,
+    /// Pages that are paid for and not spent yet. `None` if it was ordered by its URLs alone.
+    pub balance: Option<u32>,
+    /// The sites that it was ordered with, for a caller who may read the index.
+    #[serde(default)]
+    pub sources: Vec<Source>,
     /// Pages that it holds.
     pub pages: u32,
     /// Those of them that are not fully searchable yet.
@@ -141,7 +148,7 @@ pub struct IndexStatus {
     pub attestations: u32,
     /// Paid URLs that wait to be fetched.
     pub pending: u32,
-    /// Paid URLs that yielded no page.
+    /// URLs that yielded no page.
     #[serde(default)]
     pub failed: u32,
     /// The first of those, for a caller who may read the index.
@@ -155,6 +162,11 @@ pub struct IndexStatus {
 }
 
 impl IndexStatus {
+    /// Whether its work has ended without one page to search.
+    pub fn is_empty(&self) -> bool {
+        self.status == Stage::Ready && self.pages == 0
+    }
+
     /// How many URLs are searchable or have failed, and how many there are.
     pub fn progress(&self) -> (u64, u64) {
         let total = u64::from(self.pages) + u64::from(self.failed) + u64::from(self.pending);

@@ -5,14 +5,13 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use ureq::http::Method;
-use url::{Position, Url};
-use wuzzy_api_types::{AllowlistRequest, AppendRequest, CommissionRequest, ContentsRequest, Deleted};
+use url::Position;
+use wuzzy_api_types::ContentsRequest;
 use wuzzy_canonicalize::content_hash;
 use wuzzy_x402::{Key, QuoteError, Wallet};
 
 use crate::{
-    Answer, Budget, Catalog, ClientConfig, Commission, Consent, Error, IndexStatus, Page, Price, Query,
-    Results, Stage, Wanted,
+    Answer, Budget, Catalog, ClientConfig, Consent, Error, IndexStatus, Page, Query, Results, Stage, Wanted,
     http::{Call, Http},
 };
 
@@ -70,38 +69,7 @@ impl Client {
         Ok(Answer { value: page, json, paid })
     }
 
-    /// Pays for a new index, if `consent` agrees to the price. An unmetered service names none.
-    pub fn commission(
-        &self,
-        commission: &Commission,
-        consent: impl FnOnce(Price) -> Consent,
-    ) -> Result<Answer<IndexStatus>, Error> {
-        let Commission { urls, name, unlisted, allowlist } = commission;
-        let body = json!(CommissionRequest {
-            urls: as_text(urls),
-            name: name.clone().or_else(|| Some(urls.first()?.host_str()?.to_owned())),
-            visibility: Some(if *unlisted { "unlisted" } else { "listed" }.into()),
-            read_policy: Some(if allowlist.is_some() { "allowlist" } else { "open" }.into()),
-            allowlist: Some(as_text(allowlist.as_deref().unwrap_or_default())),
-            // An unmetered service has no payer to make the owner.
-            owner: Some(self.wallet().unwrap_or(Wallet(Default::default())).to_string()),
-        });
-        self.buy(&self.call(Method::POST, &["indexes"], body), consent)
-    }
-
-    /// Pays to add pages to one's own index or, with `refresh`, to fetch them again.
-    pub fn append(
-        &self,
-        index: &str,
-        urls: &[Url],
-        refresh: bool,
-        consent: impl FnOnce(Price) -> Consent,
-    ) -> Result<Answer<IndexStatus>, Error> {
-        let body = json!(AppendRequest { urls: as_text(urls), refresh: Some(refresh), owner: None });
-        self.buy(&self.call(Method::POST, &["indexes", reference(index)?, "urls"], body), consent)
-    }
-
-    /// The catalog from `offset` on, with the wallet's own unlisted indexes.
+    /// The catalog from `offset` on, with the unlisted indexes that the wallet owns or may read.
     pub fn indexes(&self, offset: u32) -> Result<Answer<Catalog>, Error> {
         let mut call = self.call(Method::GET, &["indexes"], Value::Null);
         call.url.query_pairs_mut().append_pair("offset", &offset.to_string());
@@ -155,21 +123,11 @@ impl Client {
         self.status(index)
     }
 
-    /// Replaces the wallets that may read one's own allowlist index. Free.
-    pub fn allow(&self, index: &str, wallets: &[Wallet]) -> Result<Answer<IndexStatus>, Error> {
-        let body = json!(AllowlistRequest { allowlist: as_text(wallets) });
-        self.sign_in(&self.call(Method::PUT, &["indexes", reference(index)?, "allowlist"], body))
-    }
-
-    /// Deletes one's own index, and returns its id. Free.
-    pub fn delete(&self, index: &str) -> Result<Answer<String>, Error> {
-        let call = self.call(Method::DELETE, &["indexes", reference(index)?], Value::Null);
-        let Answer { value: Deleted { deleted }, json, paid } = self.sign_in(&call)?;
-        Ok(Answer { value: deleted, json, paid })
-    }
-
     /// What the wallet sees of a public route. `None` if there is none, or it cannot sign in at this address.
-    fn private_view<T: DeserializeOwned>(&self, public: &Call) -> Result<Option<Answer<T>>, Error> {
+    pub(crate) fn private_view<T: DeserializeOwned>(
+        &self,
+        public: &Call,
+    ) -> Result<Option<Answer<T>>, Error> {
         if self.config.key.is_none() {
             return Ok(None);
         }
@@ -189,10 +147,6 @@ impl Client {
         }
         Call { method, url, body: if body.is_null() { Vec::new() } else { body.to_string().into_bytes() } }
     }
-}
-
-fn as_text(items: &[impl ToString]) -> Vec<String> {
-    items.iter().map(ToString::to_string).collect()
 }
 
 /// Refuses what is no id or slug, since `..` or a blank would name another route.

@@ -29,6 +29,7 @@ mod coverage;
 mod error;
 mod http;
 mod journal;
+mod owning;
 mod paying;
 pub mod reading;
 pub mod recheck;
@@ -41,9 +42,10 @@ pub use budget::{Budget, Consent, Price};
 pub use client::Client;
 pub use config::ClientConfig;
 pub use error::Error;
-pub use requests::{Commission, Wanted};
+pub use requests::{Addition, Commission, Wanted};
 pub use verify::{Evidence, Finding, Outcome, Verifier};
 pub use wuzzy_api_types::{
-    Anchor, Failure, IndexSummary as Index, Passage, SearchRequest as Query, Status as Stage,
+    Anchor, Deleted, Failure, IndexSummary as Index, Passage, SearchRequest as Query, SourceStatus as Source,
+    Status as Stage,
 };
 pub use wuzzy_x402::{Key, Micros, Network, QuoteError, Wallet};

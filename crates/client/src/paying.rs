@@ -8,7 +8,7 @@ use std::{
 use chrono::Utc;
 use serde::de::DeserializeOwned;
 use ureq::http::StatusCode;
-use wuzzy_x402::{Header, Key, Micros, Payment, Receipt};
+use wuzzy_x402::{Header, Key, Micros, Payment, Quote, Receipt, sign_in};
 
 use crate::{
     Answer, Client, Consent, Error, Paid, Price,
@@ -45,6 +45,29 @@ impl Client {
     ) -> Result<Answer<T>, Error> {
         let reply = self.http.send(call, None)?;
         let Some(quote) = reply.quote()? else { return reply.answer() };
+        self.pay(call, &quote, consent)
+    }
+
+    /// Makes a call that is free for the wallet, unless the service names a price.
+    pub(crate) fn sign_in_or_buy<T: DeserializeOwned>(
+        &self,
+        call: &Call,
+        consent: impl FnOnce(Price) -> Consent,
+    ) -> Result<Answer<T>, Error> {
+        let reply = self.http.send(call, None)?;
+        match reply.quote()? {
+            None => reply.answer(),
+            Some(quote) if quote.extension(sign_in::NAME).is_some() => self.prove(call, &quote),
+            Some(quote) => self.pay(call, &quote, consent),
+        }
+    }
+
+    fn pay<T: DeserializeOwned>(
+        &self,
+        call: &Call,
+        quote: &Quote,
+        consent: impl FnOnce(Price) -> Consent,
+    ) -> Result<Answer<T>, Error> {
         let (key, network) = (self.key()?, self.config.network);
         let unwritable = |cause| Error::Journal { folder: self.config.journal.clone(), cause };
         let open = || Entry::open(&self.config.journal, key.wallet(), network, call).map_err(unwritable);
@@ -74,6 +97,10 @@ impl Client {
     pub(crate) fn sign_in<T: DeserializeOwned>(&self, call: &Call) -> Result<Answer<T>, Error> {
         let reply = self.http.send(call, None)?;
         let Some(quote) = reply.quote()? else { return reply.answer() };
+        self.prove(call, &quote)
+    }
+
+    fn prove<T: DeserializeOwned>(&self, call: &Call, quote: &Quote) -> Result<Answer<T>, Error> {
         let proof = quote.sign_in(self.key()?, &call.url).map_err(quote_error)?;
         self.http.send(call, Some(&proof))?.answer()
     }

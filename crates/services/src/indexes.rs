@@ -4,13 +4,16 @@ mod access;
 mod config;
 mod error;
 mod intake;
+mod readers;
 mod report;
 mod request;
+mod site_terms;
 mod slug;
 
 pub use access::{Detail, check_owner, check_reader, resolve};
 pub use config::IndexesConfig;
 pub use error::IndexError;
-pub(crate) use intake::{delete, fulfil, hold, place, set_allowlist};
+pub(crate) use intake::{delete, fulfil, hold, place};
+pub(crate) use readers::ReaderChange;
 pub use report::{catalog, report};
-pub(crate) use request::{Commission, allowed_wallets, append_order};
+pub(crate) use request::{Commission, append_order};

@@ -10,7 +10,7 @@ use crate::{
     Call, Reply, ServiceError, Services,
     contents::{self, Wanted},
     gate::{Buyer, Gate, Offer, Sale, order_answer},
-    indexes::{self, Commission, Detail},
+    indexes::{self, Commission, Detail, ReaderChange},
 };
 
 const MOST_FREE_RESULTS: usize = 20;
@@ -62,7 +62,7 @@ impl Services {
             .await
     }
 
-    /// Lists the public indexes, and for a caller who signs in also its unlisted ones.
+    /// Lists the public indexes, and for a caller who signs in also the unlisted ones that it owns or may read.
     pub async fn catalog(&self, call: Call, offset: u32, sign_in: bool) -> Result<Reply, ServiceError> {
         self.gate(call)
             .run(async |gate| {
@@ -107,14 +107,20 @@ impl Services {
             .await
     }
 
-    /// Sells an index's owner more pages, or a new fetch of pages.
+    /// Sells an index's owner more pages, a balance, or a new fetch of pages. An order that buys none is free.
     pub async fn append(&self, call: Call, reference: &str) -> Result<Reply, ServiceError> {
         self.gate(call)
             .run(async |gate| {
                 gate.quote_if_probe(Offer::Append { pages: 1 })?;
                 let index = self.index(Some(reference)).await?;
-                let order = indexes::append_order(&gate.json()?, &self.config.indexes, &index)?;
-                let pages = order.urls.len();
+                let (request, config) = (gate.json()?, &self.config.indexes);
+                let order =
+                    indexes::append_order(&mut *self.db.conn().await?, request, config, &index).await?;
+                let pages = order.pages();
+                if pages == 0 {
+                    indexes::check_owner(&index, gate.identify("Change the sites of a Wuzzy index").await?)?;
+                    return self.place_order(&order).await;
+                }
                 let offer = if order.refresh { Offer::Refresh { pages } } else { Offer::Append { pages } };
                 let buyer = gate.charge(offer).await?;
                 indexes::check_owner(&index, buyer.wallet())?;
@@ -123,27 +129,34 @@ impl Services {
             .await
     }
 
-    /// Replaces the readers of the caller's own index.
+    /// Changes the readers of the caller's own index.
     pub async fn set_allowlist(&self, call: Call, reference: &str) -> Result<Reply, ServiceError> {
         self.gate(call)
             .run(async |gate| {
                 let index = self.index(Some(reference)).await?;
-                let wallets = indexes::allowed_wallets(&gate.json()?, &index)?;
+                let change = ReaderChange::of(&gate.json()?, &index)?;
                 indexes::check_owner(&index, gate.identify("Change who may read a Wuzzy index").await?)?;
-                let index = indexes::set_allowlist(&mut *self.db.conn().await?, &index, &wallets).await?;
+                let index = change.apply(&mut *self.db.conn().await?, index.number).await?;
                 self.report(&index, Detail::Everything, 0).await
             })
             .await
     }
 
-    /// Deletes the caller's own index.
-    pub async fn delete_index(&self, call: Call, reference: &str) -> Result<Reply, ServiceError> {
+    /// Deletes the caller's own index. One that has a balance stays, unless the caller agrees to `forfeit` that.
+    pub async fn delete_index(
+        &self,
+        call: Call,
+        reference: &str,
+        forfeit: bool,
+    ) -> Result<Reply, ServiceError> {
         self.gate(call)
             .run(async |gate| {
                 let index = self.index(Some(reference)).await?;
                 indexes::check_owner(&index, gate.identify("Delete a Wuzzy index").await?)?;
-                indexes::delete(&mut *self.db.conn().await?, &index).await?;
-                Ok(Sale::free(&Deleted { deleted: index.id.to_string() }))
+                // With the meter off a balance costs nothing.
+                let may_forfeit = forfeit || self.meter.is_none();
+                let forfeited = indexes::delete(&mut *self.db.conn().await?, &index, may_forfeit).await?;
+                Ok(Sale::free(&Deleted { deleted: index.id.to_string(), forfeited }))
             })
             .await
     }
@@ -157,14 +170,14 @@ impl Services {
     }
 
     async fn sell_order(&self, buyer: Buyer, order: &Order) -> Result<Sale, ServiceError> {
-        let mut conn = self.db.conn().await?;
-        let Some(bill) = buyer.into_bill() else {
-            return Ok(Sale::Free(order_answer(
-                &indexes::place(&mut conn, &self.config.indexes, order).await?,
-            )));
-        };
-        indexes::hold(&mut conn, bill.lease(), order).await?;
+        let Some(bill) = buyer.into_bill() else { return self.place_order(order).await };
+        indexes::hold(&mut *self.db.conn().await?, bill.lease(), order).await?;
         Ok(Sale::Due(bill, Goods::Order))
+    }
+
+    async fn place_order(&self, order: &Order) -> Result<Sale, ServiceError> {
+        let admitted = indexes::place(&mut *self.db.conn().await?, &self.config.indexes, order).await?;
+        Ok(Sale::Free(order_answer(&admitted)))
     }
 
     async fn report(&self, index: &Index, detail: Detail, offset: u32) -> Result<Sale, ServiceError> {

@@ -3,6 +3,7 @@
 pub mod manage;
 pub mod orders;
 pub mod progress;
+pub mod site_orders;
 
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
@@ -38,6 +39,8 @@ pub struct Index {
     pub is_global: bool,
     /// A payment created it, so its owner and allowlist hold even with the meter off.
     pub paid: bool,
+    /// It is the global index, or one that `crawl --into` made.
+    pub is_operators: bool,
     pub created_at: DateTime<Utc>,
 }
 

@@ -1,5 +1,7 @@
-//! Two API processes and three workers on one database, under searches, commissions and re-crawls of
+//! Two API processes and three workers on one database, under searches, commissions, top-ups and re-crawls of
 //! changing pages, while processes are killed. One of each kind is spared, to show its memory.
+
+mod balances;
 
 use std::{
     sync::{
@@ -73,15 +75,18 @@ pub fn run(&Options { seconds, waits }: &Options) -> anyhow::Result<()> {
     let (mut kills, mut halfway) = (0, None);
     let spared =
         |apis: &[wuzzy_testkit::Server], workers: &[Running]| [&apis[0].process, &workers[0]].map(megabytes);
-    let commissioned = std::thread::scope(|scope| {
+    let (commissioned, sites) = std::thread::scope(|scope| {
         for _ in 0..SEARCHERS {
             scope.spawn(|| {
-                market.while_open(|round| market.buy("/search", json!({"query": format!("edition {round}")})))
+                market.while_open(|round| {
+                    drop(market.buy("/search", json!({"query": format!("edition {round}")})))
+                })
             });
         }
         scope
             .spawn(|| market.while_open(|_| drop(wuzzy.cli(&["crawl", "--all", &site.url("/")]).succeeds())));
         let commissioning = scope.spawn(|| market.while_open(|round| commission(&market, &site, round)));
+        let keeping = scope.spawn(|| balances::keep_sites(&market, &site));
         while Instant::now() < market.closes {
             std::thread::sleep(KILL_EVERY);
             kills += 1;
@@ -97,15 +102,17 @@ pub fn run(&Options { seconds, waits }: &Options) -> anyhow::Result<()> {
                 halfway.get_or_insert_with(|| spared(&apis, &workers));
             }
         }
-        commissioning.join().expect("commissioning went well")
+        (commissioning.join().expect("commissioning went well"), keeping.join().expect("top-ups went well"))
     });
     wait_until("all queued work to be done", || {
         let status = wuzzy.cli(&["status", "--json"]).succeeds().json();
         status["owed"].as_object().expect("counts").values().all(|count| count == 0)
+            && wuzzy.db().count("sources WHERE due_at <= now()") == 0
     });
 
     let summary = audit(&chain, &wuzzy, &market, commissioned)?;
     println!("soak: {seconds} s, {kills} kills, no 500; {summary}");
+    println!("soak: {}", balances::audit(&wuzzy, &sites)?);
     for ((name, before), after) in
         ["API", "worker"].iter().zip(halfway.unwrap_or_default()).zip(spared(&apis, &workers))
     {
@@ -145,12 +152,12 @@ fn commission(market: &Market, site: &Site, round: u64) {
 
 impl Market {
     /// Repeats `round` until closing time, and returns how often.
-    fn while_open(&self, round: impl Fn(u64)) -> u64 {
+    fn while_open(&self, round: impl FnMut(u64)) -> u64 {
         let rounds = (0..).take_while(|_| Instant::now() < self.closes);
         rounds.map(round).map(|()| std::thread::sleep(PAUSE)).count() as u64
     }
 
-    fn buy(&self, path: &str, body: Value) {
+    fn buy(&self, path: &str, body: Value) -> Value {
         let answer_to = |call: &Call| {
             wait_for("an answer", || {
                 let origin = self.origins.read().unwrap()[rand::random_range(0..2)].clone();
@@ -161,6 +168,7 @@ impl Market {
         let answer = answer_to(&call.with(self.buyer.sign(&answer_to(&call).quote(Version::V2))));
         assert!(matches!(answer.status, 200 | 201), "{answer:?}");
         self.purchases.fetch_add(1, Relaxed);
+        answer.json()
     }
 }
 
@@ -176,7 +184,11 @@ fn audit(chain: &Chain, wuzzy: &Wuzzy, market: &Market, commissioned: u64) -> an
     for (what, found, expected) in [
         ("settled payments", db.count("payments WHERE state = 'settled'"), purchases),
         ("the payee's balance", chain.usdc_balance(&chain.account("payTo").address), takings),
-        ("indexes", db.count("indexes WHERE paid"), commissioned),
+        (
+            "indexes",
+            db.count("indexes WHERE paid AND number NOT IN (SELECT index_number FROM balances)"),
+            commissioned,
+        ),
         ("stored paid URLs", db.count("paid_urls WHERE state = 'stored'"), commissioned * 2),
         (
             "recorded fetches of paid URLs",

@@ -1,21 +1,25 @@
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::{
+    num::{NonZeroU32, NonZeroUsize},
+    path::PathBuf,
+};
 
-use anyhow::{Context as _, anyhow};
+use anyhow::{Context as _, anyhow, ensure};
 use url::Url;
-use wuzzy_client::{Answer, Client, Consent, IndexStatus, Price, Wallet};
+use wuzzy_client::{Addition, Wallet};
 use wuzzy_crawl::{CrawlConfig, Fetcher, parse_seed_list};
 
-use super::indexes;
+use super::checkout::{Checkout, first_few};
 use crate::{Context, input, words};
 
-/// How many URLs are shown with the quote.
-const SHOWN: usize = 5;
+/// The pages that a new index of a site pays for, unless --max-pages says otherwise.
+const USUAL_MAX_PAGES: u32 = 100;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("pages").args(["urls", "site", "file", "sitemap"]).required(true).multiple(true))]
 pub struct Commission {
     #[command(flatten)]
     order: Order,
-    /// The index's name, from which its slug is made [default: the first page's host]
+    /// The index's name, from which its slug is made [default: the host]
     #[arg(long)]
     name: Option<String>,
     /// Keep the index out of the catalog. Whoever knows its slug can still search it
@@ -31,9 +35,16 @@ pub struct Commission {
 
 impl Commission {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let (client, urls) = (context.client()?, self.order.urls(context)?);
+        let (client, mut wanted) = (context.client()?, self.order.wanted(context)?);
+        if wanted.site.is_some() {
+            wanted.max_pages.get_or_insert(USUAL_MAX_PAGES);
+        }
+        let Addition { urls, site, max_pages, refresh_every, .. } = wanted.clone();
         let commission = wuzzy_client::Commission {
             urls,
+            site,
+            max_pages,
+            refresh_every,
             name: self.name,
             unlisted: self.unlisted || self.private,
             allowlist: (self.private || !self.allow.is_empty()).then_some(self.allow),
@@ -44,54 +55,115 @@ impl Commission {
             (false, true) => "A listed index, with an allowlist, of",
             (true, true) => "A private index of",
         };
-        let consent = |price| self.order.consent(context, goods, &commission.urls, price);
-        self.order.finish(context, &client, client.commission(&commission, consent)?)
+        let consent = |price| self.order.checkout.consent(context, goods, &wanted, price);
+        self.order.checkout.finish(context, &client, client.commission(&commission, consent)?)
     }
 }
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("change").required(true).multiple(true)
+    .args(["urls", "site", "file", "sitemap", "max_pages", "refresh_every", "refresh"]))]
 pub struct Append {
     /// Your index's slug or id
     index: String,
     #[command(flatten)]
     order: Order,
-    /// Fetch the pages again even if they are stored
+    /// Fetch the pages again even if they are stored. With none named, the whole index
     #[arg(long)]
     refresh: bool,
 }
 
 impl Append {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let (client, urls) = (context.client()?, self.order.urls(context)?);
+        let client = context.client()?;
+        let wanted = Addition { refresh: self.refresh, ..self.order.wanted(context)? };
+        let adds_urls = !self.refresh && !wanted.urls.is_empty();
+        let held = if adds_urls { client.held(&self.index, &wanted.urls)? } else { Vec::new() };
         let goods = if self.refresh { "A new fetch of" } else { "The addition of" };
-        let consent = |price| self.order.consent(context, goods, &urls, price);
-        self.order.finish(context, &client, client.append(&self.index, &urls, self.refresh, consent)?)
+        let consent = |price| {
+            if !held.is_empty() {
+                context.bars.note(&format!(
+                    "Warning: the index already holds {} of these, which would be paid for again and, without \
+                     --refresh, not fetched again:{}",
+                    words::count(held.len(), "page"),
+                    first_few(&held)
+                ));
+            }
+            self.order.checkout.consent(context, goods, &wanted, price)
+        };
+        self.order.checkout.finish(context, &client, client.append(&self.index, &wanted, consent)?)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct TopUp {
+    /// Your index's slug or id
+    index: String,
+    /// The pages to add to its balance. A site that ran out of pages goes on
+    pages: NonZeroU32,
+    /// Keep them for changes to pages, and let no site grow
+    #[arg(long)]
+    changes_only: bool,
+    #[command(flatten)]
+    checkout: Checkout,
+}
+
+impl TopUp {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let client = context.client()?;
+        let wanted = Addition {
+            max_pages: Some(self.pages.get()),
+            changes_only: self.changes_only,
+            ..Addition::default()
+        };
+        let consent = |price| self.checkout.consent(context, "A balance for", &wanted, price);
+        self.checkout.finish(context, &client, client.append(&self.index, &wanted, consent)?)
     }
 }
 
 #[derive(clap::Args)]
 struct Order {
-    /// Pages to fetch
-    #[arg(value_name = "URL", value_parser = input::url, required_unless_present_any = ["file", "sitemap"])]
+    /// Pages to fetch, or with --max-pages or --refresh-every one site
+    #[arg(value_name = "URL", value_parser = input::url)]
     urls: Vec<Url>,
+    /// Index the pages under this URL, found by its sitemap, llms.txt and links
+    #[arg(long, value_name = "URL", value_parser = input::url)]
+    site: Option<Url>,
+    /// The pages of a site to pay for, 100 for a new index. What is left pays for later changes
+    #[arg(long, value_name = "N")]
+    max_pages: Option<NonZeroU32>,
+    /// Look for changes to a site this often, such as 1d or 2w, or `never`
+    #[arg(long, value_name = "TIME")]
+    refresh_every: Option<String>,
     /// Take pages from a file: one URL a line, or a JSON list; `-` for stdin
     #[arg(long)]
     file: Vec<PathBuf>,
     /// Take pages from a sitemap: its own URL, a site's, or that of a section of the site
     #[arg(long, value_name = "URL", value_parser = input::url)]
     sitemap: Vec<Url>,
-    /// Take only the first N pages
+    /// Take only the first N pages of a list or a sitemap
     #[arg(long, value_name = "N")]
     max: Option<NonZeroUsize>,
-    /// Pay without asking, within --max-price and --budget
-    #[arg(long, short)]
-    yes: bool,
-    /// Wait until the pages are searchable
-    #[arg(long)]
-    wait: bool,
+    #[command(flatten)]
+    checkout: Checkout,
 }
 
 impl Order {
+    fn wanted(&self, context: &Context) -> anyhow::Result<Addition> {
+        if self.site.is_none() && self.max_pages.is_none() && self.refresh_every.is_none() {
+            return Ok(Addition { urls: self.urls(context)?, ..Addition::default() });
+        }
+        let mut sites = self.site.iter().chain(&self.urls);
+        let site = sites.next().cloned();
+        ensure!(
+            sites.next().is_none() && self.file.is_empty() && self.sitemap.is_empty() && self.max.is_none(),
+            "--site, --max-pages and --refresh-every are for one site, whose pages the service finds; give its URL \
+             alone, with no --file, --sitemap or --max"
+        );
+        let (max_pages, refresh_every) = (self.max_pages.map(NonZeroU32::get), self.refresh_every.clone());
+        Ok(Addition { site, max_pages, refresh_every, ..Addition::default() })
+    }
+
     fn urls(&self, context: &Context) -> anyhow::Result<Vec<Url>> {
         let mut urls = self.urls.clone();
         for file in &self.file {
@@ -101,7 +173,10 @@ impl Order {
         for site in &self.sitemap {
             context.bars.update("Reading the sitemap", 0, 0);
             let fetcher = Fetcher::trusting(&CrawlConfig::from_vars(&context.vars)?, &self.sitemap);
-            urls.extend(input::sitemap(&fetcher, site)?);
+            let pages = input::sitemap(&fetcher, site);
+            urls.extend(
+                pages.map_err(|error| anyhow!("{error}; --site in place of --sitemap needs no sitemap"))?,
+            );
         }
         let mut urls = input::distinct(urls);
         if let Some(max) = self.max.filter(|max| urls.len() > max.get()) {
@@ -109,51 +184,5 @@ impl Order {
             urls.truncate(max.get());
         }
         Ok(urls)
-    }
-
-    /// Shows the quote. Only a price that a person has seen may pass the caps, so `--yes` stays within them.
-    fn consent(&self, context: &Context, goods: &str, urls: &[Url], price: Price) -> Consent {
-        let mut quote = vec![format!("{goods} {}:", words::count(urls.len(), "page"))];
-        quote.extend(urls.iter().take(SHOWN).map(|url| format!("  {url}")));
-        quote.extend((urls.len() > SHOWN).then(|| format!("  and {} more", urls.len() - SHOWN)));
-        let Price { amount, network, pay_to } = price;
-        quote.push(format!("costs {amount} in USDC on {network}, to {}.", pay_to.checksummed()));
-        quote.push("A page that cannot be fetched is paid for too.".into());
-        context.bars.note(&quote.join("\n"));
-        if self.yes {
-            Consent::WithinCaps
-        } else if context.agrees(&format!("Pay {amount}?")) {
-            Consent::Confirmed
-        } else {
-            Consent::Declined
-        }
-    }
-
-    fn finish(
-        &self,
-        context: &Context,
-        client: &Client,
-        mut bought: Answer<IndexStatus>,
-    ) -> anyhow::Result<()> {
-        let cost = words::cost(bought.paid);
-        if self.wait {
-            // Said first, so that the buyer has the slug even if the wait is cut short.
-            let index = &bought.value.index;
-            context
-                .bars
-                .note(&wuzzy_terminal::one_line(&format!("{cost} Waiting for index {}.", index.slug)));
-            let ready = indexes::wait(context, client, &index.id).map_err(|error| {
-                anyhow!(
-                    "the order is placed, but {error}; follow it with `wuzzy-agent status {} --wait`",
-                    index.slug
-                )
-            })?;
-            if let (Some(fields), serde_json::Value::Object(now)) = (bought.json.as_object_mut(), ready.json)
-            {
-                fields.extend(now);
-            }
-            bought.value = ready.value;
-        }
-        Ok(context.report(&bought, || format!("{}\n{cost}", words::status(&bought.value).join("\n")))?)
     }
 }

@@ -58,16 +58,28 @@ pub struct Allow {
     /// Your index's slug or id
     index: String,
     /// Every wallet that may read it, beside you
-    #[arg(value_name = "WALLET", value_delimiter = ',', required_unless_present = "nobody")]
+    #[arg(value_name = "WALLET", value_delimiter = ',', required_unless_present_any = ["nobody", "add", "remove"])]
     wallets: Vec<Wallet>,
     /// Let nobody else read it
     #[arg(long, conflicts_with = "wallets")]
     nobody: bool,
+    /// Let this wallet read it too. May be repeated
+    #[arg(long, value_name = "WALLET", value_delimiter = ',', conflicts_with_all = ["wallets", "nobody"])]
+    add: Vec<Wallet>,
+    /// Let this wallet no longer read it. May be repeated
+    #[arg(long, alias = "drop", value_name = "WALLET", value_delimiter = ',', conflicts_with_all = ["wallets", "nobody"])]
+    remove: Vec<Wallet>,
 }
 
 impl Allow {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        report(context, context.client()?.allow(&self.index, &self.wallets)?)
+        let client = context.client()?;
+        let answer = if self.add.is_empty() && self.remove.is_empty() {
+            client.allow(&self.index, &self.wallets)
+        } else {
+            client.change_readers(&self.index, &self.add, &self.remove)
+        };
+        report(context, answer?)
     }
 }
 
@@ -78,6 +90,9 @@ pub struct Delete {
     /// Do not ask first. Only a terminal is asked
     #[arg(long, short)]
     yes: bool,
+    /// Give up the index's balance. Without this, an index that has one is not deleted
+    #[arg(long)]
+    forfeit: bool,
 }
 
 impl Delete {
@@ -88,7 +103,15 @@ impl Delete {
             self.yes || !std::io::stdin().is_terminal() || context.agrees(&question),
             "nothing was deleted"
         );
-        Ok(context.report(&client.delete(&self.index)?, || format!("Deleted the index {}.", self.index))?)
+        let answer = client.delete(&self.index, self.forfeit)?;
+        Ok(context.report(&answer, || match answer.value.forfeited.unsigned_abs() as usize {
+            0 => format!("Deleted the index {}.", self.index),
+            pages => format!(
+                "Deleted the index {}, with its balance of {}.",
+                self.index,
+                words::count(pages, "page")
+            ),
+        })?)
     }
 }
 

@@ -1,3 +1,4 @@
+mod checkout;
 pub mod commission;
 pub mod coverage;
 pub mod indexes;

@@ -169,6 +169,7 @@ impl Session {
             name: given(&arguments.name),
             unlisted: arguments.private,
             allowlist: arguments.private.then(Vec::new),
+            ..Commission::default()
         };
         let answer = self.client.commission(&commission, |_| Consent::WithinCaps);
         let answer =

@@ -59,7 +59,7 @@ pub(super) fn document(routes: &Value, config: &ApiConfig, base: &Url) -> Value 
     } else {
         // With no payer to become the owner, a commission must name one.
         let commission = &mut components["schemas"]["CommissionRequest"];
-        commission["required"] = json!(["urls", "owner"]);
+        commission["required"] = json!(["owner"]);
         commission["properties"]["owner"]["type"] = "string".into();
         commission["properties"]["owner"]["example"] = json!(Wallet(Default::default()));
     }
@@ -117,8 +117,10 @@ fn add_gate(operation: &mut Value, meter: &MeterConfig, price: Option<(Micros, &
 
     let payment =
         |version: Version| (version.payment_header(), format!("An x402 version {} payment", version as u8));
+    // An order that buys no page is free for the index's owner.
+    let takes_sign_in = price.is_none() || operation["operationId"] == "append_urls";
     let proof =
-        price.is_none().then(|| (sign_in::NAME, "A signed answer to the 402's sign-in challenge".into()));
+        takes_sign_in.then(|| (sign_in::NAME, "A signed answer to the 402's sign-in challenge".into()));
     let mut parameters = operation["parameters"].as_array().cloned().unwrap_or_default();
     for (name, description) in Version::ALL.map(payment).into_iter().chain(proof) {
         parameters.push(

@@ -43,7 +43,7 @@ fn no_redirect_is_followed_with_or_without_a_payment() {
 fn a_free_route_is_never_paid() {
     let shop = Shop::new(quote(CENT), no_results);
     let client = shop.client();
-    assert!(matches!(client.delete("docs"), Err(Error::Quote(QuoteError::NoSignIn))));
+    assert!(matches!(client.delete("docs", false), Err(Error::Quote(QuoteError::NoSignIn))));
     assert!(
         client.status("docs").is_err() && client.indexes(0).is_err() && client.allow("docs", &[]).is_err()
     );
@@ -82,7 +82,10 @@ fn a_service_cannot_flood_an_error() {
 fn a_reference_cannot_name_another_route() {
     let shop = Shop::new(quote(CENT), no_results);
     for reference in ["", "..", " . ", "a/../../search"] {
-        assert!(matches!(shop.client().delete(reference), Err(Error::NotAReference(_))), "{reference:?}");
+        assert!(
+            matches!(shop.client().delete(reference, false), Err(Error::NotAReference(_))),
+            "{reference:?}"
+        );
     }
     shop.client().status("a?b#c").unwrap_err();
     let paths: Vec<_> = shop.site.requests().into_iter().map(|seen| seen.path).collect();

@@ -18,8 +18,16 @@ pub enum IndexError {
     Forbidden(&'static str),
     #[error("a payment for this index is still being settled; delete it once that is decided")]
     PaymentPending,
+    #[error(
+        "this index has a balance of {0} page(s), which is not refunded; delete it with forfeit=true to give that up"
+    )]
+    HasBalance(i32),
     #[error(transparent)]
     Store(#[from] StoreError),
+}
+
+pub(super) fn invalid(message: impl Into<String>) -> IndexError {
+    IndexError::Invalid(message.into())
 }
 
 impl From<diesel::result::Error> for IndexError {
@@ -42,6 +50,7 @@ impl From<IndexError> for ServiceError {
             IndexError::NotFound => Self::new(ErrorKind::NotFound, error),
             IndexError::Forbidden(_) => Self::new(ErrorKind::Forbidden, error),
             IndexError::PaymentPending => Self::new(ErrorKind::Conflict, error),
+            IndexError::HasBalance(pages) => Self::new(ErrorKind::Conflict, error).with("balance", pages),
             IndexError::Store(error) => error.into(),
         }
     }

@@ -6,16 +6,17 @@ use wuzzy_billing::{
     orders::{lock_lease, open_among},
 };
 use wuzzy_store::{
-    AsyncConnection, Conn, StoreError,
+    AsyncConnection, Conn, StoreError, balances,
     indexes::{
         Index, Visibility,
         manage::{self, NewIndex},
         orders::{self, Order, Target},
+        site_orders,
     },
     work,
 };
 
-use super::{Detail, IndexError, IndexesConfig, report, slug};
+use super::{Detail, IndexError, IndexesConfig, report, site_terms, slug};
 
 /// Keeps an order for a payment that is about to be settled, with its place under the cap.
 pub async fn hold(conn: &mut Conn, lease: Lease, order: &Order) -> Result<(), IndexError> {
@@ -49,13 +50,9 @@ pub async fn place(conn: &mut Conn, config: &IndexesConfig, order: &Order) -> Re
     .await
 }
 
-/// Replaces the wallets that may read an index.
-pub async fn set_allowlist(conn: &mut Conn, index: &Index, wallets: &[String]) -> Result<Index, IndexError> {
-    manage::set_allowlist(conn, index.number, wallets).await?.ok_or(IndexError::NotFound)
-}
-
-/// Deletes an index, unless a payment for it could still settle and find nothing to add to.
-pub async fn delete(conn: &mut Conn, index: &Index) -> Result<(), IndexError> {
+/// Deletes an index and returns the balance that went with it, which only `may_forfeit` allows. It refuses while
+/// a payment for the index could still settle and find nothing to add to.
+pub async fn delete(conn: &mut Conn, index: &Index, may_forfeit: bool) -> Result<i32, IndexError> {
     if index.is_global {
         return Err(IndexError::Forbidden("the global index cannot be deleted"));
     }
@@ -65,7 +62,12 @@ pub async fn delete(conn: &mut Conn, index: &Index) -> Result<(), IndexError> {
         if !open_payments(conn, number).await?.is_empty() {
             return Err(IndexError::PaymentPending);
         }
-        Ok(manage::delete(conn, number).await?)
+        let balance = balances::lock(conn, number).await?;
+        if balance > 0 && !may_forfeit {
+            return Err(IndexError::HasBalance(balance));
+        }
+        manage::delete(conn, number).await?;
+        Ok(balance)
     })
     .await
 }
@@ -80,9 +82,10 @@ async fn open_payments(conn: &mut Conn, index_number: i32) -> Result<Vec<i64>, S
 async fn check_room(conn: &mut Conn, order: &Order) -> Result<(), IndexError> {
     let Target::Existing(number) = order.target else { return Ok(()) };
     let index = manage::lock(conn, number).await?.ok_or(IndexError::NotFound)?;
+    let new_site_pages = site_terms::check_against(conn, &index, order).await?;
     let Some(page_cap) = index.page_cap else { return Ok(()) };
     let open = open_payments(conn, number).await?;
-    let requested = orders::size_with(conn, number, &open, &order.urls).await?;
+    let requested = orders::size_with(conn, number, &open, &order.urls).await? + i64::from(new_site_pages);
     // Redirects can take an index past its cap, and it must still be possible to refresh it.
     if requested > page_cap.into() && requested > orders::size_with(conn, number, &open, &[]).await? {
         return Err(IndexError::OverCap { requested, page_cap });
@@ -98,6 +101,9 @@ async fn admit(conn: &mut Conn, config: &IndexesConfig, order: &Order) -> Result
         }
     };
     let joined = orders::admit(conn, index.number, &order.urls, order.refresh).await?;
+    if let Some(sites) = &order.sites {
+        site_orders::apply(conn, index.number, sites, order.refresh).await?;
+    }
     work::announce(conn).await?;
     Ok(Admitted {
         report: report(conn, config, &index, Detail::Everything, 0).await?,

@@ -1,13 +1,16 @@
 //! What the API says of indexes, and how much of it each caller sees.
 
-use chrono::SecondsFormat;
-use wuzzy_api_types::{Catalog, Failure, IndexSummary, Status, StatusReport, UrlOutcome};
+use chrono::{DateTime, SecondsFormat, Utc};
+use wuzzy_api_types::{
+    Catalog, Failure, IndexSummary, SourceStatus, Spent, Status, StatusReport, UrlOutcome,
+};
 use wuzzy_store::{
-    Conn, StoreError, attestations,
+    Conn, StoreError, attestations, balances,
     indexes::{
         Index, ReadPolicy, manage,
         progress::{self, Outcome},
     },
+    sources::{self, Source},
 };
 use wuzzy_x402::Wallet;
 
@@ -16,12 +19,19 @@ use super::{Detail, IndexesConfig};
 /// Indexes in one catalog response, and URLs in one status report.
 const PAGE: i64 = 1000;
 const MOST_FAILURES: i64 = 50;
+const NO_PAGE: &str = "no page could be fetched";
 
-/// The listed indexes, and also the unlisted ones of a caller who has signed in.
+/// The listed indexes, and also the unlisted ones that a caller who has signed in owns or may read.
 pub async fn catalog(conn: &mut Conn, caller: Option<Wallet>, offset: u32) -> Result<Catalog, StoreError> {
-    let owner = caller.map(|wallet| wallet.to_string());
-    let found = manage::catalog(conn, owner.as_deref(), offset.into(), PAGE + 1).await?;
-    let indexes = found.iter().take(PAGE as usize).map(summary).collect();
+    let caller = caller.map(|wallet| wallet.to_string());
+    let found = manage::catalog(conn, caller.as_deref(), offset.into(), PAGE + 1).await?;
+    let entry = |index: &Index| IndexSummary {
+        shared: caller
+            .as_ref()
+            .is_some_and(|caller| *caller != index.owner && index.allowlist.contains(caller)),
+        ..summary(index)
+    };
+    let indexes = found.iter().take(PAGE as usize).map(entry).collect();
     Ok(Catalog { indexes, has_more: found.len() > PAGE as usize })
 }
 
@@ -33,6 +43,11 @@ pub async fn report(
     detail: Detail,
     offset: u32,
 ) -> Result<StatusReport, StoreError> {
+    // First, so that a site whose work has ended has all its pages in the counts that follow.
+    let sites_have_work = progress::sites_have_work(conn, index.number).await?;
+    let mut sites = sources::of_index(conn, index.number).await?;
+    sites.retain(|source| source.is_paid);
+    let balance = balances::of_index(conn, index.number).await?;
     let totals = progress::totals(conn, index.number).await?;
     let proofs = attestations::counts_in(conn, index.number).await?;
     let indexing = if config.needs_vectors { totals.stale_or_unembedded } else { totals.stale };
@@ -58,13 +73,20 @@ pub async fn report(
                 .collect(),
         );
     }
+    let status = match (sites_have_work || totals.pending > 0, indexing, totals.pages + totals.failed) {
+        (false, 0, _) => Status::Ready,
+        (_, _, 0) => Status::Pending,
+        _ => Status::Crawling,
+    };
+    let came_to_nothing =
+        status == Status::Ready && totals.pages == 0 && (totals.failed > 0 || !sites.is_empty());
     Ok(StatusReport {
         index: summary(index),
-        status: match (totals.pending, indexing, totals.pages + totals.failed) {
-            (0, 0, _) => Status::Ready,
-            (_, _, 0) => Status::Pending,
-            _ => Status::Crawling,
-        },
+        status,
+        stop_reason: stop_reason(&sites, detail).or_else(|| came_to_nothing.then(|| NO_PAGE.to_owned())),
+        balance: balance.map(|balance| balance.remaining),
+        spent: balance.map(|balance| Spent { snapshots: balance.snapshots, checks: balance.checks }),
+        sources: (detail >= Detail::Urls).then(|| sites.into_iter().map(source_status).collect()),
         pages: totals.pages,
         indexing,
         attestations: proofs.attested,
@@ -82,7 +104,47 @@ pub async fn report(
 
 fn summary(index: &Index) -> IndexSummary {
     let Index { id, slug, name, owner, visibility, read_policy, page_cap, created_at, .. } = index.clone();
-    let created_at = created_at.to_rfc3339_opts(SecondsFormat::Millis, true);
+    let created_at = timestamp(created_at);
     let (visibility, read_policy) = (visibility.to_string(), read_policy.to_string());
-    IndexSummary { id: id.to_string(), slug, name, owner, visibility, read_policy, page_cap, created_at }
+    IndexSummary {
+        id: id.to_string(),
+        slug,
+        name,
+        owner,
+        visibility,
+        read_policy,
+        page_cap,
+        created_at,
+        shared: false,
+    }
+}
+
+/// Why the first site that stopped short did so.
+fn stop_reason(sites: &[Source], detail: Detail) -> Option<String> {
+    let (url, reason) = sites.iter().find_map(|site| Some((&site.url, site.stop_reason.as_ref()?)))?;
+    Some(match (detail, sites.len()) {
+        // The reason may name a page.
+        (Detail::Counts, _) => "work on a site stopped short; its readers can sign in to see why".to_owned(),
+        (_, 1) => reason.clone(),
+        _ => format!("{url}: {reason}"),
+    })
+}
+
+fn source_status(source: Source) -> SourceStatus {
+    SourceStatus {
+        url: source.url,
+        max_pages: source.max_pages,
+        pages: source.pages_brought,
+        refresh_every: source
+            .refresh_every
+            .and_then(|every| every.to_std().ok())
+            .map(wuzzy_settings::format_interval),
+        last_run_at: source.last_run_at.map(timestamp),
+        next_run_at: source.due_at.map(timestamp),
+        stop_reason: source.stop_reason,
+    }
+}
+
+fn timestamp(time: DateTime<Utc>) -> String {
+    time.to_rfc3339_opts(SecondsFormat::Millis, true)
 }

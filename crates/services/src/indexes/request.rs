@@ -1,25 +1,36 @@
-//! Request bodies, checked without touching the store. What passes here decides the price.
+//! The bodies of orders. What passes here decides the price.
 
 use std::collections::BTreeSet;
 
-use wuzzy_api_types::{AllowlistRequest, AppendRequest, CommissionRequest};
+use url::Url;
+use wuzzy_api_types::{AppendRequest, CommissionRequest};
+use wuzzy_crawl::UrlError;
 use wuzzy_net::quote;
-use wuzzy_store::indexes::{
-    Index, ReadPolicy, Visibility,
-    manage::NewIndex,
-    orders::{Order, Target},
+use wuzzy_store::{
+    Conn,
+    indexes::{
+        Index, ReadPolicy, Visibility,
+        manage::NewIndex,
+        orders::{self, Order, Target},
+        site_orders::SiteOrder,
+    },
 };
 use wuzzy_x402::Wallet;
 
-use super::{IndexError, IndexesConfig};
+use super::{
+    IndexError, IndexesConfig,
+    error::invalid,
+    readers::{wallet, wallets},
+    site_terms::site_order,
+};
 
 const LONGEST_NAME: usize = 200;
-const LONGEST_ALLOWLIST: usize = 1000;
 
 /// A valid commission that has no owner yet.
 #[derive(Debug)]
 pub struct Commission {
     urls: Vec<String>,
+    sites: Option<SiteOrder>,
     index: NewIndex,
     named_owner: Option<String>,
 }
@@ -27,8 +38,21 @@ pub struct Commission {
 impl Commission {
     /// Checks every field, and merges repeated URLs.
     pub fn of(request: CommissionRequest, config: &IndexesConfig) -> Result<Self, IndexError> {
-        let urls = urls(&request.urls, config, Some(config.page_cap))?;
-        let allowlist = wallets(&request.allowlist.unwrap_or_default())?;
+        let CommissionRequest { urls: listed, site, max_pages, refresh_every, .. } = request;
+        let wanted =
+            AppendRequest { urls: Some(listed), site, max_pages, refresh_every, ..AppendRequest::default() };
+        let sites = site_order(&wanted, config, Some(config.page_cap))?;
+        let urls = match &sites {
+            None => urls(&wanted.urls.unwrap_or_default(), config, Some(config.page_cap))?,
+            Some(SiteOrder { site: None, .. }) => {
+                return Err(invalid("site is missing; give the URL under which the pages lie"));
+            }
+            Some(SiteOrder { pages: 0, .. }) => {
+                return Err(invalid("maxPages is missing; say how many pages of the site to pay for"));
+            }
+            Some(_) => Vec::new(),
+        };
+        let allowlist = Vec::from_iter(wallets("allowlist", &request.allowlist.unwrap_or_default())?);
         if request.read_policy.is_none() && !allowlist.is_empty() {
             return Err(invalid("allowlist has no effect on an open index; set readPolicy to allowlist"));
         }
@@ -49,12 +73,12 @@ impl Commission {
             page_cap: config.page_cap,
             paid: false,
         };
-        Ok(Self { urls, index, named_owner: request.owner })
+        Ok(Self { urls, sites, index, named_owner: request.owner })
     }
 
     /// The number of pages to charge for.
     pub fn pages(&self) -> usize {
-        self.urls.len()
+        self.sites.as_ref().map_or(self.urls.len(), |sites| sites.pages as usize)
     }
 
     /// The order of `payer`, or with the meter off that of the owner whom the request names.
@@ -67,27 +91,40 @@ impl Commission {
             }
         };
         let index = NewIndex { owner: owner.to_string(), paid: payer.is_some(), ..self.index };
-        Ok(Order { target: Target::New(index), urls: self.urls, refresh: false })
+        Ok(Order { target: Target::New(index), urls: self.urls, refresh: false, sites: self.sites })
     }
 }
 
-/// Checks the URLs, and merges repeats. Whether they fit beside the index's own is for its owner
-/// alone to learn, so that is checked later.
-pub fn append_order(
-    request: &AppendRequest,
+/// Checks the fields, and merges repeated URLs. Whether the order fits what the index has is for its owner alone
+/// to learn, so that is checked later.
+pub async fn append_order(
+    conn: &mut Conn,
+    request: AppendRequest,
     config: &IndexesConfig,
     index: &Index,
 ) -> Result<Order, IndexError> {
-    let urls = urls(&request.urls, config, index.page_cap)?;
-    Ok(Order { target: Target::Existing(index.number), urls, refresh: request.refresh.unwrap_or(false) })
+    let (target, refresh) = (Target::Existing(index.number), request.refresh.unwrap_or(false));
+    let sites = site_order(&request, config, index.page_cap)?;
+    let urls = match &sites {
+        None => urls(&request.urls.unwrap_or_default(), config, index.page_cap)?,
+        Some(_) if refresh => orders::stored_urls(conn, index.number).await?,
+        Some(_) => Vec::new(),
+    };
+    Ok(Order { target, urls, refresh, sites })
 }
 
-/// The wallets in lower case, without repeats.
-pub fn allowed_wallets(request: &AllowlistRequest, index: &Index) -> Result<Vec<String>, IndexError> {
-    if index.read_policy == ReadPolicy::Open {
-        return Err(invalid("anyone may read this index; commission one with readPolicy allowlist"));
+/// A URL that a buyer may have fetched, in its one spelling.
+pub(super) fn public_url(field: &str, entry: &str, config: &IndexesConfig) -> Result<Url, IndexError> {
+    let refuse = |problem| match problem {
+        // The password is not repeated.
+        UrlError::Credentials => invalid(format!("{field} {problem}")),
+        _ => invalid(format!("{field} {:?} {problem}", quote(entry))),
+    };
+    let url = wuzzy_crawl::parse_url(entry).map_err(refuse)?;
+    if !config.allow_private {
+        wuzzy_crawl::refuse_private(&url).map_err(refuse)?;
     }
-    wallets(&request.allowlist)
+    Ok(url)
 }
 
 fn urls(
@@ -96,7 +133,7 @@ fn urls(
     page_cap: Option<i32>,
 ) -> Result<Vec<String>, IndexError> {
     if entries.is_empty() {
-        return Err(invalid("urls is empty; list the pages to fetch"));
+        return Err(invalid("urls is empty; list the pages to fetch, or give site and maxPages"));
     }
     if entries.len() > config.request_url_limit {
         return Err(IndexError::TooManyUrls {
@@ -105,34 +142,15 @@ fn urls(
             page_cap,
         });
     }
-    let mut urls = BTreeSet::new();
-    for (position, entry) in entries.iter().enumerate() {
-        let refuse = |problem| invalid(format!("urls[{position}] {:?} {problem}", quote(entry)));
-        let url = wuzzy_crawl::parse_url(entry).map_err(refuse)?;
-        if !config.allow_private {
-            wuzzy_crawl::refuse_private(&url).map_err(refuse)?;
-        }
-        urls.insert(String::from(url));
-    }
+    let read = |(position, entry): (usize, &String)| {
+        public_url(&format!("urls[{position}]"), entry, config).map(String::from)
+    };
+    let urls: BTreeSet<_> = entries.iter().enumerate().map(read).collect::<Result<_, _>>()?;
     let requested = urls.len() as i64;
     match page_cap {
         Some(page_cap) if requested > page_cap.into() => Err(IndexError::OverCap { requested, page_cap }),
         _ => Ok(urls.into_iter().collect()),
     }
-}
-
-fn wallets(entries: &[String]) -> Result<Vec<String>, IndexError> {
-    if entries.len() > LONGEST_ALLOWLIST {
-        return Err(invalid(format!("allowlist is too long; list at most {LONGEST_ALLOWLIST} wallets")));
-    }
-    let read = |(position, entry): (usize, &String)| wallet(&format!("allowlist[{position}]"), entry);
-    let wallets: BTreeSet<_> = entries.iter().enumerate().map(read).collect::<Result<_, _>>()?;
-    Ok(wallets.iter().map(Wallet::to_string).collect())
-}
-
-/// The entry is not repeated, since what is pasted in place of an address is often a private key.
-fn wallet(field: &str, entry: &str) -> Result<Wallet, IndexError> {
-    entry.trim().parse().map_err(|problem| invalid(format!("{field} is {problem}")))
 }
 
 fn name(given: Option<&str>) -> Result<String, IndexError> {
@@ -156,8 +174,4 @@ fn choice<T: Copy + std::fmt::Display>(
         return Ok(known);
     }
     Err(invalid(format!("{field} {:?} is unknown; use {usual} or {other}", quote(&chosen))))
-}
-
-fn invalid(message: impl Into<String>) -> IndexError {
-    IndexError::Invalid(message.into())
 }

@@ -40,15 +40,16 @@ pub async fn free_slug(conn: &mut Conn, stem: &str) -> Result<String, StoreError
     Ok(first_free.returning::<Text>().get_result(conn).await?)
 }
 
-/// Listed indexes and those that `owner` owns: the global one first, then oldest first.
+/// Listed indexes and those that `caller` owns or is a reader of: the global one first, then oldest first.
 pub async fn catalog(
     conn: &mut Conn,
-    owner: Option<&str>,
+    caller: Option<&str>,
     offset: i64,
     limit: i64,
 ) -> Result<Vec<Index>, StoreError> {
-    let shown = indexes::table
-        .filter(indexes::visibility.eq(Visibility::Listed).or(indexes::owner.nullable().eq(owner)));
+    let is_callers =
+        indexes::owner.nullable().eq(caller).or(indexes::allowlist.overlaps_with(Vec::from_iter(caller)));
+    let shown = indexes::table.filter(indexes::visibility.eq(Visibility::Listed).or(is_callers));
     let page = shown
         .filter(indexes::number.ne(manual::INDEX_NUMBER))
         .order((indexes::is_global.desc(), indexes::number))

@@ -1,9 +1,9 @@
-//! URLs on their way into an index: ordered, then paid for.
+//! Pages on their way into an index: ordered, then paid for.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{join, manage::NewIndex};
+use super::{join, manage::NewIndex, site_orders::SiteOrder};
 use crate::{
     Conn, StoreError,
     columns::malformed,
@@ -12,7 +12,7 @@ use crate::{
     schema::index_orders,
 };
 
-/// URLs for an index.
+/// What is ordered for an index.
 #[derive(Debug, Clone)]
 pub struct Order {
     pub target: Target,
@@ -20,6 +20,14 @@ pub struct Order {
     pub urls: Vec<String>,
     /// Fetch them even if the store has them.
     pub refresh: bool,
+    pub sites: Option<SiteOrder>,
+}
+
+impl Order {
+    /// The number of pages to charge for.
+    pub fn pages(&self) -> usize {
+        self.urls.len() + self.sites.as_ref().map_or(0, |sites| sites.pages as usize)
+    }
 }
 
 /// The index that an order is for.
@@ -36,17 +44,19 @@ pub async fn hold(conn: &mut Conn, payment_id: i64, order: &Order) -> Result<(),
         Target::New(new) => (None, Some(json!(new))),
         Target::Existing(number) => (Some(*number), None),
     };
-    let target = (index_orders::index_number.eq(number), index_orders::new_index.eq(&new));
+    let sites = order.sites.as_ref().map(|sites| json!(sites));
+    let ordered = (
+        index_orders::index_number.eq(number),
+        index_orders::new_index.eq(&new),
+        index_orders::urls.eq(&order.urls),
+        index_orders::refresh.eq(order.refresh),
+        index_orders::sites.eq(&sites),
+    );
     diesel::insert_into(index_orders::table)
-        .values((
-            index_orders::payment_id.eq(payment_id),
-            target,
-            index_orders::urls.eq(&order.urls),
-            index_orders::refresh.eq(order.refresh),
-        ))
+        .values((index_orders::payment_id.eq(payment_id), ordered))
         .on_conflict(index_orders::payment_id)
         .do_update()
-        .set(target)
+        .set(ordered)
         .execute(conn)
         .await?;
     Ok(())
@@ -54,13 +64,14 @@ pub async fn hold(conn: &mut Conn, payment_id: i64, order: &Order) -> Result<(),
 
 /// Removes and returns the order that a payment holds.
 pub async fn take(conn: &mut Conn, payment_id: i64) -> Result<Order, StoreError> {
-    let (number, new, urls, refresh): (Option<i32>, Option<Value>, _, _) =
+    let (number, new, urls, refresh, sites): (Option<i32>, Option<Value>, _, _, Option<Value>) =
         diesel::delete(index_orders::table.find(payment_id))
             .returning((
                 index_orders::index_number,
                 index_orders::new_index,
                 index_orders::urls,
                 index_orders::refresh,
+                index_orders::sites,
             ))
             .get_result(conn)
             .await?;
@@ -70,7 +81,8 @@ pub async fn take(conn: &mut Conn, payment_id: i64) -> Result<Order, StoreError>
             Target::New(NewIndex::deserialize(new.unwrap_or_default()).map_err(|_| malformed("new_index"))?)
         }
     };
-    Ok(Order { target, urls, refresh })
+    let sites = sites.map(SiteOrder::deserialize).transpose().map_err(|_| malformed("sites"))?;
+    Ok(Order { target, urls, refresh, sites })
 }
 
 /// Forgets the order of a payment that will never settle.
@@ -83,6 +95,16 @@ pub async fn cancel(conn: &mut Conn, payment_id: i64) -> Result<(), StoreError> 
 pub async fn payments_for(conn: &mut Conn, index_number: i32) -> Result<Vec<i64>, StoreError> {
     let held = index_orders::table.filter(index_orders::index_number.eq(index_number));
     Ok(held.select(index_orders::payment_id).load(conn).await?)
+}
+
+/// The URLs that were paid for one by one, and whose pages the index still holds.
+pub async fn stored_urls(conn: &mut Conn, index_number: i32) -> Result<Vec<String>, StoreError> {
+    let stored = sql!(
+        "SELECT p.url FROM paid_urls p JOIN documents d ON d.id = p.document_id
+         WHERE p.index_number = $index_number AND p.state = 'stored' AND d.withdrawn_at IS NULL ORDER BY p.url",
+        index_number
+    );
+    Ok(stored.returning::<Text>().load(conn).await?)
 }
 
 /// The pages that an index would have with `urls`, if its pending URLs and the orders of these payments arrived too.

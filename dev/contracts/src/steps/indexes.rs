@@ -97,6 +97,23 @@ fn concurrent_appends(world: &mut World, name: String, appends: usize, each: usi
     world.send_at_once(&calls);
 }
 
+#[when(regex = r"^(\w+) adds (\d+) readers, one to a request, all at once$")]
+fn concurrent_readers(world: &mut World, name: String, readers: usize) {
+    let (path, origin) = (world.fill_names("/indexes/{id}/allowlist"), world.api().origin.clone());
+    let add = |reader| Call::new("PUT", &path, &json!({"add": [format!("0x{reader:040x}")]}).to_string());
+    let calls: Vec<_> = (1..=readers).map(|reader| world.sign_in_for(&name, &add(reader))).collect();
+    std::thread::scope(|scope| {
+        for call in &calls {
+            scope.spawn(|| call.send(&origin).expect("the API answers").expect(200));
+        }
+    });
+}
+
+#[then(regex = r"^the allowlist has (\d+) wallets$")]
+fn allowlist_has(world: &mut World, wallets: usize) {
+    assert_eq!(world.answer.json()["allowlist"].as_array().map(Vec::len), Some(wallets));
+}
+
 /// Each row is a path, its state, and part of its reason or where it redirected to.
 #[then("the status accounts for these URLs:")]
 fn accounts_for(world: &mut World, step: &Step) {

@@ -132,6 +132,14 @@ impl World {
         self.keep_signed(call.with(header))
     }
 
+    /// Gets a challenge for `call` and answers it.
+    pub fn sign_in_for(&mut self, name: &str, call: &Call) -> Call {
+        let url = self.api().url(&call.path).parse().expect("a URL");
+        let header =
+            self.quote_for(call, Version::V2).sign_in(&self.buyer(name).key, &url).expect("a challenge");
+        self.keep_signed(call.with(header))
+    }
+
     /// Sends every request at the same time, to two API processes in turn.
     pub fn send_at_once(&mut self, calls: &[Call]) {
         let second = self.wuzzy().api();
@@ -188,10 +196,7 @@ fn pays(world: &mut World, name: String, call: String) {
 #[when(regex = r"^(\w+) (signs in|prepares a sign-in) for ([A-Z]+ /.*)$")]
 fn signs_in(world: &mut World, name: String, action: String, call: String) {
     let call = world.call(&call);
-    let url = world.api().url(&call.path).parse().expect("a URL");
-    let header =
-        world.quote_for(&call, Version::V2).sign_in(&world.buyer(&name).key, &url).expect("a challenge");
-    let signed = world.keep_signed(call.with(header));
+    let signed = world.sign_in_for(&name, &call);
     if action == "signs in" {
         world.send_call(&signed);
     }

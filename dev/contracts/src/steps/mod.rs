@@ -2,6 +2,7 @@
 
 mod answers;
 mod ao;
+mod balances;
 mod bounds;
 mod buyer;
 mod canonicalize;

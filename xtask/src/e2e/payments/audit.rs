@@ -1,6 +1,6 @@
 //! Three sets of books that must agree: the buyers', the ledger, and the chain.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, ensure};
 use wuzzy_testkit::{Answer, Chain, Wuzzy};
@@ -8,7 +8,7 @@ use wuzzy_x402::{Micros, Receipt, Version};
 
 use super::{
     FUNDS,
-    shopper::{Shopper, Troubles},
+    shopper::{Purchase, Shopper, Troubles},
 };
 
 /// Fails at the first disagreement, and otherwise sums the run up.
@@ -46,18 +46,20 @@ pub fn check(chain: &Chain, wuzzy: &Wuzzy, shoppers: &[Shopper]) -> anyhow::Resu
 
     let delivered = || shoppers.iter().flat_map(|shopper| &shopper.delivered);
     let indexes = delivered().filter(|(_, answer)| answer.status == 201).count() as u64;
-    let urls = delivered().map(|(purchase, _)| purchase.urls as u64).sum();
+    let urls = delivered().map(|(purchase, _)| purchase.goods.urls as u64).sum();
     let stored = (db.count("indexes WHERE paid"), db.count("paid_urls"));
     ensure!(
         stored == (indexes, urls),
         "{indexes} indexes and {urls} URLs were bought; the store has {stored:?}"
     );
 
+    let pages = check_balances(wuzzy, delivered())?;
+
     let total = |count: fn(&Troubles) -> usize| shoppers.iter().map(|s| count(&s.troubles)).sum::<usize>();
     ensure!(total(|t| t.resent) > 0, "no fault reached a buyer, so the run shows nothing");
     Ok(format!(
         "  the payee holds {takings}, as the ledger and the buyers say\n  \
-         {} settled and delivered, among them {indexes} indexes; {urls} URLs; {} forbidden; {} lapsed unpaid\n  \
+         {} settled and delivered, among them {indexes} indexes; {urls} URLs; {pages} pages of balance; {} forbidden; {} lapsed unpaid\n  \
          {} resent, {} signed again, {} sent twice at once, {} left until the end",
         receipts.len(),
         total(|t| t.forbidden),
@@ -67,6 +69,28 @@ pub fn check(chain: &Chain, wuzzy: &Wuzzy, shoppers: &[Shopper]) -> anyhow::Resu
         total(|t| t.sent_twice),
         total(|t| t.walked_away),
     ))
+}
+
+/// Each index must have been credited exactly what its owner was delivered. Returns the pages of all.
+fn check_balances<'a>(
+    wuzzy: &Wuzzy,
+    delivered: impl Iterator<Item = &'a (Purchase, Answer)>,
+) -> anyhow::Result<usize> {
+    let mut bought = BTreeMap::<String, usize>::new();
+    for (purchase, answer) in delivered.filter(|(purchase, _)| purchase.goods.balance > 0) {
+        let id = answer.json()["id"].as_str().context("an order's answer names no index")?.to_owned();
+        *bought.entry(id).or_default() += purchase.goods.balance;
+    }
+    ensure!(!bought.is_empty(), "no balance was bought, so the run shows nothing of them");
+    let credited = wuzzy.db().execute(
+        "SELECT id || ' ' || bought FROM balances JOIN indexes ON number = index_number ORDER BY id",
+    );
+    let expected: Vec<_> = bought.iter().map(|(id, pages)| format!("{id} {pages}")).collect();
+    ensure!(
+        credited.lines().eq(&expected),
+        "buyers bought {expected:?}, and the store credited {credited:?}"
+    );
+    Ok(bought.values().sum())
 }
 
 fn transaction(answer: &Answer) -> anyhow::Result<String> {

@@ -13,9 +13,16 @@ use super::{Stage, TOPICS};
 pub struct Purchase {
     pub call: Call,
     pub price: u64,
-    /// URLs that it adds to an index.
-    pub urls: usize,
+    pub goods: Goods,
     status: u16,
+}
+
+/// What a purchase adds to an index.
+#[derive(Clone, Copy, Default)]
+pub struct Goods {
+    pub urls: usize,
+    /// Pages of balance.
+    pub balance: usize,
 }
 
 /// How often a buyer met each kind of trouble.
@@ -34,7 +41,8 @@ pub struct Shopper<'a> {
     pub delivered: Vec<(Purchase, Answer)>,
     pub troubles: Troubles,
     abandoned: Vec<Purchase>,
-    index: Option<String>,
+    /// The latest index that it was delivered.
+    index: Option<Value>,
     random: StdRng,
     stage: &'a Stage,
 }
@@ -56,13 +64,13 @@ impl<'a> Shopper<'a> {
     /// Wants one thing, and sees it through or walks away from it.
     pub fn shop(&mut self) {
         self.stage.begun.fetch_add(1, Ordering::Relaxed);
-        let (call, urls, status) = self.wish();
+        let (call, goods, status) = self.wish();
         let version = *Version::ALL.choose(&mut self.random).unwrap();
         let (twice, impatient) = (self.random.random_bool(0.1), self.random.random_bool(0.3));
         loop {
             let quote = self.send_until_answered(&call).quote(version);
             let price = quote.offer(Network::BaseSepolia).expect("an offer").price.0;
-            let purchase = Purchase { call: call.with(self.buyer.sign(&quote)), price, urls, status };
+            let purchase = Purchase { call: call.with(self.buyer.sign(&quote)), price, goods, status };
             let answer = match self.send_first(&purchase.call, twice) {
                 Some(answer) => answer,
                 None if impatient => {
@@ -95,18 +103,25 @@ impl<'a> Shopper<'a> {
         wait_for("an answer", || send(self.stage, rand::random_range(0..2), call))
     }
 
-    /// A request, the URLs that it buys, and the status that it should end in.
-    fn wish(&mut self) -> (Call, usize, u16) {
+    /// A request, what it buys, and the status that it should end in.
+    fn wish(&mut self) -> (Call, Goods, u16) {
         let post = |path: &str, body: Value| Call::new("POST", path, &body.to_string());
         let (kind, count) = (self.random.random_range(0..100), self.random.random_range(1..=4));
         let fresh = |_| self.stage.site.url(&format!("/{}", self.random.random::<u64>()));
         let urls: Vec<_> = (0..count).map(fresh).collect();
         let topic = TOPICS.choose(&mut self.random);
+        let (listed, balance) = (Goods { urls: count, balance: 0 }, Goods { urls: 0, balance: count });
+        let append =
+            |index: &Value, body| post(&format!("/indexes/{}/urls", index["id"].as_str().unwrap()), body);
+        let site = json!({"site": urls[0], "maxPages": count});
         match (kind, &self.index) {
-            (0..55, _) => (post("/search", json!({"query": topic})), 0, 200),
-            (55..60, _) => (post("/indexes/global/urls", json!({"urls": urls})), 0, 403),
-            (60..85, Some(id)) => (post(&format!("/indexes/{id}/urls"), json!({"urls": urls})), count, 200),
-            _ => (post("/indexes", json!({"name": topic, "urls": urls})), count, 201),
+            (0..45, _) => (post("/search", json!({"query": topic})), Goods::default(), 200),
+            (45..50, _) => (post("/indexes/global/urls", json!({"urls": urls})), Goods::default(), 403),
+            (50..65, Some(index)) => (append(index, json!({"urls": urls})), listed, 200),
+            (65..80, Some(index)) if index["balance"].is_null() => (append(index, site), balance, 200),
+            (65..80, Some(index)) => (append(index, json!({"maxPages": count})), balance, 200),
+            (..90, _) => (post("/indexes", site), balance, 201),
+            _ => (post("/indexes", json!({"name": topic, "urls": urls})), listed, 201),
         }
     }
 
@@ -130,7 +145,7 @@ impl<'a> Shopper<'a> {
         let answer = answer.expect(purchase.status);
         match purchase.status {
             403 => return self.troubles.forbidden += 1,
-            201 => self.index = answer.json()["id"].as_str().map(str::to_owned),
+            201 => self.index = Some(answer.json()),
             _ => {}
         }
         self.delivered.push((purchase, answer));
