@@ -11,7 +11,7 @@ Feature: The crawl that a commission buys
       | /old        | redirect: /egret        |
       | /flaky      | page after a 503: crane |
       | /thin       | bare: text/html         |
-      | /file       | bare: application/pdf   |
+      | /file       | bare: application/zip   |
 
   Scenario: A waiting worker makes the paid pages searchable, with no operator
     Given a worker is waiting for paid work
@@ -24,7 +24,7 @@ Feature: The crawl that a commission buys
       | /secret | failed     | robots.txt |
       | /gone   | failed     | 404        |
       | /thin   | failed     | thin       |
-      | /file   | failed     | pdf        |
+      | /file   | failed     | zip        |
     And it reports 3 pages
     And it reports 0 pending URLs
     And it reports 4 failed URLs

@@ -17,9 +17,9 @@ Feature: Crawling a site
 
   Scenario: What gives no page is counted, with its reason
     Given a site to crawl:
-      | /       | page /secret /pdf /thin /hidden /dead |
+      | /       | page /secret /zip /thin /hidden /dead |
       | /secret | page                                  |
-      | /pdf    | pdf                                   |
+      | /zip    | zip                                   |
       | /thin   | thin                                  |
       | /hidden | noindex /behind                       |
       | /behind | page                                  |
@@ -27,11 +27,11 @@ Feature: Crawling a site
     When I crawl `{site}`
     Then the crawl counts created 2, skipped 4, failed 1
     And it prints "forbidden by robots.txt  ({site}/secret)"
-    And it prints "unusable content-type: application/pdf"
+    And it prints "unusable content-type: application/zip"
     And it prints "the page says noindex"
     And it prints "HTTP 404  ({site}/dead)"
     And it exits 0
-    And the crawl asked for "/ /pdf /thin /hidden /behind /dead"
+    And the crawl asked for "/ /zip /thin /hidden /behind /dead"
     And the fetch log of /thin reads "200 thin"
     And the fetch log of /secret reads ""
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 /// Lowest first. A crate may use those of its own layer and of the layers before it.
 const LAYERS: &[&[&str]] = &[
-    &["canonicalize", "evm", "net", "settings", "text", "transformer"],
+    &["canonicalize", "evm", "formats", "net", "settings", "text", "transformer"],
     &["ao-crawler", "ao-nest", "ao-page", "ao-process", "ao-queue", "ao-registry", "arweave"],
     &["ao-tools", "api-types", "client", "crawl", "eas", "embed", "site", "terminal", "x402"],
     // Below the store, so that it shows what an outsider can build.

@@ -63,6 +63,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    wuzzy_formats::read_if_asked(std::env::args_os());
     let arguments = Arguments::parse();
     let on_error = if matches!(arguments.command, Command::Verify(_)) { verify::COULD_NOT_CHECK } else { 1 };
     wuzzy_terminal::finish(run(arguments).map_err(advice::for_person), on_error)

@@ -18,6 +18,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 struct Arguments {}
 
 fn main() -> ExitCode {
+    wuzzy_formats::read_if_asked(std::env::args_os());
     #[cfg(feature = "built-in-db")]
     wuzzy_store::supervise_if_asked(std::env::args_os());
     Arguments::parse();

@@ -9,7 +9,8 @@ use std::{
 use anyhow::{Context as _, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use wuzzy_canonicalize::{Anchor, Extraction, Format, MAX_BODY_BYTES, Outcome, Page};
+use url::Url;
+use wuzzy_canonicalize::{Anchor, Extraction, Format, MAX_BODY_BYTES, Outcome, Page, Procedure};
 
 use crate::Context;
 
@@ -21,7 +22,7 @@ pub struct Arguments {
     /// Where the page came from, after redirects. HTML needs it, to resolve links; nothing is fetched
     #[arg(long)]
     url: Option<String>,
-    /// html, markdown or text [default: by --content-type, else by the name: .md, .markdown, .mdx, .txt, .rst]
+    /// html, markdown, text, rst, pdf, openapi or rendered [default: by --content-type, else by the name, else html]
     #[arg(long)]
     format: Option<Format>,
     /// The Content-Type header that the page came with
@@ -131,25 +132,31 @@ fn answer_line(line: &[u8], extraction: Extraction) -> anyhow::Result<Answer> {
 
 fn answer(request: &Request, body: &[u8], extraction: Extraction) -> anyhow::Result<Answer> {
     let content_type = request.content_type.as_deref();
+    let name = request.path.to_string_lossy().to_ascii_lowercase();
+    let name = name.strip_suffix(".gz").unwrap_or(&name);
+    let url = request.url.as_deref().and_then(|url| Url::parse(url).ok());
     let format = match (&request.format, content_type) {
         (Some(name), _) => name.parse()?,
-        (None, None) => format_by_name(&request.path),
-        (None, Some(header)) => Format::from_content_type(header).with_context(|| {
-            format!("{header:?} is not a page: Wuzzy reads text/html, text/markdown and text/plain")
+        (None, None) if body.starts_with(b"%PDF-") => Format::Pdf,
+        (None, None) => Format::of_response("", name).unwrap_or(Format::Html),
+        (None, Some(header)) => Format::of_response(header, url.as_ref().map_or(name, Url::path)).with_context(|| {
+            format!("{header:?} is not a page: Wuzzy reads HTML, markdown, plain text, reStructuredText, PDF and OpenAPI")
         })?,
     };
-    if matches!(format, Format::Html | Format::Rendered) && request.url.is_none() {
+    let version = request.protocol_version.unwrap_or(1);
+    let named =
+        request.protocol.as_deref().map(|protocol| Procedure::from_pair(protocol, version)).transpose()?;
+    let is_file = matches!(named, Some(Procedure::PdfV1 | Procedure::OpenApiV1));
+    if !is_file && matches!(format, Format::Html | Format::Rendered) && request.url.is_none() {
         bail!(
             "an HTML page needs its URL, because links are resolved against it: give --url (in a batch, \"url\")"
         );
     }
     let page = Page { body, url: request.url.as_deref().unwrap_or_default(), format, content_type };
     let began = Instant::now();
-    let Outcome { procedure, raw_hash, content } = match &request.protocol {
-        Some(protocol) => {
-            wuzzy_canonicalize::reproduce(protocol, request.protocol_version.unwrap_or(1), &page)?
-        }
-        None => extraction.canonicalize(&page)?,
+    let Outcome { procedure, raw_hash, content } = match named {
+        Some(procedure) => wuzzy_formats::reproduce(procedure, &page)?,
+        None => wuzzy_formats::canonicalize(extraction, &page)?.0,
     };
     Ok(Answer {
         ms: began.elapsed().as_micros() as f64 / 1000.0,
@@ -165,16 +172,6 @@ fn answer(request: &Request, body: &[u8], extraction: Extraction) -> anyhow::Res
         protocol: procedure.protocol(),
         protocol_version: procedure.version(),
     })
-}
-
-fn format_by_name(path: &Path) -> Format {
-    let name = path.to_string_lossy().to_ascii_lowercase();
-    let name = name.strip_suffix(".gz").unwrap_or(&name);
-    match name.rsplit_once('.') {
-        Some((_, "md" | "markdown" | "mdx")) => Format::Markdown,
-        Some((_, "txt" | "rst")) => Format::Text,
-        _ => Format::Html,
-    }
 }
 
 fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {

@@ -81,6 +81,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    wuzzy_formats::read_if_asked(std::env::args_os());
     #[cfg(feature = "built-in-db")]
     wuzzy_store::supervise_if_asked(std::env::args_os());
     let arguments = match Arguments::try_parse() {

@@ -24,10 +24,13 @@ impl Extraction {
         }
     }
 
-    /// The format that a `Content-Type` header names, if this extraction reads it.
-    pub fn format_of(self, content_type: &str) -> Option<Format> {
-        Format::from_content_type(content_type)
-            .filter(|&format| self == Self::Document || format != Format::Text)
+    /// [`Format::of_response`], less the text that the article procedures do not read.
+    pub fn format_of(self, content_type: &str, path: &str) -> Option<Format> {
+        let is_named_article =
+            |format| format != Format::Text && Format::from_content_type(content_type) == Some(format);
+        Format::of_response(content_type, path).filter(|&format| {
+            self == Self::Document || format.own_procedure().is_some() || is_named_article(format)
+        })
     }
 
     /// `"document"` or `"article"`.

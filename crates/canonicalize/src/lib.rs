@@ -23,6 +23,8 @@ mod page;
 #[cfg(feature = "html")]
 mod plain;
 mod procedure;
+#[cfg(feature = "rst")]
+mod rst;
 
 #[cfg(feature = "html")]
 pub use directives::{BOT_NAME, Directives, names_our_bot};
@@ -31,7 +33,7 @@ pub use extraction::{Extraction, UnknownExtraction};
 pub use format::{Format, UnknownFormat};
 pub use hash::{Hash, InvalidHash, content_hash, raw_hash};
 pub use limits::{MAX_BODY_BYTES, MAX_DEPTH, MAX_NODES};
-pub use outcome::{Anchor, Content, Outcome, canonicalize_markdown};
+pub use outcome::{Anchor, Content, Draft, Outcome, canonicalize_markdown};
 #[cfg(feature = "html")]
 pub use outline::{Alternate, Link, Outline, RobotsTag};
 #[cfg(feature = "html")]

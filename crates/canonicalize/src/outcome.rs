@@ -25,36 +25,40 @@ pub struct Content {
     pub markdown: String,
     /// The `contentHash`: SHA-256 of `markdown`.
     pub hash: Hash,
-    /// In the order of the text. Only the document procedure finds any, and only in HTML.
+    /// In the order of the text. Markdown and text have none, and nor does an article.
     pub anchors: Vec<Anchor>,
 }
 
 /// A place in the markdown that the page's URL can point at. It is not hashed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Anchor {
-    /// Where the line of a heading or a defined term starts, in bytes.
+    /// Where the line of a heading, a defined term or a PDF's page starts, in bytes.
     pub offset: usize,
     /// What follows the `#` in a link to it.
     pub name: String,
 }
 
 /// A page's text before the last steps, with no final line feed.
-pub(crate) struct Draft {
+#[derive(Debug)]
+pub struct Draft {
+    /// As in [`Content`].
     pub title: Option<String>,
+    /// What a procedure's own steps give.
     pub markdown: String,
+    /// As in [`Content`].
     pub anchors: Vec<Anchor>,
 }
 
 impl Draft {
     /// The article procedures normalise whatever they have converted, and find no anchors.
-    pub fn normalized(title: Option<String>, text: &str) -> Self {
+    pub(crate) fn normalized(title: Option<String>, text: &str) -> Self {
         Self { title, markdown: normalize(text), anchors: Vec::new() }
     }
 }
 
 impl Outcome {
     /// The last steps of every procedure: judge thinness, and hash.
-    pub(crate) fn new(procedure: Procedure, body: &[u8], draft: Draft) -> Self {
+    pub fn new(procedure: Procedure, body: &[u8], draft: Draft) -> Self {
         let Draft { title, mut markdown, anchors } = draft;
         // No character takes more than three bytes per UTF-16 unit, so long text needs no count.
         let thin = markdown.len() < 3 * THIN_BELOW && js::length(&markdown) < THIN_BELOW;

@@ -10,10 +10,17 @@ pub struct Page<'a> {
     pub body: &'a [u8],
     /// The final URL, after redirects. Links in the markdown are resolved against it.
     pub url: &'a str,
-    /// How to read the body; see [`Format::from_content_type`].
+    /// How to read the body; see [`Format::of_response`].
     pub format: Format,
     /// The `Content-Type` header. Only its `charset` is read.
     pub content_type: Option<&'a str>,
+}
+
+impl<'a> Page<'a> {
+    /// The body, decoded as the document procedure does.
+    pub fn text(&self) -> std::borrow::Cow<'a, str> {
+        charset::decode(self, Procedure::DocumentV1)
+    }
 }
 
 /// Canonicalizes a page by the default procedure, [`Procedure::DocumentV1`].
@@ -61,12 +68,20 @@ fn run(page: &Page, procedure: Procedure, outline: Option<&mut Outline>) -> Resu
         (Procedure::DocumentV1, Format::Html) | (Procedure::RenderedV1, Format::Html | Format::Rendered) => {
             html::document::convert(&text(), page.url, outline)?
         }
-        (Procedure::DocumentV1, Format::Markdown | Format::Text | Format::Rst) => plain::convert(&text()),
+        (Procedure::DocumentV1, Format::Markdown | Format::Text) => {
+            plain::convert(&plain::with_line_feeds(&text()))
+        }
+        #[cfg(feature = "rst")]
+        (Procedure::DocumentV1, Format::Rst) => {
+            plain::convert(&crate::rst::to_markdown(&plain::with_line_feeds(&text())))
+        }
         (Procedure::V1 | Procedure::CharsetV1, Format::Html) => {
             let (title, markdown) = html::article(&text(), page.url, outline)?;
             Draft::normalized(title, &markdown)
         }
         (Procedure::V1 | Procedure::CharsetV1, Format::Markdown) => Draft::normalized(None, &text()),
+        #[cfg(not(feature = "rst"))]
+        (Procedure::DocumentV1, Format::Rst) => return Err(Error::NotBuiltIn),
         (Procedure::PdfV1 | Procedure::OpenApiV1, _) => return Err(Error::NotBuiltIn),
         (procedure, format) => return Err(Error::WrongFormat { procedure, format }),
     };

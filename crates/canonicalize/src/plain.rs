@@ -4,8 +4,12 @@ use crate::outcome::Draft;
 
 const BLANK: [char; 3] = [' ', '\t', '\n'];
 
+pub fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "\u{FFFD}")
+}
+
+/// `text` has line feeds only.
 pub fn convert(text: &str) -> Draft {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "\u{FFFD}");
     let blank_start = &text[..text.len() - text.trim_start_matches(BLANK).len()];
     let text = text[blank_start.rfind('\n').map_or(0, |at| at + 1)..].trim_end_matches(BLANK);
     Draft { title: title(text), markdown: text.to_owned(), anchors: Vec::new() }

@@ -156,7 +156,8 @@ impl Page<'_> {
                 .map(|section| section.name.clone())
                 .filter(|name| !name.is_empty())
                 .collect(),
-            anchor: self.around(start).filter_map(|section| section.anchor.clone()).last(),
+            anchor: wuzzy_text::page_at(&self.anchors, start)
+                .or_else(|| self.around(start).filter_map(|section| section.anchor.clone()).last()),
         }
     }
 

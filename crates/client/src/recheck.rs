@@ -2,12 +2,15 @@
 //!
 //! The page is fetched as the crawler would, and hashed by the procedure that the receipt names. Whether the receipt
 //! itself is genuine is the other half of verifying, and belongs to [`wuzzy_eas::Checker`].
+//!
+//! To check PDF and OpenAPI files too, a program's `main` begins with [`read_if_asked`].
 
 use std::fmt;
 
-use wuzzy_canonicalize::{Content, Extraction, Format, Page, Procedure, reproduce};
+use wuzzy_canonicalize::{Content, Extraction, Format, Page, Procedure};
 use wuzzy_crawl::{Fetcher, Miss, UrlError, parse_url};
 use wuzzy_eas::Receipt;
+pub use wuzzy_formats::read_if_asked;
 
 /// What a page is now, next to its receipt.
 #[derive(Debug, Clone)]
@@ -61,14 +64,15 @@ pub enum RecheckError {
     )]
     CaptureOnly,
     #[error(transparent)]
-    Hash(#[from] wuzzy_canonicalize::Error),
+    Hash(#[from] wuzzy_formats::Error),
 }
 
 /// Fetches the receipt's page and compares. With no `format`, the response's content type decides. Blocks.
 pub fn recheck(fetcher: &Fetcher, receipt: &Receipt, format: Option<Format>) -> Result<Live, RecheckError> {
     let said = &receipt.provenance;
     // No request is made for a procedure that we could not run.
-    let procedure = Procedure::from_pair(&said.protocol, said.protocol_version)?;
+    let procedure =
+        Procedure::from_pair(&said.protocol, said.protocol_version).map_err(wuzzy_formats::Error::from)?;
     if !procedure.reads_live_page() {
         return Err(RecheckError::CaptureOnly);
     }
@@ -77,7 +81,7 @@ pub fn recheck(fetcher: &Fetcher, receipt: &Receipt, format: Option<Format>) -> 
         download => download?,
     };
     let page = Page { format: format.unwrap_or(download.format), ..download.as_page() };
-    Ok(match reproduce(&said.protocol, said.protocol_version, &page)?.content {
+    Ok(match wuzzy_formats::reproduce(procedure, &page)?.content {
         Some(content) if content.hash.0 == said.content_hash => Live::Unchanged(content),
         content if download.is_challenge(content.as_ref()) => return Err(Miss::Challenge.into()),
         Some(content) => Live::Changed(content),

@@ -14,7 +14,9 @@ use crate::http::{ACCEPT, ACCEPT_FOR_ARTICLES, Client, Response, redirect_target
 use crate::robots::Robots;
 use crate::robots_cache::RobotsCache;
 use crate::trail::Trail;
-use crate::{CrawlConfig, Download, LocalPacer, Miss, Pacer, Page, Validators, meta_refresh, plain_text};
+use crate::{
+    CrawlConfig, Download, LocalPacer, Miss, Pacer, Page, Validators, api_viewer, meta_refresh, plain_text,
+};
 
 /// Of a list of links, such as llms.txt.
 const MAX_FILE_MIB: u64 = 10;
@@ -120,16 +122,27 @@ impl Fetcher {
     }
 
     /// Takes a meta refresh for a permanent redirect, so that a page that has become a stub leaves search.
+    /// A page that only shows an OpenAPI description is taken for a temporary one.
     pub(crate) fn follow(
         &self,
         trail: &mut Trail,
         validators: &Validators,
         is_named: bool,
     ) -> Result<Download, Miss> {
+        let mut descriptions = Vec::new();
         loop {
-            let download = self.read(trail, validators, self.extraction, is_named)?;
-            let Some(target) = meta_refresh::target(&download) else { return Ok(download) };
-            trail.go_to(target, true, self)?;
+            let mut download = self.read(trail, validators, self.extraction, is_named)?;
+            if let Some(target) = meta_refresh::target(&download) {
+                trail.go_to(target, true, self)?;
+                continue;
+            }
+            let shown = api_viewer::descriptions(&download, self)?;
+            descriptions.extend(shown.others);
+            let Some(target) = shown.in_its_place else {
+                download.descriptions = descriptions;
+                return Ok(download);
+            };
+            trail.go_to(target, false, self)?;
         }
     }
 
@@ -143,7 +156,9 @@ impl Fetcher {
         let accept = if extraction == Extraction::Article { ACCEPT_FOR_ARTICLES } else { ACCEPT };
         let opened = self.respond(trail, validators, accept);
         let (landed, conditional) = (&trail.at, !validators.is_empty() && trail.is_at_start());
-        let is_wanted = |format| is_named || format != Format::Text || plain_text::is_prose(landed);
+        let is_wanted = |format| {
+            is_named || !matches!(format, Format::Text | Format::Rst) || plain_text::is_prose(landed)
+        };
         let download =
             opened.and_then(|response| Download::read(landed, response, conditional, extraction, is_wanted));
         // Stopping closes sockets, which can look like a failure or like the end of a body.

@@ -15,12 +15,14 @@
 
 mod address;
 mod alternates;
+mod api_viewer;
 mod body;
 mod bot_key;
 mod challenge;
 mod config;
 mod docsify;
 mod fetcher;
+mod files;
 mod guard;
 mod http;
 mod llms_txt;

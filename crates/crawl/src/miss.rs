@@ -42,6 +42,9 @@ pub enum Miss {
     Network(String),
     #[error("could not be canonicalized: {0}")]
     Unreadable(String),
+    /// A sound file with nothing to index, such as a scan, or JSON that describes no API.
+    #[error("{0}")]
+    NoText(String),
     #[error("thin: too little text to index")]
     Thin,
     #[error("thin: the page needs JavaScript to show its text")]
@@ -101,7 +104,7 @@ impl Miss {
     /// Whether a stored copy of the page must leave search.
     pub fn withdraws(&self) -> bool {
         self.is_gone()
-            || matches!(self, Self::Forbidden | Self::NoIndex | Self::Thin)
+            || matches!(self, Self::Forbidden | Self::NoIndex | Self::NoText(_) | Self::Thin)
             || matches!(self, Self::NeedsScript | Self::ScriptRefused(_) | Self::DocsifyShell(_))
     }
 
@@ -115,6 +118,7 @@ impl Miss {
                 | Self::Forbidden
                 | Self::OutOfScope(_)
                 | Self::NotAPage(_)
+                | Self::NoText(_)
                 | Self::Thin
                 | Self::NeedsScript
                 | Self::ScriptRefused(_)

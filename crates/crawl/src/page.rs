@@ -11,10 +11,10 @@ use wuzzy_net::quote;
 use crate::body::{MIB, read_whole};
 use crate::http::{Response, header_text};
 use crate::urls::resolve;
-use crate::{Miss, UrlError, Validators, challenge, docsify, is_markdown_url, markdown};
+use crate::{Miss, UrlError, Validators, challenge, docsify, files, is_markdown_url, markdown};
 
 const MAX_PAGE_MIB: u64 = 10;
-/// The largest body of a [`Download`].
+/// The largest body of a [`Download`], but for PDF and OpenAPI files.
 pub const MAX_PAGE_BYTES: usize = (MAX_PAGE_MIB * MIB) as usize;
 /// Longer than any "please enable JavaScript" notice.
 const MAX_NOTICE_BYTES: usize = 400;
@@ -30,7 +30,9 @@ pub struct Download {
     pub body: Vec<u8>,
     pub validators: Validators,
     extraction: Extraction,
-    directives: Directives,
+    pub(crate) directives: Directives,
+    /// Further OpenAPI descriptions that a viewer on the way here shows.
+    pub(crate) descriptions: Vec<Url>,
     /// Where its links lead, if docsify shows it.
     pub(crate) docsify_links: Option<Vec<Url>>,
 }
@@ -79,10 +81,14 @@ impl Download {
             _ => return Err(Miss::Http(status)),
         }
         let content_type = header_text(&response, header::CONTENT_TYPE).unwrap_or_default();
-        let format = extraction.format_of(&content_type).filter(|format| is_wanted(*format));
+        let format = extraction.format_of(&content_type, url.path()).filter(|format| is_wanted(*format));
         let format = format.ok_or_else(|| not_a_page(&content_type))?;
         let validators = Validators::of(&response);
-        let body = read_whole(response, MAX_PAGE_MIB)?;
+        let body = match format {
+            Format::OpenApi => files::read_description(response)?,
+            Format::Pdf => read_whole(response, files::MAX_FILE_MIB)?,
+            _ => read_whole(response, MAX_PAGE_MIB)?,
+        };
         let fetched_at = Utc::now();
         Ok(Self {
             url: url.clone(),
@@ -93,6 +99,7 @@ impl Download {
             validators,
             extraction,
             directives,
+            descriptions: Vec::new(),
             docsify_links: None,
         })
     }
@@ -105,7 +112,8 @@ impl Download {
         body: Vec<u8>,
         extraction: Extraction,
     ) -> Result<Self, Miss> {
-        let format = extraction.format_of(&content_type).ok_or_else(|| not_a_page(&content_type))?;
+        let format =
+            extraction.format_of(&content_type, url.path()).ok_or_else(|| not_a_page(&content_type))?;
         let (validators, directives, docsify_links) = Default::default();
         Ok(Self {
             url,
@@ -116,6 +124,7 @@ impl Download {
             validators,
             extraction,
             directives,
+            descriptions: Vec::new(),
             docsify_links,
         })
     }
@@ -157,8 +166,7 @@ impl Download {
 
     /// Canonicalizes the body and reads its links and directives from the same parse.
     pub fn into_page(self) -> Result<Page, Miss> {
-        let (outcome, mut outline) = (self.extraction.canonicalize_with_outline(&self.as_page()))
-            .map_err(|error| Miss::Unreadable(error.to_string()))?;
+        let (outcome, mut outline) = wuzzy_formats::canonicalize(self.extraction, &self.as_page())?;
         if self.is_challenge(outcome.content.as_ref()) {
             return Err(Miss::Challenge);
         }
@@ -191,7 +199,7 @@ impl Download {
             .filter(|named| named.authority() == page.url.authority() && *named != page.url);
         if !directives.nofollow {
             page.resolve_links(&base, &outline);
-            page.links.extend(self.docsify_links.into_iter().flatten());
+            page.links.extend(self.docsify_links.into_iter().flatten().chain(self.descriptions));
         }
         Ok(page)
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::lines::{Line, Role, lines, list_item};
 use crate::names::{Prominence, is_set_apart, prominence_of, push_definitions};
-use crate::outline::{Anchor, Section, sections};
+use crate::outline::{Anchor, Section, page_at, sections};
 
 /// A section shorter than this share of its page joins the next, so that a page of nothing but headings is cheap.
 const MOST_SECTIONS: usize = 8000;
@@ -18,7 +18,7 @@ pub struct Chunk {
     pub end: usize,
     /// The names of the sections that it stands in, outermost first.
     pub headings: Vec<String>,
-    /// The anchor of the innermost of those that has one.
+    /// The anchor of the innermost of those that has one, or of its page in a PDF.
     pub anchor: Option<String>,
     /// Whether it makes little sense without the chunk before it, as an example without its explanation does.
     pub continues: bool,
@@ -34,7 +34,8 @@ pub fn chunk(markdown: &str, anchors: &[Anchor], max_bytes: usize) -> Vec<Chunk>
     let lines = lines(markdown);
     let sections = sections(&lines, anchors, markdown.len());
     let max_bytes = max_bytes.max(1);
-    let cutter = Cutter { markdown, max_bytes, lines: &lines, unbroken: unbroken(&lines, max_bytes) };
+    let cutter =
+        Cutter { markdown, anchors, max_bytes, lines: &lines, unbroken: unbroken(&lines, max_bytes) };
     let mut chunks = Vec::new();
     // The open sections, outermost first, and what they were at the first text since `start`.
     let (mut trail, mut trail_at_text): (Vec<&Section>, Option<Vec<&Section>>) = (Vec::new(), None);
@@ -81,6 +82,7 @@ enum Break {
 
 struct Cutter<'a> {
     markdown: &'a str,
+    anchors: &'a [Anchor],
     max_bytes: usize,
     lines: &'a [Line<'a>],
     unbroken: Vec<Range<usize>>,
@@ -95,12 +97,17 @@ impl Cutter<'_> {
         let (mut start, mut continues) = (section.start, false);
         while start < end {
             start = end - self.markdown[start..end].trim_start().len();
+            // A chunk stays on one page of a PDF, so that its anchor leads to all of it.
+            let next = self.anchors.get(self.anchors.partition_point(|anchor| anchor.offset <= start));
+            let end = next
+                .filter(|next| next.is_page())
+                .map_or(end, |page| end.min(self.markdown.ceil_char_boundary(page.offset)));
             let cut = if end - start <= self.max_bytes { end } else { self.cut(start, end) };
             chunks.push(Chunk {
                 start,
                 end: start + self.markdown[start..cut].trim_end().len(),
                 headings: headings.clone(),
-                anchor: anchor.clone(),
+                anchor: page_at(self.anchors, start).or_else(|| anchor.clone()),
                 continues,
                 ..Chunk::default()
             });

@@ -33,7 +33,7 @@ pub use chunker::{Chunk, chunk};
 pub use diff::diff;
 pub use fold::fold;
 pub use markup::plain;
-pub use outline::{Anchor, Section, outline};
+pub use outline::{Anchor, Section, outline, page_at};
 pub use query::{Query, QueryTerm, TermKind};
 pub use relevance::{best_chunks, idf, name_of};
 pub use snippet::snippet;

@@ -19,6 +19,19 @@ pub struct Anchor {
     pub name: String,
 }
 
+impl Anchor {
+    /// Whether it is the start of a PDF's page, which starts no section.
+    pub(crate) fn is_page(&self) -> bool {
+        self.name.starts_with("page=")
+    }
+}
+
+/// The anchor of the PDF's page that holds this offset. `anchors` ascend by offset.
+pub fn page_at(anchors: &[Anchor], offset: usize) -> Option<String> {
+    let before = &anchors[..anchors.partition_point(|anchor| anchor.offset <= offset)];
+    before.last().filter(|anchor| anchor.is_page()).map(|anchor| anchor.name.clone())
+}
+
 /// A heading or a defined term, with everything under it: `markdown[start..end]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Section {
@@ -53,7 +66,7 @@ pub(crate) fn sections(lines: &[Line], mut anchors: &[Anchor], page_end: usize) 
     for (place, line) in lines.iter().enumerate().filter(|(_, line)| line.role != Role::Blank) {
         let here;
         (here, anchors) = anchors.split_at(anchors.partition_point(|anchor| anchor.offset < line.end));
-        let anchor = here.first().map(|anchor| anchor.name.clone());
+        let anchor = here.first().filter(|anchor| !anchor.is_page()).map(|anchor| anchor.name.clone());
         let level = match line.role {
             Role::Heading(level) => Some(level),
             Role::Prose if anchor.is_some() && list_item(line.text).is_some() => Some(INNER_TERM),

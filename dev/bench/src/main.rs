@@ -11,6 +11,7 @@ mod fidelity;
 mod interfaces;
 mod measure;
 mod payments;
+mod pdf;
 mod search;
 
 use clap::Parser;
@@ -35,6 +36,8 @@ enum Benchmark {
     Canonicalize(canonicalize::Arguments),
     /// How much of real documentation survives, beside Defuddle and trafilatura
     Fidelity(fidelity::Arguments),
+    /// The PDF procedure beside pdftotext
+    Pdf(pdf::Arguments),
     /// Crawling beside Scrapy with readability-lxml, re-crawls, and fifty hosts at once
     Crawl(crawl::Arguments),
     /// Search: speed beside other engines, recall, growth, embedding and ranking quality
@@ -54,6 +57,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Admin => admin::run(),
         Benchmark::Canonicalize(arguments) => canonicalize::run(arguments),
         Benchmark::Fidelity(arguments) => fidelity::run(arguments),
+        Benchmark::Pdf(arguments) => pdf::run(arguments),
         Benchmark::Crawl(arguments) => crawl::run(arguments),
         Benchmark::Search(arguments) => search::run(arguments),
         Benchmark::Answers(arguments) => answers::run(arguments),

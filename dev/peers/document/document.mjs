@@ -1,6 +1,6 @@
 // Runs the document procedure on files. Parity checks compare the Rust crate with it.
 //
-//   stdin,  one JSON object a line: {"path", "url", "format"?: "html" | "markdown" | "text", "contentType"?}
+//   stdin,  one JSON object a line: {"path", "url", "format"?: "html" | "markdown" | "text" | "rst", "contentType"?}
 //   stdout, one JSON object a line, in the same order:
 //     {"path", "skipped", "title", "contentHash", "rawHash", "markdown", "anchors": [{"offset", "name"}]} or {"path", "error"}
 //

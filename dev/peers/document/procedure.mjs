@@ -7,6 +7,7 @@ import { decode } from './decode.mjs';
 import { findFootnotes } from './footnotes.mjs';
 import { removeFrame } from './frame.mjs';
 import { readPage } from './page.mjs';
+import { rstToMarkdown } from './rst.mjs';
 import { labelTabs } from './tabs.mjs';
 import { markdownTitle } from './title.mjs';
 
@@ -24,9 +25,10 @@ function fromHtml(source, url) {
   return { ...writeBlocks(blocks), title: page.title || firstHeading };
 }
 
-/** @param {string} source */
-function fromText(source) {
-  const text = trim(source.replace(/\r\n?/g, '\n').replaceAll('\0', '\ufffd'));
+/** @param {string} source @param {string} format */
+function fromText(source, format) {
+  const lines = source.replace(/\r\n?/g, '\n').replaceAll('\0', '\ufffd');
+  const text = trim(format === 'rst' ? rstToMarkdown(lines) : lines);
   return { text, anchors: [], title: markdownTitle(text) };
 }
 
@@ -35,9 +37,9 @@ function fromText(source) {
  * @param {{ url: string, format?: string, contentType?: string }} response
  */
 export function canonicalize(body, { url, format = 'html', contentType }) {
-  if (!['html', 'markdown', 'text'].includes(format)) throw new Error(`unknown format: ${format}`);
+  if (!['html', 'markdown', 'text', 'rst'].includes(format)) throw new Error(`unknown format: ${format}`);
   const source = decode(body, format, contentType);
-  const { text, title, anchors } = format === 'html' ? fromHtml(source, new URL(url)) : fromText(source);
+  const { text, title, anchors } = format === 'html' ? fromHtml(source, new URL(url)) : fromText(source, format);
   const rawHash = sha256(body);
   if (text.length < THIN_BELOW) return { skipped: true, title: null, contentHash: null, rawHash, markdown: null, anchors: [] };
   const markdown = `${text}\n`;

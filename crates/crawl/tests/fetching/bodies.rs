@@ -139,7 +139,7 @@ fn a_trickle_hits_the_deadline() {
 
 #[test]
 fn the_body_of_anything_but_a_page_is_not_read() {
-    for (header, named) in [("Content-Type: application/pdf; x=1\r\n", "application/pdf"), ("", "none")] {
+    for (header, named) in [("Content-Type: application/zip; x=1\r\n", "application/zip"), ("", "none")] {
         // The body never comes, so waiting for it would end in a timeout.
         let result = fetch_raw(config().timeout, move |socket| {
             write!(socket, "HTTP/1.1 200 OK\r\n{header}Content-Length: 100\r\n\r\n").unwrap();

@@ -10,7 +10,7 @@ use crate::World;
 
 const CONTROL_LINE: &str =
     "An escape character, \u{1b}[2J, is part of this line, which is long enough not to be taken for thin.";
-const BAD_LINES: [&str; 4] = ["{", "[]", r#"{"path": "missing.html"}"#, r#"{"path": ".", "format": "pdf"}"#];
+const BAD_LINES: [&str; 4] = ["{", "[]", r#"{"path": "missing.html"}"#, r#"{"path": ".", "format": "docx"}"#];
 
 #[derive(Default)]
 struct Current(String);
@@ -20,11 +20,14 @@ struct Current(String);
 struct Vectors(&'static str);
 
 const ARTICLE: Vectors = Vectors("fixtures/canonicalize-v1");
-const DOCUMENT: Vectors = Vectors("fixtures/document-v1");
 
 impl Vectors {
     fn of(procedure: &str) -> Self {
-        if procedure == "document" { DOCUMENT } else { ARTICLE }
+        match procedure {
+            "document" => Self("fixtures/document-v1"),
+            "formats" => Self("fixtures/formats-v1"),
+            _ => ARTICLE,
+        }
     }
 
     fn file(self, folder: &str, name: &str) -> PathBuf {
@@ -109,7 +112,7 @@ fn procedure_was(world: &mut World, protocol: String, version: u8) {
     assert_eq!((&answer["protocol"], &answer["protocolVersion"]), (&json!(protocol), &json!(version)));
 }
 
-#[when(regex = r"^I send every (article|document) vector to a batch, each after a bad line$")]
+#[when(regex = r"^I send every (article|document|formats) vector to a batch, each after a bad line$")]
 fn batch_of_all(world: &mut World, procedure: String) {
     let vectors = Vectors::of(&procedure);
     let lines =
@@ -120,7 +123,7 @@ fn batch_of_all(world: &mut World, procedure: String) {
     run_batch(world, lines);
 }
 
-#[then(regex = r"^each bad line gets an error and each (article|document) vector its hashes$")]
+#[then(regex = r"^each bad line gets an error and each (article|document|formats) vector its hashes$")]
 fn batch_answers(world: &mut World, procedure: String) {
     let vectors = Vectors::of(&procedure);
     let answers: Vec<Value> =

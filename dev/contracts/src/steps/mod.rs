@@ -11,6 +11,7 @@ mod common;
 mod crawl;
 mod database;
 mod discovery;
+mod formats;
 mod indexes;
 mod ledger;
 mod manual;

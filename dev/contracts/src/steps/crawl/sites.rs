@@ -61,7 +61,7 @@ fn reply(answer: &str, seen: &Seen) -> Reply {
             tag => page("").header("etag", &tag),
         },
         "markdown" => Reply::ok("text/markdown", format!("# {}\n\n{}", seen.path, "Some words. ".repeat(10))),
-        "pdf" => Reply::ok("application/pdf", "%PDF"),
+        "zip" => Reply::ok("application/zip", "PK"),
         "thin" => Reply::html("<p>Back soon."),
         "unreadable" => Reply::html("<div>".repeat(100_000)),
         "refresh" => Reply::html(format!("<meta http-equiv=refresh content='0; url={}'>", rest[0])),
