@@ -9,7 +9,7 @@ const LAYERS: &[&[&str]] = &[
     &["ao-crawler", "ao-nest", "ao-page", "ao-process", "ao-queue", "ao-registry", "arweave"],
     &["ao-tools", "api-types", "client", "crawl", "eas", "embed", "site", "terminal", "x402"],
     // Below the store, so that it shows what an outsider can build.
-    &["agent"],
+    &["agent", "mcp"],
     &["localdb", "store"],
     &["billing", "retrieval"],
     &["pipeline", "services"],

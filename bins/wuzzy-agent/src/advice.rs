@@ -2,6 +2,7 @@
 
 use anyhow::anyhow;
 use wuzzy_client::{Error, QuoteError};
+use wuzzy_mcp::reply;
 
 /// Adds the cure to a client's error.
 pub fn for_person(error: anyhow::Error) -> anyhow::Error {
@@ -43,8 +44,17 @@ fn is_wrong_address(error: &Error) -> bool {
     }
 }
 
-/// The next step for a model whose tool call failed.
-pub fn for_model(error: &Error) -> String {
+/// Why a model's tool call failed, and what it should do next.
+pub fn for_model(failure: &anyhow::Error) -> String {
+    let Some(error) = failure.downcast_ref::<Error>() else { return reply::failure(failure) };
+    let (cause, advice) = (wuzzy_terminal::describe(failure), next_step(error));
+    match error.quotes_service() {
+        true => reply::foreign_failure(&cause, &advice),
+        false => format!("The call failed: {cause}. {advice}"),
+    }
+}
+
+fn next_step(error: &Error) -> String {
     match error {
         _ if is_wrong_address(error) => return for_the_user(error),
         Error::InDoubt { .. } => {
@@ -58,13 +68,8 @@ pub fn for_model(error: &Error) -> String {
             "Do not retry as is. Commission fewer pages, or ask the user to run `wuzzy-agent commission` and \
              confirm the price, or to restart this server with a higher --max-price."
         }
-        Error::Refused { status: 403, .. } => "This wallet may not use that index. Choose another with list_indexes.",
-        Error::Refused { status: 404, .. } | Error::NotAReference(_) => {
-            "Take an index from list_indexes. To read a page, give a url and an index from a search; \
-             commission_index fetches a page that no index holds."
-        }
-        Error::Refused { status: 400..=499, .. } if !error.is_transient() => "Correct the arguments and call again.",
-        Error::Refused { .. } => "Try once more in a few seconds, and tell the user if it fails again.",
+        Error::Refused { status, .. } => reply::after_refusal(*status),
+        Error::NotAReference(_) => "Take an index from list_indexes.",
         _ => return for_the_user(error),
     }
     .to_owned()

@@ -1,7 +1,6 @@
 //! Files and URLs as people give them.
 
 use std::{
-    collections::HashSet,
     fs::File,
     io::{self, Read},
     path::Path,
@@ -9,8 +8,8 @@ use std::{
 
 use anyhow::{anyhow, ensure};
 use url::Url;
-use wuzzy_client::Wanted;
-use wuzzy_crawl::{Fetcher, is_sitemap_url, parse_seed};
+use wuzzy_crawl::{Fetcher, is_sitemap_url};
+pub use wuzzy_mcp::typed::{distinct, given, url, wanted};
 
 const LARGEST_FILE: u64 = 256 << 20;
 /// How many sitemap entries are looked through.
@@ -32,21 +31,6 @@ pub fn read(path: &Path) -> anyhow::Result<String> {
     Ok(text.into_owned())
 }
 
-/// A typed or pasted URL.
-pub fn url(typed: &str) -> anyhow::Result<Url> {
-    parse_seed(typed).map_err(|error| anyhow!("{:?} {error}", wuzzy_net::quote(typed)))
-}
-
-/// A page's URL, or the content hash of one of its snapshots.
-pub fn wanted(typed: &str) -> anyhow::Result<Wanted> {
-    typed.trim().parse().map(Wanted::Snapshot).or_else(|_| url(typed).map(Wanted::Url))
-}
-
-/// `None` for a text that was left blank.
-pub fn given(text: &str) -> Option<String> {
-    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
-}
-
 /// The pages in the sitemap that `site` names, or else those of its site's sitemaps that lie under its path.
 pub fn sitemap(fetcher: &Fetcher, site: &Url) -> anyhow::Result<Vec<Url>> {
     let listed = fetcher.sitemap_urls(site, MOST_SITEMAP_URLS);
@@ -60,13 +44,6 @@ pub fn sitemap(fetcher: &Fetcher, site: &Url) -> anyhow::Result<Vec<Url>> {
 fn is_under(page: &Url, section: &Url) -> bool {
     let section = section.path().trim_end_matches("index.html").trim_end_matches('/');
     page.path().strip_prefix(section).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-/// Merges repeats, and keeps the order.
-pub fn distinct(mut urls: Vec<Url>) -> Vec<Url> {
-    let mut seen = HashSet::new();
-    urls.retain(|url| seen.insert(url.clone()));
-    urls
 }
 
 #[cfg(test)]

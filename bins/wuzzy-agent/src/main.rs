@@ -6,13 +6,13 @@ mod commands;
 mod context;
 mod input;
 mod mcp;
-mod words;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{commission, coverage, indexes, read, search, verify, wallet};
 use context::{Caps, Context};
+use wuzzy_mcp::words;
 
 /// Pays for, searches and verifies a Wuzzy service.
 ///

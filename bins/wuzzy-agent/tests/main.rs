@@ -158,7 +158,7 @@ fn a_model_is_told_what_is_wrong_with_its_call() {
         ("verify", json!({}), "give the url"),
         ("verify", json!({"url": "a.test"}), "read it first"),
         ("commission_index", json!({}), "give the pages"),
-        ("commission_index", json!({"sitemap": site.url("/")}), "List the pages"),
+        ("commission_index", json!({"sitemap": site.url("/")}), "Give `site`"),
         ("index_status", json!({"index": "nowhere"}), "list_indexes"),
         ("list_indexes", json!({}), "WUZZY_URL"),
     ] {

@@ -141,7 +141,9 @@ impl Filling<'_> {
             (false, false) => "Results grow while the crawl goes on.",
             (false, true) => "",
         };
-        let value = json!({ "url": url, "adminUrl": admin_url, "manual": is_manual });
-        Ok(self.context.report(&value, || format!("Search:  {url}\n{admin}{remark}"))?)
+        let mcp_url = url.join("mcp")?;
+        let mcp = json!({"mcpServers": {"wuzzy": {"type": "http", "url": mcp_url}}});
+        let value = json!({ "url": url, "adminUrl": admin_url, "mcpUrl": mcp_url, "manual": is_manual });
+        Ok(self.context.report(&value, || format!("Search:  {url}\n{admin}MCP:     {mcp}\n{remark}"))?)
     }
 }

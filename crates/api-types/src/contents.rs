@@ -25,6 +25,13 @@ pub struct ContentsRequest {
     /// An index's id or slug. Default: the global index.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub index: Option<String>,
+    /// Also look in the payer's nine newest indexes. With the meter off, the nine newest listed ones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub include_own: Option<bool>,
+    /// Only the snapshot that the index showed then: a time, a date, or how long ago, such as 7d.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(max_length = 100))]
+    pub as_of: Option<String>,
     /// Only the passages of each page that match this, best first.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(max_length = 4000))]
@@ -106,7 +113,7 @@ pub struct Anchor {
 }
 
 /// A heading or a defined term, with everything under it: bytes `start` to `end` of the markdown.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Deserialize, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Section {
     /// As plain text.

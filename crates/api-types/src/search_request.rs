@@ -52,6 +52,11 @@ pub struct SearchRequest {
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<String>>, max_items = 10))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", value_delimiter = ','))]
     pub indexes: Vec<String>,
+    /// Also search the payer's nine newest indexes. With the meter off, the nine newest listed ones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[cfg_attr(feature = "schemars", schemars(skip))]
+    pub include_own: Option<bool>,
     /// Of versioned docs, only this version, such as `3.2`. The default is the current one, or one that the query names.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "clap", arg(long))]

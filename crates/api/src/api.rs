@@ -4,7 +4,7 @@ use wuzzy_net::Progress;
 use wuzzy_services::{MemoryBudget, Services, StartError};
 use wuzzy_store::{Db, Readiness};
 
-use crate::ApiConfig;
+use crate::{ApiConfig, mcp};
 
 /// For the large request bodies that are arriving or being served.
 const UPLOAD_BYTES: usize = 64 << 20;
@@ -15,6 +15,7 @@ pub struct Api {
     pub services: Services,
     pub(crate) uploads: MemoryBudget,
     pub(crate) readiness: Readiness,
+    pub(crate) mcp: mcp::Shared,
 }
 
 impl Api {
@@ -30,6 +31,7 @@ impl Api {
             tracing::warn!("quotes and sign-ins will name the listening address; set WUZZY_PUBLIC_URL");
         }
         Ok(Self {
+            mcp: mcp::Shared::new(&config),
             config,
             services,
             uploads: MemoryBudget::new(UPLOAD_BYTES),

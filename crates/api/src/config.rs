@@ -3,13 +3,14 @@ mod admin;
 mod operator;
 mod web_search;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 pub use address::{Address, ListenError};
 pub(crate) use admin::AdminGate;
 pub(crate) use operator::Operator;
 use url::Url;
 pub(crate) use web_search::WebSearch;
+use wuzzy_client::Verifier;
 use wuzzy_crawl::BotKey;
 use wuzzy_eas::EasConfig;
 use wuzzy_services::ServicesConfig;
@@ -37,6 +38,8 @@ pub struct ApiConfig {
     pub(crate) bot_key: Option<BotKey>,
     /// Whose attestations `/llms.txt` tells buyers to expect.
     pub(crate) eas: EasConfig,
+    /// For the MCP tool `verify`. `None` unless a node and an attester are named.
+    pub(crate) verifier: Option<Arc<Verifier>>,
 }
 
 impl ApiConfig {
@@ -50,6 +53,7 @@ impl ApiConfig {
             bot_key: BotKey::if_set(vars)?,
             address,
             eas: EasConfig::from_vars(vars)?,
+            verifier: Verifier::from_vars(vars).ok().map(Arc::new),
             max_in_flight: vars.number("API_MAX_IN_FLIGHT", 256, 1..=100_000)?,
             stall_limit: Duration::from_secs(vars.number("API_STALL_SECONDS", 10, 1..=3600)?),
             docs_url: vars.url("DOCS_ORIGIN")?,

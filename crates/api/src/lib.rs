@@ -18,6 +18,7 @@ mod health;
 mod indexes;
 mod limiter;
 mod local;
+mod mcp;
 pub mod origins;
 pub mod routes;
 mod search;

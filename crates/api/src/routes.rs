@@ -8,7 +8,7 @@ use utoipa_actix_web::{AppExt, service_config::ServiceConfig};
 use crate::{
     about, admin, bot_key, changes, contents, conventions, cors,
     discovery::{self, Description},
-    health, indexes, local, search, sites, web_search,
+    health, indexes, local, mcp, search, sites, web_search,
 };
 
 static DESCRIPTION: LazyLock<web::Data<Description>> = LazyLock::new(|| {
@@ -30,6 +30,8 @@ pub(crate) fn public(app: &mut web::ServiceConfig) {
     app.service(about::describe);
     // For the sites that we crawl.
     app.service(bot_key::directory);
+    // MCP clients ask it for its tools, so /openapi.json leaves it out.
+    app.service(mcp::route());
     app.service(discovery::wrong_methods(&DESCRIPTION));
 }
 

@@ -14,7 +14,8 @@ use wuzzy_services::parse_body;
 use crate::{Api, ApiError, ErrorBody, body, config::WebSearch, limiter::Network};
 
 impl WebSearch {
-    fn admit(&self, request: &HttpRequest) -> Result<(), ApiError> {
+    /// Counts a request against the allowance of its network.
+    pub(crate) fn admit(&self, request: &HttpRequest) -> Result<(), ApiError> {
         let lists: Vec<_> = request.headers().get_all("x-forwarded-for").map(HeaderValue::as_bytes).collect();
         let network =
             Network::of(request.peer_addr().map(|peer| peer.ip()), &lists.join(&b','), self.proxy_hops);

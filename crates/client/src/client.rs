@@ -5,8 +5,6 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use ureq::http::Method;
-use url::Position;
-use wuzzy_api_types::ContentsRequest;
 use wuzzy_canonicalize::content_hash;
 use wuzzy_x402::{Key, QuoteError, Wallet};
 
@@ -49,15 +47,7 @@ impl Client {
         struct Contents {
             results: Vec<Page>,
         }
-        let mut request = ContentsRequest { index: index.map(str::to_owned), ..ContentsRequest::default() };
-        match wanted {
-            Wanted::Url(url) => {
-                // With its fragment, a URL would give only a section.
-                request.urls = Some(vec![url[..Position::AfterQuery].to_owned()]);
-                request.snapshots = Some(1);
-            }
-            Wanted::Snapshot(hash) => request.content_hashes = Some(vec![hash.to_string()]),
-        }
+        let request = wanted.request(index);
         let call = self.call(Method::POST, &["contents"], json!(request));
         let Answer { value: Contents { results }, json, paid } = self.buy(&call, |_| Consent::WithinCaps)?;
         let is_genuine = |page: &Page| {

@@ -6,10 +6,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use ureq::http::Method;
 use url::Url;
-use wuzzy_api_types::{AllowlistRequest, AppendRequest, CommissionRequest, Deleted};
+use wuzzy_api_types::{AllowlistRequest, Deleted};
 use wuzzy_x402::Wallet;
 
-use crate::{Addition, Answer, Client, Commission, Consent, Error, IndexStatus, Price, client::reference};
+use crate::{
+    Addition, Answer, Client, Commission, Consent, Error, IndexStatus, Price, client::reference,
+    requests::as_text,
+};
 
 /// The highest page cap that a service can have, so that no list of URLs is followed for ever.
 const MOST_LISTED: usize = 1_000_000;
@@ -21,19 +24,7 @@ impl Client {
         commission: &Commission,
         consent: impl FnOnce(Price) -> Consent,
     ) -> Result<Answer<IndexStatus>, Error> {
-        let Commission { urls, site, max_pages, refresh_every, name, unlisted, allowlist } = commission;
-        let body = json!(CommissionRequest {
-            urls: as_text(urls),
-            site: site.as_ref().map(Url::to_string),
-            max_pages: *max_pages,
-            refresh_every: refresh_every.clone(),
-            name: name.clone().or_else(|| Some(site.as_ref().or(urls.first())?.host_str()?.to_owned())),
-            visibility: Some(if *unlisted { "unlisted" } else { "listed" }.into()),
-            read_policy: Some(if allowlist.is_some() { "allowlist" } else { "open" }.into()),
-            allowlist: Some(as_text(allowlist.as_deref().unwrap_or_default())),
-            // An unmetered service has no payer to make the owner.
-            owner: Some(self.wallet().unwrap_or(Wallet(Default::default())).to_string()),
-        });
+        let body = json!(commission.request(self.wallet()));
         self.buy(&self.call(Method::POST, &["indexes"], body), consent)
     }
 
@@ -45,16 +36,7 @@ impl Client {
         addition: &Addition,
         consent: impl FnOnce(Price) -> Consent,
     ) -> Result<Answer<IndexStatus>, Error> {
-        let Addition { urls, site, max_pages, changes_only, refresh_every, refresh } = addition;
-        let body = json!(AppendRequest {
-            urls: (!urls.is_empty()).then(|| as_text(urls)),
-            site: site.as_ref().map(Url::to_string),
-            max_pages: *max_pages,
-            changes_only: changes_only.then_some(true),
-            refresh_every: refresh_every.clone(),
-            refresh: Some(*refresh),
-            owner: None,
-        });
+        let (Addition { urls, max_pages, refresh, .. }, body) = (addition, json!(addition.request()));
         let call = self.call(Method::POST, &["indexes", reference(index)?, "urls"], body);
         if !urls.is_empty() || max_pages.is_some() {
             self.buy(&call, consent)
@@ -128,8 +110,4 @@ impl Client {
     fn put_allowlist(&self, index: &str, request: AllowlistRequest) -> Result<Answer<IndexStatus>, Error> {
         self.sign_in(&self.call(Method::PUT, &["indexes", reference(index)?, "allowlist"], json!(request)))
     }
-}
-
-fn as_text(items: &[impl ToString]) -> Vec<String> {
-    items.iter().map(ToString::to_string).collect()
 }

@@ -29,7 +29,7 @@ impl Services {
             .run(async |gate| {
                 gate.quote_if_probe(Offer::Changes)?;
                 let request: ChangesRequest = gate.json()?;
-                let since = parse_since(&request.since, Utc::now())?;
+                let since = parse_time("since", &request.since, Utc::now())?;
                 let index = self.to_read(self.index(request.index.as_deref()).await?).await?;
                 let buyer = gate.charge(Offer::Changes).await?;
                 indexes::check_reader(&index, buyer.wallet())?;
@@ -39,12 +39,13 @@ impl Services {
     }
 }
 
-fn parse_since(text: &str, now: DateTime<Utc>) -> Result<DateTime<Utc>, ServiceError> {
+/// The time in a request's `field`.
+pub(crate) fn parse_time(field: &str, text: &str, now: DateTime<Utc>) -> Result<DateTime<Utc>, ServiceError> {
     let text = text.trim();
     let day = || Some(text.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN).and_utc());
     let ago =
         || now.checked_sub_signed(TimeDelta::from_std(wuzzy_settings::parse_interval(text).ok()?).ok()?);
-    let problem = |what| ServiceError::invalid(format!("since: {:?} {what}", wuzzy_net::quote(text)));
+    let problem = |what| ServiceError::invalid(format!("{field}: {:?} {what}", wuzzy_net::quote(text)));
     match text.parse().ok().or_else(day).or_else(ago) {
         None => {
             Err(problem("is not a time such as 2027-01-31T12:00:00Z, a date, or how long ago, such as 7d"))
@@ -146,8 +147,9 @@ mod tests {
     #[test]
     fn since_is_a_time_a_date_or_an_age() {
         let now = "2027-01-10T12:00:00Z".parse().unwrap();
-        let since =
-            |text| parse_since(text, now).map(|time| time.to_rfc3339()).map_err(|error| error.message);
+        let since = |text| {
+            parse_time("since", text, now).map(|time| time.to_rfc3339()).map_err(|error| error.message)
+        };
         assert_eq!(since("2027-01-03T14:00:00+02:00").unwrap(), "2027-01-03T12:00:00+00:00");
         assert_eq!(since(" 2027-01-03 ").unwrap(), "2027-01-03T00:00:00+00:00");
         assert_eq!(since("7d").unwrap(), "2027-01-03T12:00:00+00:00");

@@ -4,6 +4,7 @@ mod parts;
 
 use std::collections::HashSet;
 
+use chrono::{DateTime, Utc};
 use url::Url;
 use wuzzy_api_types::{ContentsRequest, ContentsResponse};
 use wuzzy_billing::Excerpt;
@@ -13,10 +14,11 @@ use wuzzy_retrieval::MAX_QUERY_CHARS;
 use wuzzy_store::{
     Conn, Db, blocking,
     contents::{self, Found},
+    history,
     indexes::Index,
 };
 
-use crate::{ErrorKind, ServiceError};
+use crate::{ErrorKind, ServiceError, changes::parse_time};
 
 /// As many as one search returns.
 const MOST_ITEMS: usize = 50;
@@ -37,6 +39,7 @@ pub struct Wanted {
     hashes: Vec<Hash>,
     selection: Selection,
     each: i64,
+    as_of: Option<DateTime<Utc>>,
 }
 
 impl Wanted {
@@ -64,6 +67,7 @@ impl Wanted {
         Ok(Self {
             fragments: urls.iter().map(|url| Selection::fragment_of(url)).collect(),
             selection,
+            as_of: request.as_of.as_ref().map(|time| parse_time("asOf", time, Utc::now())).transpose()?,
             urls: urls.iter().map(url).collect::<Result<_, _>>()?,
             hashes: hashes.iter().map(hash).collect::<Result<_, _>>()?,
             each: request.snapshots.unwrap_or(usual_snapshots).clamp(1, MOST_SNAPSHOTS),
@@ -135,7 +139,11 @@ pub async fn locate(conn: &mut Conn, index: &Index, wanted: &Wanted) -> Result<L
     let urls = Vec::from_iter(wanted.urls.iter().map(Url::as_str));
     let hashes = Vec::from_iter(wanted.hashes.iter().map(|hash| &hash.0[..]));
     // One more than is wanted shows whether any is left out.
-    let found = contents::find(conn, index.number, &urls, &hashes, wanted.each + 1).await?;
+    let each = if wanted.as_of.is_some() { i64::MAX } else { wanted.each + 1 };
+    let mut found = contents::find(conn, index.number, &urls, &hashes, each).await?;
+    if let Some(time) = wanted.as_of {
+        found = history::shown_at(conn, &[index.number], found, time).await?;
+    }
     let chosen = choose(&found, wanted.each, MOST_MIB << 20)?;
     let truncated = found.iter().any(|one| !chosen.contains(&one.snapshot_id));
 

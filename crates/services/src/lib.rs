@@ -12,6 +12,7 @@ mod gate;
 pub mod indexes;
 mod memory;
 mod operations;
+mod own;
 mod services;
 mod sites;
 

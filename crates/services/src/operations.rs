@@ -8,7 +8,7 @@ use wuzzy_store::indexes::{Index, orders::Order};
 
 use crate::{
     Call, Reply, ServiceError, Services,
-    contents::{self, Wanted},
+    contents::Wanted,
     gate::{Buyer, Gate, Offer, Sale, order_answer},
     indexes::{self, Commission, Detail, ReaderChange},
 };
@@ -29,6 +29,7 @@ impl Services {
                 }
                 let buyer = gate.charge(Offer::Search).await?;
                 searched.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
+                searched.extend(self.own_indexes(request.include_own, &buyer).await?);
                 Ok(buyer.sell(&self.searcher.search(&searched, &search).await?))
             })
             .await
@@ -43,6 +44,15 @@ impl Services {
         Ok(self.searcher.search(&[global], &search.with_top_k_at_most(MOST_FREE_RESULTS)).await?)
     }
 
+    /// The same, with any of a paid search's filters. An index that it names is ignored.
+    pub async fn free_filtered_search(
+        &self,
+        request: &SearchRequest,
+    ) -> Result<SearchResponse, ServiceError> {
+        let search = ValidSearch::of(request)?.with_top_k_at_most(MOST_FREE_RESULTS);
+        Ok(self.searcher.search(&[self.to_read(self.index(None).await?).await?], &search).await?)
+    }
+
     /// Reads pages of an index.
     pub async fn contents(&self, call: Call) -> Result<Reply, ServiceError> {
         self.gate(call)
@@ -53,8 +63,8 @@ impl Services {
                 let index = self.to_read(self.index(request.index.as_deref()).await?).await?;
                 let buyer = gate.charge(Offer::Contents).await?;
                 indexes::check_reader(&index, buyer.wallet())?;
-                // The primary, since a replica might still show a page that its site has withdrawn.
-                let located = contents::locate(&mut *self.db.conn().await?, &index, &wanted).await?;
+                let own = self.own_indexes(request.include_own, &buyer).await?;
+                let located = self.locate(&index, &own, &wanted).await?;
                 gate.make_room(located.bytes).await?;
                 let pages = located.read(&self.db).await?;
                 Ok(buyer.sell_quoting(&pages.response, pages.excerpts()))
@@ -159,6 +169,11 @@ impl Services {
                 Ok(Sale::free(&Deleted { deleted: index.id.to_string(), forfeited }))
             })
             .await
+    }
+
+    /// Binds the payment of a call that came to no operation, so that it can serve no other call.
+    pub async fn bind_payment(&self, call: Call) {
+        self.gate(call).run(async |_| Ok(Sale::free(&()))).await.ok();
     }
 
     pub(crate) fn gate(&self, call: Call) -> Gate<'_> {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use chrono::{DateTime, Utc};
 use wuzzy_eas::Provenance;
 
-use crate::{Conn, StoreError, prelude::*, provenance::Proof};
+use crate::{Conn, StoreError, contents::Found, prelude::*, provenance::Proof};
 
 /// A page of which something has been recorded since a time. It may have come back to what it was.
 #[derive(Debug, Clone, Queryable)]
@@ -53,6 +53,30 @@ pub async fn touched_since(
         .returning::<(Text, Nullable<BigInt>, Nullable<BigInt>, Timestamptz, Integer)>()
         .load(conn)
         .await?)
+}
+
+/// Those of `found` that one of the indexes showed at `time`, each as the only snapshot of its page.
+pub async fn shown_at(
+    conn: &mut Conn,
+    index_numbers: &[i32],
+    found: Vec<Found>,
+    time: DateTime<Utc>,
+) -> Result<Vec<Found>, StoreError> {
+    let ids = Vec::from_iter(found.iter().map(|one| one.snapshot_id));
+    let shown = sql!(
+        "SELECT DISTINCT ON (s.document_id) s.id FROM snapshots s, unnest($index_numbers::integer[]) i (number)
+         WHERE s.id = ANY ($ids)
+           AND s.id = (SELECT snapshot_id FROM index_history
+                       WHERE index_number = i.number AND document_id = s.document_id AND changed_at <= $time
+                       ORDER BY id DESC LIMIT 1)
+         ORDER BY s.document_id, s.id DESC",
+        index_numbers,
+        ids = &ids,
+        time
+    );
+    let shown: Vec<i64> = shown.returning::<BigInt>().load(conn).await?;
+    let found = found.into_iter().filter(|one| shown.contains(&one.snapshot_id));
+    Ok(found.map(|one| Found { recency: 1, ..one }).collect())
 }
 
 /// A time up to which every change is visible: now, or the start of the oldest transaction that is still writing.

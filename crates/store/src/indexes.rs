@@ -2,6 +2,7 @@
 
 pub mod manage;
 pub mod orders;
+pub mod own;
 pub mod progress;
 pub mod site_orders;
 

@@ -70,6 +70,8 @@ pub fn start_logs(vars: &Vars, default_filter: &str) -> Result<(), SettingError>
     let filter = vars.parse("RUST_LOG")?.unwrap_or_else(|| EnvFilter::new(default_filter));
     // The tokenizer warns of harmless repeats in the default model's vocabulary, each time that it is loaded.
     let filter = filter.add_directive("tk_encode=error".parse().expect("this is a directive"));
+    // The MCP library would log whole calls, with their payments.
+    let filter = filter.add_directive("rmcp=error".parse().expect("this is a directive"));
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     if vars.flag("WUZZY_LOG_JSON", !on_terminal)? {
         logs.json().flatten_event(true).with_span_list(false).init();

@@ -61,6 +61,11 @@ impl Payment {
         Ok(Self { version, network, authorization, signature, ticket: ticket.map(str::to_owned) })
     }
 
+    /// What a header would hold for a payment that came as JSON, as in an MCP call.
+    pub fn header_value(json: &Value) -> String {
+        wire::encode(json)
+    }
+
     /// The message in `version`. Only version 2 repeats the terms, their resource and extensions.
     pub(crate) fn envelope(&self, version: Version, accepted: &Value, quote: &Value) -> Value {
         let payload = json!({"signature": self.signature, "authorization": self.authorization});

@@ -56,11 +56,17 @@ pub enum Mismatch {
 impl Terms {
     /// The 402 for these terms. `error` tells the buyer why it was sent.
     pub fn challenge(&self, error: &str) -> Challenge {
-        let [mut v2, mut v1] = Version::ALL.map(|version| self.quote(version));
-        v1["error"] = error.into();
-        v2["error"] = error.into();
-        v2["accepts"][0]["extra"][TICKET] = hex::encode(rand::random::<[u8; 16]>()).into();
-        Challenge { body: v1, header: wire::encode(&v2) }
+        let mut body = self.quote(Version::V1);
+        body["error"] = error.into();
+        Challenge { body, header: wire::encode(&self.required(error)) }
+    }
+
+    /// The quote of version 2 alone, as JSON. Its offer holds a new secret.
+    pub fn required(&self, error: &str) -> Value {
+        let mut quote = self.quote(Version::V2);
+        quote["error"] = error.into();
+        quote["accepts"][0]["extra"][TICKET] = hex::encode(rand::random::<[u8; 16]>()).into();
+        quote
     }
 
     /// Checks all that needs no chain. The signature and the balance are the facilitator's to judge.

@@ -7,6 +7,7 @@ mod buyer;
 mod canonicalize;
 mod install;
 pub mod payments;
+mod release;
 mod rough_chain;
 mod site;
 pub mod soak;
@@ -29,6 +30,7 @@ const SUITES: &[Suite] = &[
     ("attesting", attesting::suite),
     ("ao-loader", ao::loader),
     ("buyer-mcp", buyer::mcp),
+    ("hosted-mcp", buyer::hosted_mcp),
     ("buyer-middleware", buyer::middleware),
     ("buyer-quickstarts", buyer::quickstarts),
     ("buyer-bazaar", buyer::bazaar),
@@ -37,6 +39,7 @@ const SUITES: &[Suite] = &[
     ("demo", crate::demo::run),
     ("canonicalize-package", canonicalize::package),
     ("canonicalize-parity", canonicalize::parity),
+    ("release-archives", release::archives),
     ("site-files", site::deployment_files),
 ];
 

@@ -9,6 +9,7 @@ use std::{env, path::PathBuf};
 
 use anyhow::Context;
 pub use files::check as deployment_files;
+pub use nginx::Nginx;
 use serde_json::json;
 use stack::Stack;
 use wuzzy_testkit::tools;

@@ -1,4 +1,4 @@
-use wuzzy_api_types::{ChangeKind, ChangesRequest, CoveredSite, PageChange};
+use wuzzy_api_types::{ChangeKind, ChangesRequest, PageChange};
 use wuzzy_terminal::one_line;
 
 use crate::{Context, words};
@@ -17,21 +17,13 @@ impl Sites {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let answer = context.client()?.sites(&self.index, self.offset)?;
         Ok(context.report(&answer, || {
-            let mut lines = Vec::from_iter(answer.value.sites.iter().map(site));
+            let mut lines = Vec::from_iter(answer.value.sites.iter().map(words::site));
             let next = self.offset as usize + lines.len();
             lines.extend(lines.is_empty().then(|| "It has no searchable page.".to_owned()));
             lines.extend(answer.value.has_more.then(|| format!("--offset {next} gives more.")));
             lines.join("\n")
         })?)
     }
-}
-
-fn site(CoveredSite { url_prefix, version, title, pages, last_fetched_at, .. }: &CoveredSite) -> String {
-    let title = title.as_ref().map(|title| format!(" ({})", words::cut(title, 80))).unwrap_or_default();
-    let version = version.as_ref().map(|version| format!("version {version}, ")).unwrap_or_default();
-    let (pages, day) =
-        (words::count(*pages as usize, "page"), last_fetched_at.split('T').next().unwrap_or_default());
-    one_line(&format!("{url_prefix}{title}: {version}{pages}, fetched {day}"))
 }
 
 #[derive(clap::Args)]
@@ -65,11 +57,7 @@ impl Changes {
 }
 
 fn change(page: &PageChange) -> String {
-    let kind = match page.change {
-        ChangeKind::Added => "Added",
-        ChangeKind::Changed => "Changed",
-        ChangeKind::Removed => "Removed",
-    };
+    let kind = words::change(page.change);
     let mut lines = vec![one_line(&format!("{kind} {} at {}", page.url, page.changed_at))];
     if let (Some(before), ChangeKind::Changed) = (&page.before, page.change) {
         let hash = wuzzy_canonicalize::Hash(before.provenance.content_hash);

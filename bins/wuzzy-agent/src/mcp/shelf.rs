@@ -25,6 +25,7 @@ impl Kept {
             || match wanted {
                 Wanted::Url(url) => receipt.url == url.as_str(),
                 Wanted::Snapshot(hash) => receipt.provenance.content_hash == hash.0,
+                Wanted::AsOf(..) => false,
             }
     }
 
@@ -63,10 +64,23 @@ impl Shelf {
 
     /// The whole page, unless a later result has shown that it has changed.
     pub fn page(&self, wanted: &Wanted) -> Option<Arc<Kept>> {
-        let kept = self.about(wanted);
+        let mut kept = self.about(wanted);
+        if matches!(wanted, Wanted::Url(_)) {
+            // An earlier snapshot says nothing of the page as it is.
+            kept.retain(|result| matches!(result.asked, None | Some(Wanted::Url(_))));
+        }
         let hash = |result: &Kept| result.evidence.receipt.provenance.content_hash;
         let latest = hash(kept.first()?);
         kept.into_iter().find(|result| result.evidence.markdown.is_some() && hash(result) == latest)
+    }
+
+    /// Forgets the copy of a page that is known to have another text by now.
+    pub fn drop_outdated(&self, url: &str, content_hash: [u8; 32]) {
+        self.lock().retain(|kept| {
+            let receipt = &kept.evidence.receipt;
+            let is_current_copy = matches!(kept.asked, Some(Wanted::Url(_))) && receipt.url == url;
+            !is_current_copy || receipt.provenance.content_hash == content_hash
+        });
     }
 
     fn lock(&self) -> MutexGuard<'_, VecDeque<Arc<Kept>>> {

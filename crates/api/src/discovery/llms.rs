@@ -42,7 +42,8 @@ pub(super) fn guide(config: &ApiConfig, document: &Value) -> String {
          hundred that a refresh checks, and none for a failure.\n\n\
          ## Paying\n\n{paying}\n\n\
          ## Provenance\n\n{provenance}\n\n\
-         ## More\n\n- [OpenAPI]({base}/openapi.json): every field and status\n{links}{contact}",
+         ## More\n\n- [OpenAPI]({base}/openapi.json): every field and status\n\
+         - MCP: give an MCP client {base}/mcp, which is streamable HTTP and is paid over x402 in `_meta`\n{links}{contact}",
         page_cap = config.services.indexes.page_cap,
         provenance = provenance(config),
         contact = contact.unwrap_or_default(),

@@ -16,6 +16,7 @@ mod indexes;
 mod ledger;
 mod manual;
 mod market;
+mod mcp;
 mod operating;
 mod payments;
 mod proof;

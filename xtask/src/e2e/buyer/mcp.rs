@@ -1,9 +1,12 @@
-use std::{collections::BTreeMap, io::Write};
+use std::{collections::BTreeMap, io::Write, process::Command};
 
 use serde_json::{Value, json};
-use wuzzy_testkit::{Running, ToolReply, program, tool_reply, tools, wait_until};
+use wuzzy_testkit::{Running, ToolReply, program, repository, run, tool_reply, tools};
 
 use super::{ANSWER, Market, QUESTION, documentation};
+use crate::e2e::site::Nginx;
+
+const TOOLS: &str = "search read changes verify list_indexes commission_index update_index index_status";
 
 /// A model's whole errand, through each major version of the official client SDK.
 pub fn mcp() -> anyhow::Result<()> {
@@ -12,18 +15,10 @@ pub fn mcp() -> anyhow::Result<()> {
         let (site, before) = (documentation(), market.takings());
         let mut model = Model::connect(&market, sdk, role);
 
-        let tools: Vec<Value> = serde_json::from_str(&model.0.line())?;
-        let mut names: Vec<_> = tools.iter().filter_map(|tool| tool["name"].as_str()).collect();
-        names.sort_unstable();
-        assert_eq!(names, ["commission_index", "index_status", "list_indexes", "read", "search", "verify"]);
-
         let (index, url) = (format!("docs-of-{role}"), site.url(ANSWER));
         let order = json!({"sitemap": site.url("/docs/"), "name": index});
         model.hears("commission_index", &order, "Commissioned 3 of 3 pages. Paid $0.06");
-        let waiting = json!({"index": index, "wait_seconds": 45});
-        wait_until("the index", || {
-            model.call("index_status", &waiting).unwrap().contains("The index is ready")
-        });
+        model.hears("index_status", &json!({"index": index, "wait_seconds": 45}), "The index is ready");
         model.hears("list_indexes", &json!({}), &format!("{index} [yours]"));
         market.wuzzy.cli(&["attest", "--register"]).succeeds();
 
@@ -51,6 +46,35 @@ pub fn mcp() -> anyhow::Result<()> {
     Ok(())
 }
 
+/// The hosted server behind nginx, under the official Python x402 client and both versions of the SDK.
+pub fn hosted_mcp() -> anyhow::Result<()> {
+    let (mut market, mut nginx, site) = (Market::open(), Nginx::plan(), documentation());
+    market.api = market.wuzzy.set("WUZZY_PUBLIC_URL", format!("{}/api", nginx.public)).api();
+    nginx.start(&market.api.origin);
+
+    let bin = tools::python("x402-mcp", &["x402[evm]==2.25.0", "mcp==1.30.0"]);
+    let mut python = tools::command(&bin, "python");
+    python.arg(repository("docs/examples/hosted_mcp.py")).args([QUESTION, &site.url("/docs/")]);
+    python.envs(market.settings("alice")).env("WUZZY_URL", format!("{}/api", nginx.public));
+    let printed = run(python.env("NO_PROXY", "127.0.0.1")).succeeds().stdout;
+    assert!(
+        printed.contains("with a block range") && printed.matches("Transaction: 0x").count() == 2,
+        "{printed}"
+    );
+    assert_eq!(market.takings(), 10 * 20_000 + 10_000);
+
+    for sdk in ["1", "2"] {
+        let mut model =
+            Model::through(tools::node("buyer").args(["mcp.mjs", sdk, &format!("{}/mcp", nginx.public)]));
+        model.hears("list_indexes", &json!({}), &site.url("/docs/"));
+        let quote: Value =
+            serde_json::from_str(&model.call("search", &json!({"query": QUESTION})).unwrap_err())?;
+        assert_eq!(quote["resource"]["url"], format!("{}/api/mcp", nginx.public));
+        model.0.finish().succeeds();
+    }
+    Ok(())
+}
+
 struct Model(Running);
 
 impl Model {
@@ -58,7 +82,14 @@ impl Model {
         let settings = json!(BTreeMap::from_iter(market.settings(role)));
         let mut bridge = tools::node("buyer");
         bridge.env("MCP_SERVER_ENV", settings.to_string()).args(["mcp.mjs", sdk]);
-        Self(Running::start(bridge.arg(program("wuzzy-agent")).args(["mcp", "--budget", "0.12"])))
+        Self::through(bridge.arg(program("wuzzy-agent")).args(["mcp", "--budget", "0.12"]))
+    }
+
+    fn through(bridge: &mut Command) -> Self {
+        let bridge = Running::start(bridge);
+        let tools: Vec<Value> = serde_json::from_str(&bridge.line()).expect("a list of tools");
+        assert_eq!(Vec::from_iter(tools.iter().filter_map(|tool| tool["name"].as_str())).join(" "), TOOLS);
+        Self(bridge)
     }
 
     fn at_once<'a>(&mut self, calls: impl IntoIterator<Item = (&'a str, Value)>) -> Vec<ToolReply> {

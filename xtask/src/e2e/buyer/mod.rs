@@ -7,7 +7,7 @@ mod paying;
 use std::process::Command;
 
 pub use discovery::{bazaar, schemathesis};
-pub use mcp::mcp;
+pub use mcp::{hosted_mcp, mcp};
 pub use paying::{middleware, quickstarts};
 use wuzzy_testkit::{Chain, Running, Server, Site, Wuzzy};
 

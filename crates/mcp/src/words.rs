@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use url::Url;
-use wuzzy_api_types::Section;
+use wuzzy_api_types::{ChangeKind, CoveredSite, Section};
 use wuzzy_client::{
     Catalog, Finding, Hit, IndexStatus, Outcome, Paid, Passage, Results, Source, Stage, Wallet,
 };
@@ -151,6 +151,22 @@ fn source(source: &Source) -> String {
         (None, _) => "no schedule".to_owned(),
     };
     one_line(&format!("Site: {} ({schedule})", source.url))
+}
+
+pub fn site(CoveredSite { url_prefix, version, title, pages, last_fetched_at, .. }: &CoveredSite) -> String {
+    let title = title.as_ref().map(|title| format!(" ({})", cut(title, 80))).unwrap_or_default();
+    let version = version.as_ref().map(|version| format!("version {version}, ")).unwrap_or_default();
+    let (pages, day) =
+        (count(*pages as usize, "page"), last_fetched_at.split('T').next().unwrap_or_default());
+    one_line(&format!("{url_prefix}{title}: {version}{pages}, fetched {day}"))
+}
+
+pub fn change(kind: ChangeKind) -> &'static str {
+    match kind {
+        ChangeKind::Added => "Added",
+        ChangeKind::Changed => "Changed",
+        ChangeKind::Removed => "Removed",
+    }
 }
 
 pub fn finding(finding: &Finding) -> String {

@@ -31,6 +31,7 @@ impl TryFrom<Map<String, Value>> for Search {
             serde_json::from_value(given.map(|(name, value)| (camel_case(&name), value)).collect())?;
         request.top_k = Some(request.top_k.unwrap_or(USUAL_RESULTS).clamp(1, MOST_RESULTS));
         request.max_bytes = Some(request.max_bytes.unwrap_or(USUAL_SEARCH_BYTES).min(MOST_SEARCH_BYTES));
+        request.include_own = (request.index.is_none() && request.indexes.is_empty()).then_some(true);
         Ok(Self(request))
     }
 }
@@ -46,6 +47,7 @@ impl JsonSchema for Search {
             "description": "How many results. The price is the same.",
             "type": "integer", "default": USUAL_RESULTS, "minimum": 1, "maximum": MOST_RESULTS,
         });
+        fields["index"]["description"] = "Only this index, by its slug.".into();
         fields["max_bytes"]["default"] = USUAL_SEARCH_BYTES.into();
         fields["max_bytes"]["maximum"] = MOST_SEARCH_BYTES.into();
         for field in
@@ -76,9 +78,12 @@ fn camel_case(snake_case: &str) -> String {
 pub struct Read {
     /// The page's URL, as a search gave it. With its #fragment, only that section is read.
     pub url: String,
-    /// The index that the search was of. Leave it out for the global index.
+    /// The index, if it is neither the global one nor this wallet's own.
     #[serde(default)]
     pub index: String,
+    /// Read the page as the index had it then: a time, a date, or how long ago, such as 7d.
+    #[serde(default)]
+    pub as_of: String,
     /// The byte to start at: a passage's offset, or where the last part ended.
     #[serde(default)]
     pub offset: usize,
@@ -101,10 +106,31 @@ pub struct Read {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+pub struct Changes {
+    /// A time such as 2027-01-31T12:00:00Z, a date, or how long ago.
+    #[serde(default = "a_week")]
+    pub since: String,
+    /// The index's slug. Leave it out for the global index.
+    #[serde(default)]
+    pub index: String,
+    /// Where an earlier reply said to go on.
+    #[serde(default)]
+    pub offset: u32,
+}
+
+fn a_week() -> String {
+    "7d".to_owned()
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Verify {
     /// The URL of a result that search or read returned.
     #[serde(default)]
     pub url: String,
+    /// The index, if it is neither the global one nor this wallet's own.
+    #[serde(default)]
+    pub index: String,
     /// In place of url: a saved result or response, as JSON text.
     #[serde(default)]
     pub receipt: String,
@@ -119,26 +145,72 @@ pub struct List {
     /// Indexes to skip.
     #[serde(default)]
     pub offset: u32,
+    /// Also list this wallet's private indexes. It takes an x402 payment as proof, which is never settled.
+    #[serde(default)]
+    pub mine: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Commission {
-    /// The pages to fetch.
+    /// The front page of a manual or site. The pages under its path are indexed, nearest first.
+    #[serde(default)]
+    pub site: String,
+    /// The pages to pay for, which `site` needs. What is not used stays as a balance, and pays for later changes.
+    #[serde(default)]
+    pub max_pages: u32,
+    /// Have the site checked for changes this often, such as 1d or 2w, while there is a balance.
+    #[serde(default)]
+    pub refresh_every: String,
+    /// In place of site: exactly these pages.
     #[serde(default)]
     pub urls: Vec<String>,
-    /// Take the pages from a sitemap: its own URL, a site's, or that of a section of the site.
+    /// In place of site: exactly the pages of this sitemap.
     #[serde(default)]
     pub sitemap: String,
-    /// Take only this many pages. 0 takes all.
-    #[serde(default)]
-    pub max_pages: usize,
     /// The index's name, from which its slug is made.
     #[serde(default)]
     pub name: String,
     /// Let only this wallet find and read the index. Otherwise its name and URLs are public.
     #[serde(default)]
     pub private: bool,
+    /// Wait up to this long for the index to be ready.
+    #[serde(default = "longest_wait")]
+    #[schemars(range(max = LONGEST_WAIT_SECONDS))]
+    pub wait_seconds: u64,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Update {
+    /// The index's slug.
+    pub index: String,
+    /// A site to add, or the one that the other arguments are about. Leave it out for all of the index's sites.
+    #[serde(default)]
+    pub site: String,
+    /// Pages to pay for. They top up the balance, and the sites may grow by as many.
+    #[serde(default)]
+    pub max_pages: u32,
+    /// Keep max_pages for changes, and let no site grow.
+    #[serde(default)]
+    pub changes_only: bool,
+    /// Look for changes now.
+    #[serde(default)]
+    pub refresh: bool,
+    /// How often to look for changes, such as 1d or 2w, or never.
+    #[serde(default)]
+    pub refresh_every: String,
+    /// Exact pages to add, or with refresh to fetch again.
+    #[serde(default)]
+    pub urls: Vec<String>,
+    /// Wait up to this long for the work.
+    #[serde(default = "longest_wait")]
+    #[schemars(range(max = LONGEST_WAIT_SECONDS))]
+    pub wait_seconds: u64,
+}
+
+fn longest_wait() -> u64 {
+    LONGEST_WAIT_SECONDS
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -150,6 +222,9 @@ pub struct Status {
     #[serde(default)]
     #[schemars(range(max = LONGEST_WAIT_SECONDS))]
     pub wait_seconds: u64,
+    /// Sites to skip.
+    #[serde(default)]
+    pub offset: u32,
 }
 
 /// Accepts what models often write for what a tool's `schema` asks: null for an argument that they leave out,

@@ -1,17 +1,24 @@
-//! The reply to a search.
+//! The `search` tool.
 
 use wuzzy_client::{Hit, Passage, Results};
 use wuzzy_terminal::one_line;
 
-use super::{links, reply};
-use crate::words;
+use crate::{Backend, Bought, arguments, links, reply, words};
 
 const WEAK_RESULTS: usize = 3;
 const WHEN_NOT_COVERED: &str = "Try other words or fewer filters. If the index does not cover this, list_indexes shows \
-                                the others, and commission_index adds a site.";
+                                what each does, and commission_index adds a site.";
+
+pub async fn search(
+    backend: &impl Backend,
+    arguments::Search(query): arguments::Search,
+) -> anyhow::Result<String> {
+    let Bought { value: found, cost } = backend.search(&query).await?;
+    Ok(describe(&found, query.offset.unwrap_or(0) as usize, &cost))
+}
 
 /// `skipped` results came before these, and `cost` says what was paid.
-pub fn describe(found: &Results, skipped: usize, cost: &str) -> String {
+fn describe(found: &Results, skipped: usize, cost: &str) -> String {
     if found.results.is_empty() {
         return format!("Nothing matched. {cost} {WHEN_NOT_COVERED}");
     }
@@ -50,12 +57,8 @@ fn brief_entry((rank, hit): (usize, &Hit)) -> String {
     format!("{rank}. {}\n{link}\n> {snippet}", words::title(hit))
 }
 
-/// A passage under its headings and link. It is quoted line by line, so that it cannot pass for another result.
+/// A passage under its headings and link.
 pub fn passage(url: &str, passage: &Passage, keep_links: bool) -> String {
     let text = if keep_links { passage.text.clone() } else { links::without_targets(&passage.text) };
-    let lines = text
-        .trim()
-        .split(['\n', '\u{2028}', '\u{2029}'])
-        .map(|line| format!("\n> {line}").trim_end().to_owned());
-    words::place(url, passage) + &String::from_iter(lines)
+    words::place(url, passage) + &reply::quoted(text.trim())
 }

@@ -1,0 +1,58 @@
+Feature: A model indexes a library and keeps it fresh
+  The tools are the same in `wuzzy-agent mcp` and at POST /mcp.
+
+  Background:
+    Given a manual with no sitemap, whose pages link to each other
+
+  Scenario: One call indexes a manual from its front page, and the next answers a question from it
+    Given a service that works on orders for a documentation site
+    And buyers must pay for it
+    And the buyer has been sent $5.00
+    When a model calls commission_index with `{"site": "{site}/manual/", "maxPages": 10, "refreshEvery": "1w", "name": "Skiff"}`
+    Then the tool says "Commissioned up to 10 pages. Paid $0.20"
+    And the tool says "Balance: 7 pages"
+    And the tool says "The index is ready"
+    When a model calls search with `{"query": "when should I take in a reef"}`
+    Then the tool says "eighteen knots"
+    When a model calls list_indexes with `{}`
+    Then the tool says "{site}/manual/ (Skiff): 3 pages"
+    And nothing has asked the site for /blog/regatta
+    And the buyer is left with $4.79
+
+  Scenario: The same two calls at the hosted server
+    Given a metered service
+    And a worker is waiting for paid work
+    When alice calls the hosted commission_index with `{"site": "{site}/manual/", "max_pages": 3}`
+    Then the tool says "The index is ready"
+    When alice calls the hosted search with `{"query": "when should I take in a reef"}`
+    Then the tool says "eighteen knots"
+    When anyone calls the hosted index_status with `{"index": "{slug}"}`
+    Then the tool says "Covers {site}/manual/ (Skiff): 3 pages"
+    And the payee has $0.07, on the chain and in the ledger
+
+  Scenario: An index is topped up, extended and refreshed, and its changes can be read
+    Given a service that works on orders for a documentation site
+    And buyers must pay for it
+    And the buyer has been sent $5.00
+    When a model calls commission_index with `{"site": "{site}/manual/"}`
+    Then the tool fails with "give max_pages"
+    When a model calls commission_index with `{"site": "{site}/manual/", "max_pages": 2, "name": "Skiff"}`
+    Then the tool says "update_index with max_pages"
+    When a model calls update_index with `{"index": "skiff", "max_pages": 5}`
+    Then the tool says "3 pages,"
+    When a model calls update_index with `{"index": "skiff", "site": "{site}/blog/regatta", "max_pages": 1}`
+    Then the tool says "4 pages,"
+    Given the model notes the time
+    And the documentation site rewrites /manual/reefing
+    When a model calls update_index with `{"index": "skiff", "refresh": true}`
+    Then the tool says "Updated. Free."
+    When a model calls changes with `{"index": "skiff", "since": "{then}"}`
+    Then the tool says "1 change. Paid $0.01"
+    And the tool says "> +None of this was here before."
+    When a model calls read with `{"url": "{site}/manual/reefing", "as_of": "{then}"}`
+    Then the tool says "eighteen knots"
+    When a model calls read with `{"url": "{site}/manual/reefing", "query": "none"}`
+    Then the tool says "None of this was here before."
+    When a model calls read with `{"url": "{site}/manual/reefing", "as_of": "2001-01-01"}`
+    Then the tool fails with "none of these pages"
+    And the buyer is left with $4.81

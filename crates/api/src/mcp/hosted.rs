@@ -1,0 +1,167 @@
+//! The tools' answers, straight from the services. Nothing here fetches an address or reads a file.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+use tokio::time::Instant;
+use url::Url;
+use wuzzy_api_types::{ChangesRequest, ChangesResponse, ContentsRequest, Passage, Section, Sites};
+use wuzzy_client::{
+    Addition, Catalog, Commission, Evidence, Finding, IndexStatus, Query, Results, Stage, Verifier, Wallet,
+    Wanted,
+    reading::{Excerpt, LEAST_BYTES},
+};
+use wuzzy_eas::Receipt;
+use wuzzy_mcp::{Backend, Bought, Part, Place, Reading};
+use wuzzy_store::blocking::blocking;
+
+use super::caller::Caller;
+
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+/// Each takes a call to the node.
+const MOST_CHECKED: usize = 10;
+
+/// The answer of `/contents` for one page.
+#[derive(Deserialize)]
+struct OnePage<T> {
+    results: (T,),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Parts {
+    #[serde(flatten)]
+    receipt: Receipt,
+    bytes: usize,
+    passages: Vec<Passage>,
+    #[serde(default)]
+    outline: Vec<Section>,
+    next_offset: Option<usize>,
+}
+
+impl Backend for Caller<'_> {
+    const PLACE: Place = Place::Hosted;
+
+    fn wallet(&self) -> Option<Wallet> {
+        self.payment().map(|payment| payment.authorization.from)
+    }
+
+    async fn search(&self, query: &Query) -> Result<Bought<Results>> {
+        let services = &self.api.services;
+        if !self.may_search_free(query) {
+            return self.take(services.search(self.paying(query)).await?);
+        }
+        let found = serde_json::to_value(services.free_filtered_search(query).await?)?;
+        Ok(Bought {
+            value: Results::deserialize(found)?,
+            cost: "Free, from the global index alone.".to_owned(),
+        })
+    }
+
+    async fn read(&self, Reading { wanted, index, selection, .. }: &Reading) -> Result<Bought<Part>> {
+        let mut request = ContentsRequest {
+            query: selection.query.clone(),
+            section: selection.section.clone(),
+            offset: Some(selection.offset.try_into().unwrap_or(u32::MAX)),
+            max_bytes: selection.max_bytes.map(|bytes| bytes as u32),
+            outline: Some(selection.outline),
+            ..wanted.request(index.as_deref())
+        };
+        for (url, fragment) in request.urls.iter_mut().flatten().zip(&selection.fragment) {
+            *url += &format!("#{fragment}");
+        }
+        let Bought { value: Parts { receipt, bytes, passages, outline, next_offset }, cost } =
+            self.one_page(request).await?;
+        let excerpt = Some(Excerpt { passages, outline, next_offset });
+        Ok(Bought { value: Part { receipt, size: bytes, excerpt }, cost })
+    }
+
+    async fn changes(&self, request: &ChangesRequest) -> Result<Bought<ChangesResponse>> {
+        self.take(self.api.services.changes(self.paying(request)).await?)
+    }
+
+    async fn results_for(&self, url: &Url, index: Option<&str>) -> Result<Bought<Vec<Evidence>>> {
+        // Before anything is paid.
+        self.verifier()?;
+        let whole = Wanted::Url(url.clone()).request(index);
+        let Bought { value, cost } =
+            self.one_page(ContentsRequest { max_bytes: Some(LEAST_BYTES as u32), ..whole }).await?;
+        Ok(Bought { value: vec![value], cost })
+    }
+
+    async fn check(&self, evidence: Vec<Evidence>, _: bool) -> Result<Vec<Finding>> {
+        let verifier = self.verifier()?;
+        ensure!(evidence.len() <= MOST_CHECKED, "give at most {MOST_CHECKED} results at a time");
+        ensure!(
+            self.has_paid() || self.api.mcp.free_checks.check().is_ok(),
+            "the service is busy with free checks; try again in a minute"
+        );
+        Ok(blocking(move || verifier.check(&evidence, false)).await)
+    }
+
+    async fn catalog(&self, offset: u32, mine: bool) -> Result<Catalog> {
+        Ok(self.take(self.api.services.catalog(self.paying(&()), offset, mine).await?)?.value)
+    }
+
+    async fn sites(&self, index: &str, offset: u32) -> Result<Sites> {
+        Ok(self.take(self.api.services.sites(self.anonymous(), index.trim(), offset).await?)?.value)
+    }
+
+    async fn status(&self, index: &str, wait: Duration) -> Result<IndexStatus> {
+        let turn = self.api.mcp.waiting.try_acquire();
+        let deadline = Instant::now() + if turn.is_ok() { wait } else { Duration::ZERO };
+        loop {
+            // Past the end of the list of URLs, which no tool shows.
+            let reply =
+                self.api.services.index_status(self.anonymous(), index.trim(), u32::MAX, false).await?;
+            let status: IndexStatus = self.take(reply)?.value;
+            if status.status == Stage::Ready || Instant::now() + LOOK_EVERY > deadline {
+                return Ok(status);
+            }
+            let pause = self.posted.abandoned.run_until_cancelled(tokio::time::sleep(LOOK_EVERY));
+            pause.await.context("the caller has gone")?;
+        }
+    }
+
+    async fn sitemap(&self, _: &Url) -> Result<Vec<Url>> {
+        bail!(
+            "this server fetches no sitemap for a caller; give site and max_pages, and its crawler finds the pages"
+        )
+    }
+
+    async fn commission(&self, commission: &Commission) -> Result<Bought<IndexStatus>> {
+        self.take(self.api.services.commission(self.paying(&commission.request(None))).await?)
+    }
+
+    async fn append(&self, index: &str, addition: &Addition) -> Result<Bought<IndexStatus>> {
+        self.take(self.api.services.append(self.paying(&addition.request()), index.trim()).await?)
+    }
+}
+
+impl Caller<'_> {
+    /// Whether free search covers this one, in which case it has been counted against the caller's allowance.
+    fn may_search_free(&self, query: &Query) -> bool {
+        let is_global = query.references().iter().all(|index| index.is_none_or(|index| index == "global"));
+        self.api.services.meter.is_some()
+            && !self.offers_payment()
+            && is_global
+            && query.rerank != Some(true)
+            && self.api.config.web_search.as_ref().is_some_and(|free| free.admit(self.http).is_ok())
+    }
+
+    async fn one_page<T: serde::de::DeserializeOwned>(&self, request: ContentsRequest) -> Result<Bought<T>> {
+        let request = ContentsRequest { snapshots: Some(1), ..request };
+        let Bought { value: OnePage { results: (value,) }, cost } =
+            self.take(self.api.services.contents(self.paying(&request)).await?)?;
+        Ok(Bought { value, cost })
+    }
+
+    fn verifier(&self) -> Result<Arc<Verifier>> {
+        self.api
+            .config
+            .verifier
+            .clone()
+            .context("this service names no node or no attester, so it checks nothing")
+    }
+}

@@ -1,0 +1,47 @@
+//! The `verify` tool.
+
+use anyhow::{Result, bail};
+use wuzzy_client::{Evidence, Outcome};
+
+use crate::{
+    Backend, Bought, Place, arguments,
+    reply::{self, Foreign},
+    typed::{self, given},
+    words,
+};
+
+pub async fn verify<B: Backend>(backend: &B, arguments: arguments::Verify) -> Result<String> {
+    if arguments.live && B::PLACE == Place::Hosted {
+        bail!("this server fetches no page for a caller; leave out live");
+    }
+    let Bought { value: evidence, cost } = match (given(&arguments.receipt), given(&arguments.url)) {
+        (Some(saved), _) => {
+            let unreadable =
+                |error| Foreign::new(error, "Give a whole result as JSON text, or a result's url.");
+            Bought::free(Evidence::all_in(&saved).map_err(unreadable)?)
+        }
+        (None, Some(url)) => {
+            backend.results_for(&typed::url(&url)?, given(&arguments.index).as_deref()).await?
+        }
+        (None, None) => bail!("give the url of a result, or a receipt"),
+    };
+    let findings = backend.check(evidence, arguments.live).await?;
+    let advice = match findings.iter().map(|finding| finding.outcome).max() {
+        Some(Outcome::Holds) if findings.iter().all(|finding| finding.text_proved) => "The text is proved.",
+        Some(Outcome::Holds) => "To prove a passage too, read its page and verify again, or set live.",
+        Some(Outcome::Unchecked) | None => {
+            "Nothing was found wrong, but the check is incomplete. Try again later."
+        }
+        Some(Outcome::Unattested) => {
+            "There is no proof yet. Once index_status counts it as attested, search again."
+        }
+        Some(Outcome::Changed) => "The page was attested, and its site now says something else.",
+        Some(Outcome::Revoked | Outcome::Disagrees) => "Do not rely on this result, and tell the user.",
+    };
+    let caveat = match B::PLACE {
+        Place::Local => "",
+        Place::Hosted => " This is the service's own word; `prove` gives a file that anyone can check.",
+    };
+    let entries = Vec::from_iter(findings.iter().map(words::finding));
+    Ok(format!("{} {advice} {cost}{caveat}\n{}", words::verdict(&findings), reply::listing(&entries, "\n").0))
+}
