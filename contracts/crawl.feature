@@ -160,7 +160,7 @@ Feature: Crawling a site
       | a longer name     | 5        | URL length limit         |
       | three children    | 20       | CRAWL_MAX_URLS_PER_HOST  |
 
-  Scenario: Patterns choose paths, and a later run reaches what they left out
+  Scenario: Patterns choose paths, and a run without them reaches what they left out
     Given a site to crawl:
       | /         | page /v2/a /v1/a |
       | /v1/a     | page             |
@@ -169,7 +169,7 @@ Feature: Crawling a site
     When I crawl `{site} --include /v2/ --exclude '*/fr/'`
     Then the crawl asked for "/ /v2/a"
     And the global index holds "/v2/a"
-    When I crawl `{site}`
+    When I crawl `{site} --reset-patterns`
     Then the crawl counts created 3, fresh 1
 
   Scenario: A seed as people type it

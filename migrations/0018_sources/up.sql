@@ -42,3 +42,26 @@ CREATE INDEX url_outcomes_by_host ON url_outcomes (host, outcome);
 -- The global index, and those that `crawl --into` made.
 ALTER TABLE indexes ADD is_operators boolean NOT NULL DEFAULT false;
 UPDATE indexes SET is_operators = true WHERE is_global;
+
+-- Each index has a frontier of its own, since two may crawl one host with different patterns.
+ALTER TABLE frontier ADD index_number integer REFERENCES indexes (number) ON DELETE CASCADE;
+UPDATE frontier SET index_number = (SELECT number FROM indexes WHERE is_global);
+ALTER TABLE frontier DROP CONSTRAINT frontier_pkey, ADD PRIMARY KEY (url, index_number);
+DROP INDEX frontier_queue;
+CREATE INDEX frontier_queue ON frontier (host, index_number, is_markdown, place);
+
+-- A source for each host of the global index.
+INSERT INTO sources (index_number, url, scope, is_inferred, last_run_at)
+SELECT DISTINCT ON (d.host) i.number, substring(d.url FROM '^[a-z]+://[^/]+/'), d.host || '/', true,
+       max(d.checked_at) OVER (PARTITION BY d.host)
+FROM documents d JOIN memberships m ON m.document_id = d.id JOIN indexes i ON i.number = m.index_number AND i.is_global
+ORDER BY d.host, length(d.url), d.url;
+
+-- Outcomes from before this table are those of the last request for each URL.
+INSERT INTO url_outcomes
+       (url, outcome, reason, moved_to, decided_at)
+SELECT DISTINCT ON (url) url,
+       CASE WHEN error IS NOT NULL THEN 'failed' WHEN skipped_reason IS NOT NULL THEN 'skipped'
+            WHEN final_url IS NOT NULL THEN 'moved' ELSE 'stored' END,
+       coalesce(error, skipped_reason), final_url, fetched_at
+FROM fetch_log ORDER BY url, id DESC;

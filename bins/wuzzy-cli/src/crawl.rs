@@ -1,3 +1,4 @@
+mod saving;
 mod seeds;
 mod summary;
 
@@ -8,10 +9,11 @@ use clap::value_parser;
 use serde_json::json;
 pub use summary::{summary, why_empty};
 use tokio_util::sync::CancellationToken;
-use wuzzy_crawl::{CrawlConfig, PathFilter};
+use wuzzy_crawl::{CrawlConfig, Seed};
 use wuzzy_pipeline::crawl::{self, Plan, Report};
 use wuzzy_store::{Db, indexes};
 
+use self::saving::Choices;
 use crate::{Context, stop};
 
 #[derive(clap::Args)]
@@ -19,14 +21,14 @@ pub struct Arguments {
     #[command(flatten)]
     flags: Flags,
     /// Fetch the URLs that this index (id or slug) has paid for, and nothing else
-    #[arg(long, value_name = "REF", conflicts_with = "Flags")]
+    #[arg(long, value_name = "REF", conflicts_with_all = ["urls", "seeds", "max", "per_host", "all", "max_age", "Choices"])]
     index: Option<String>,
 }
 
 /// What to crawl and how much of it.
 #[derive(clap::Args)]
 pub struct Flags {
-    /// Where to start. Each URL's exact host is crawled
+    /// Where to start. Each URL's exact host is crawled. Without one, seeds.json and the saved sources are
     #[arg(value_name = "URL")]
     urls: Vec<String>,
     /// A file of seeds: JSON like seeds.json, or one URL a line
@@ -44,17 +46,18 @@ pub struct Flags {
     /// Ask again for pages last checked more than this long ago [default: 14, or CRAWL_MAX_AGE_DAYS]
     #[arg(long, value_name = "DAYS", value_parser = value_parser!(u64).range(..=36_500))]
     max_age: Option<u64>,
-    /// Crawl only paths that match, such as /docs/ or '/v2/*.html'. May be repeated
-    #[arg(long, value_name = "PATTERN")]
-    include: Vec<String>,
-    /// Leave out paths that match, such as '/{fr,de}/'. May be repeated, and wins over --include
-    #[arg(long, value_name = "PATTERN")]
-    exclude: Vec<String>,
+    #[command(flatten)]
+    choices: Choices,
 }
 
 /// A crawl whose settings and seeds have been checked.
 pub struct Job {
     config: CrawlConfig,
+    seeds: Vec<Seed>,
+    /// No seed was named, so the saved sources run too.
+    is_bare: bool,
+    choices: Choices,
+    /// Without its sources, which the database has a say in.
     plan: Plan,
 }
 
@@ -66,14 +69,15 @@ impl Flags {
 
     /// Reads the settings and the seeds, before the database is opened.
     pub fn job(&self, context: &Context) -> anyhow::Result<Job> {
-        let paths = PathFilter::new(&self.include, &self.exclude)?;
+        self.choices.check()?;
         let seeds = if self.names_seeds() {
             seeds::named(&self.urls, self.seeds.as_deref())
         } else {
             seeds::default()
         };
-        let plan = Plan { seeds: seeds?, paths, max: self.max, per_host: self.per_host, all: self.all };
-        let mut job = Job { config: CrawlConfig::from_vars(&context.vars)?, plan };
+        let plan = Plan { sources: Vec::new(), max: self.max, per_host: self.per_host, all: self.all };
+        let (config, choices) = (CrawlConfig::from_vars(&context.vars)?, self.choices.clone());
+        let mut job = Job { config, seeds: seeds?, is_bare: !self.names_seeds(), choices, plan };
         if let Some(days) = self.max_age {
             job.config.max_age = Duration::from_secs(days * 24 * 60 * 60);
         }
@@ -82,9 +86,11 @@ impl Flags {
 }
 
 impl Job {
-    /// Crawls, with a progress bar.
+    /// Saves the sources and crawls them, with a progress bar.
     pub async fn run(self, context: &Context, db: &Db, stop: &CancellationToken) -> anyhow::Result<Report> {
-        let report = crawl::discover(db, &self.config, self.plan, &context.bars.progress(), stop).await;
+        let sources = self.choices.save(context, &mut *db.conn().await?, self.seeds, self.is_bare).await?;
+        let plan = Plan { sources, ..self.plan };
+        let report = crawl::discover(db, &self.config, plan, &context.bars.progress(), stop).await;
         context.bars.clear();
         Ok(report?)
     }

@@ -15,6 +15,7 @@ mod remove;
 mod revoke;
 mod search;
 mod site;
+mod sources;
 mod status;
 mod stop;
 mod up;
@@ -46,8 +47,10 @@ struct Arguments {
 enum Command {
     /// Crawl and index sites, or else Wuzzy's manual, and serve a search page and a free API on this machine
     Up(up::Arguments),
-    /// Crawl sites into the global index. Exits 1 if it stores nothing, or if a page fails for more than a dead link
+    /// Crawl sites, and save them as sources. Exits 1 if it stores nothing, or if a page fails for more than a dead link
     Crawl(crawl::Arguments),
+    /// List what is crawled, with its pages, last run and failures, or forget a source
+    Sources(sources::Arguments),
     /// Chunk, index and embed the pages that are new or changed
     Embed(embed::Arguments),
     /// Search an index
@@ -66,8 +69,8 @@ enum Command {
     Worker(worker::Arguments),
     /// Run and use Wuzzy on AO, and archive pages on Arweave
     Ao(ao::Arguments),
-    /// Show what is stored and what is pending
-    Status,
+    /// Show what is stored and what is pending, or what became of one URL
+    Status(status::Arguments),
     /// Apply, show or revert database migrations
     Migrate(migrate::Arguments),
     /// Write the public and admin sites as static files, for a web server
@@ -118,7 +121,8 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Canonicalize(arguments) => canonicalize::run(&context, arguments),
         Command::Worker(arguments) => worker::run(&context, arguments).await,
         Command::Ao(arguments) => ao::run(&context, arguments).await,
-        Command::Status => status::run(&context).await,
+        Command::Status(arguments) => status::run(&context, arguments).await,
+        Command::Sources(arguments) => sources::run(&context, arguments).await,
         Command::Migrate(arguments) => migrate::run(&context, arguments).await,
         Command::Site(arguments) => site::run(&context, arguments),
         #[cfg(feature = "built-in-db")]

@@ -1,3 +1,5 @@
+mod of_url;
+
 use std::process::ExitCode;
 
 use serde::Serialize;
@@ -7,6 +9,12 @@ use wuzzy_store::{
 };
 
 use crate::Context;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Tell what became of this URL, and why
+    url: Option<String>,
+}
 
 #[derive(Serialize)]
 struct Status {
@@ -18,7 +26,10 @@ struct Status {
     pending: Pending,
 }
 
-pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
+pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
+    if let Some(typed) = &arguments.url {
+        return of_url::run(context, typed).await;
+    }
     let conn = &mut context.db().await?.conn().await?;
     let settlements = wuzzy_billing::report::count_settling(conn).await?;
     let status = Status {
@@ -33,10 +44,11 @@ pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
 fn describe(Status { stored, attested, pending }: &Status) -> String {
     let Stored { documents, withdrawn, hosts, snapshots, chunks, indexes, model, next_model } = stored;
     let Pending { paid_urls, indexing, embedding, attestations, settlements } = pending;
+    let state = if *embedding == 0 { "embedded" } else { "some still to be embedded" };
     let mut text = format!(
         "Stored\n{documents:>9} pages, from {hosts} host(s)\n{withdrawn:>9} withdrawn pages\n\
          {snapshots:>9} snapshots\n{attested:>9} attested\n{chunks:>9} chunks{}{}\n{indexes:>9} index(es)\nOwed\n",
-        model.as_ref().map(|model| format!(", embedded with {model}")).unwrap_or_default(),
+        model.as_ref().map(|model| format!(", {state} with {model}")).unwrap_or_default(),
         next_model.as_ref().map(|model| format!(", changing to {model}")).unwrap_or_default(),
     );
     for (count, work, cure) in [

@@ -55,7 +55,7 @@ pub use pace::{Answer, Clearance, LocalPacer, MAX_PAUSE, MAX_WAIT, Pacer};
 pub use page::{Download, MAX_PAGE_BYTES, Page};
 pub use path_filter::{PathFilter, PatternError};
 pub use render::{NO_CHROMIUM, Renderer};
-pub use seeds::{SeedsError, parse_seed, parse_seed_list};
+pub use seeds::{Seed, SeedsError, parse_seed, parse_seed_list, parse_seeds};
 pub use sitemap::SitemapEntry;
 pub use sitemap_walk::{SitemapWalk, is_sitemap_url};
 pub use traps::Trap;

@@ -55,6 +55,8 @@ pub struct Page {
     pub markdown_alternates: Vec<Url>,
     /// Its `<link rel=canonical>`, if that names another URL of the same host.
     pub canonical_url: Option<Url>,
+    /// It asks that its links not be followed, so it has none.
+    pub nofollow: bool,
     noindex: bool,
     /// Why its text is not the page's own, if it is a shell.
     shell: Option<Miss>,
@@ -193,6 +195,7 @@ impl Download {
             overlong_links: 0,
             markdown_alternates: Vec::new(),
             canonical_url: None,
+            nofollow: directives.nofollow,
             noindex: directives.noindex,
         };
         page.canonical_url = (outline.canonical.as_deref().and_then(|href| resolve(&base, href).ok()))

@@ -6,6 +6,21 @@ use serde_json::Value;
 use url::Url;
 
 use crate::urls::{UrlError, parse_url, refuse_private};
+use crate::{PathFilter, PatternError};
+
+/// Where a crawl starts, and the patterns that its list gives for it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Seed {
+    pub url: Url,
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+}
+
+impl From<Url> for Seed {
+    fn from(url: Url) -> Self {
+        Self { url, include: Vec::new(), exclude: Vec::new() }
+    }
+}
 
 /// Why a list of URLs cannot be used. The message reads on from the file's name and a colon.
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +35,10 @@ pub enum SeedsError {
     NoUrl(usize),
     #[error("{place}: {entry:?} {error}")]
     Entry { place: String, entry: String, error: UrlError },
+    #[error(r#""{0}" must be a pattern or a list of them, such as ["/docs/"]"#)]
+    Patterns(String),
+    #[error(transparent)]
+    Pattern(#[from] PatternError),
     #[error("it lists no URLs; add at least one")]
     Empty,
 }
@@ -58,16 +77,20 @@ fn has_scheme(text: &str) -> bool {
     })
 }
 
-/// Parses `{"seeds": [{"url": …}]}`, a JSON list of URLs, or one URL a line with `#` comments.
-/// Repeats are merged and the order is kept.
+/// The URLs of [`parse_seeds`]. Repeats are merged and the order is kept.
 pub fn parse_seed_list(file: &[u8]) -> Result<Vec<Url>, SeedsError> {
+    let mut seen = HashSet::new();
+    Ok(parse_seeds(file)?.into_iter().map(|seed| seed.url).filter(|url| seen.insert(url.clone())).collect())
+}
+
+/// Parses `{"seeds": [{"url": …}]}`, a JSON list of URLs, or one URL a line with `#` comments. An entry, or the file
+/// for all its entries, may have `include` and `exclude`.
+pub fn parse_seeds(file: &[u8]) -> Result<Vec<Seed>, SeedsError> {
     // A byte order mark overrules UTF-8, so what Windows saves as UTF-16 is read too.
     let (text, _, false) = encoding_rs::UTF_8.decode(file) else { return Err(SeedsError::Encoding) };
     let text = text.trim_start_matches('\u{feff}');
-    let mut urls = if text.lines().any(opens_json) { from_json(text) } else { from_lines(text) }?;
-    let mut seen = HashSet::new();
-    urls.retain(|url| seen.insert(url.clone()));
-    if urls.is_empty() { Err(SeedsError::Empty) } else { Ok(urls) }
+    let seeds = if text.lines().any(opens_json) { from_json(text) } else { from_lines(text) }?;
+    if seeds.is_empty() { Err(SeedsError::Empty) } else { Ok(seeds) }
 }
 
 /// On any line, so that JSON under a comment is refused as JSON. `[::1]` is an address.
@@ -76,22 +99,37 @@ fn opens_json(line: &str) -> bool {
     line.starts_with(['{', '[']) && parse_seed(without_comment(line)).is_err()
 }
 
-fn from_json(text: &str) -> Result<Vec<Url>, SeedsError> {
+fn from_json(text: &str) -> Result<Vec<Seed>, SeedsError> {
     let file: Value = serde_json::from_str(text)?;
     let list = file.get("seeds").or(file.get("urls")).unwrap_or(&file).as_array().ok_or(SeedsError::Shape)?;
     let seed = |(number, item): (usize, &Value)| {
         let typed = item.get("url").unwrap_or(item).as_str().ok_or(SeedsError::NoUrl(number))?;
-        entry("entry", number, typed)
+        let (include, exclude) = (patterns([&file, item], "include")?, patterns([&file, item], "exclude")?);
+        PathFilter::new(&include, &exclude)?;
+        Ok(Seed { url: entry("entry", number, typed)?, include, exclude })
     };
     (1..).zip(list).map(seed).collect()
 }
 
-fn from_lines(text: &str) -> Result<Vec<Url>, SeedsError> {
+/// The patterns that some objects have under this name. `Excludes` counts too, since to ignore it would index too much.
+fn patterns(objects: [&Value; 2], name: &str) -> Result<Vec<String>, SeedsError> {
+    let fields = objects.into_iter().filter_map(Value::as_object).flatten();
+    let mut patterns = Vec::new();
+    for (key, value) in fields.filter(|(key, value)| key.to_lowercase().starts_with(name) && !value.is_null())
+    {
+        for one in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+            patterns.push(one.as_str().ok_or_else(|| SeedsError::Patterns(key.clone()))?.to_owned());
+        }
+    }
+    Ok(patterns)
+}
+
+fn from_lines(text: &str) -> Result<Vec<Seed>, SeedsError> {
     (1..)
         .zip(text.lines().flat_map(|line| line.split('\r')))
         .map(|(number, line)| (number, without_comment(line).trim()))
         .filter(|(_, line)| !line.is_empty())
-        .map(|(number, line)| entry("line", number, line))
+        .map(|(number, line)| entry("line", number, line).map(Seed::from))
         .collect()
 }
 
@@ -167,6 +205,14 @@ mod tests {
     }
 
     #[test]
+    fn patterns_come_from_an_entry_and_from_its_file() {
+        let file =
+            br#"{"exclude": "/old", "seeds": [{"url": "a.test", "include": ["/v2"], "Excludes": ["/fr"]}]}"#;
+        let Seed { include, exclude, .. } = parse_seeds(file).unwrap().remove(0);
+        assert_eq!((include.join(" "), exclude.join(" ")), ("/v2".to_owned(), "/old /fr".to_owned()));
+    }
+
+    #[test]
     fn a_list_may_be_saved_as_utf16() {
         let file: Vec<u8> = "\u{feff}a.test/é\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(parse_seed_list(&file).unwrap()[0].as_str(), "https://a.test/%C3%A9");
@@ -185,6 +231,8 @@ mod tests {
             (br#"{"seeds": [{"url": "a.test"},]}"#, "trailing comma at line 1"),
             (br#"{"seeds": [{"url": "a.test"}, {"link": "b.test"}]}"#, "entry 2 has no"),
             (b"// mine\n[\"a.test\"]", "not valid JSON (expected value at line 1"),
+            (br#"[{"url": "a.test", "include": true}]"#, "must be a pattern"),
+            (br#"[{"url": "a.test", "exclude": "^/a"}]"#, "regular expression"),
             (br#"{"sites": []}"#, "expected {\"seeds\""),
             (br#"{"seeds": []}"#, "lists no URLs"),
             (b"# nothing yet\n", "lists no URLs"),

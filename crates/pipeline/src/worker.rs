@@ -89,8 +89,9 @@ impl Worker {
         let upkeep = Upkeep::new(&self.db, &self.config.crawl, stop);
         let forbidden = upkeep.recheck_robots().await?;
         let mut crawl = crawl::fetch_paid(&self.db, &self.config.crawl, None, progress, stop).await?;
+        crawl.add(upkeep.schedule().drain().await?);
         crawl.withdrawn += forbidden;
-        crawl.derived = upkeep.tend_captures().await?;
+        crawl.derived += upkeep.tend_captures().await?;
         let embed = stop.run_until_cancelled(self.embed.run(progress)).await.transpose()?;
         let mut report = WorkReport { crawl, embed, attest: None };
         if let Some(attester) = &self.attester {
@@ -118,6 +119,9 @@ impl Worker {
         };
         tokio::join!(
             persist("crawling", stop, || self.crawl(announced.subscribe(), stop)),
+            persist("running sources", stop, || upkeep
+                .schedule()
+                .run(announced.subscribe(), self.config.sweep)),
             stop.run_until_cancelled(after_crawling)
         );
     }

@@ -33,6 +33,7 @@ pub use filters::Filters;
 pub use invalid::InvalidSearch;
 pub use request::{MAX_QUERY_CHARS, MAX_TOP_K, ValidSearch};
 pub use searcher::{SearchError, Searcher};
+pub use versions::version_folder;
 pub use wuzzy_api_types::{Passage, Ranks, SearchRequest, SearchResponse, SearchResult};
 
 wuzzy_store::sql_functions!(

@@ -95,6 +95,13 @@ fn is_above(canonical: &Url, page: &Url) -> bool {
     below.is_some_and(|rest| !is_index(rest))
 }
 
+/// The start of a path up to its version, such as `/en/stable/`, if it names one.
+pub fn version_folder(path: &str) -> Option<String> {
+    // A plain number is a version only if something follows it, as it will for the folder's other pages.
+    let segments: Vec<_> = path.trim_end_matches('/').split('/').chain(["page"]).collect();
+    version_in(&segments).map(|(place, _)| segments[..=place].join("/") + "/")
+}
+
 /// The first segment of a path that is a version, and its label.
 fn version_in(segments: &[&str]) -> Option<(usize, String)> {
     let is_manual = |place: usize| segments.get(place).is_some_and(|segment| MANUALS.contains(segment));

@@ -111,6 +111,16 @@ pub async fn delete_superseded(conn: &mut Conn, before: DateTime<Utc>) -> Result
     Ok(())
 }
 
+/// The latest capture of the page at this URL.
+pub async fn latest_at(conn: &mut Conn, url: &str) -> Result<Option<Capture>, StoreError> {
+    let latest = sql!(
+        "SELECT content_type, body FROM captures
+         WHERE (document_id, raw_hash) = (SELECT id, capture_hash FROM documents WHERE url = $url)",
+        url,
+    );
+    Ok(latest.returning::<(Text, Binary)>().get_result(conn).await.optional()?)
+}
+
 /// The latest captures of the next pages in search, after the id `after`, that the other extraction last read.
 pub async fn read_otherwise(
     conn: &mut Conn,

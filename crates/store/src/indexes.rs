@@ -1,6 +1,7 @@
 //! Indexes, each a membership view of the one document store.
 
 pub mod manage;
+pub mod operators;
 pub mod orders;
 pub mod own;
 pub mod progress;
@@ -74,7 +75,7 @@ pub async fn join(conn: &mut Conn, index_number: i32, document_ids: &[i64]) -> R
     Ok(insert.execute(conn).await?)
 }
 
-/// Gives the global index the slug and owner that the operator has set, if any.
+/// Gives the global index the slug, and all the operator's indexes the owner, that the operator has set.
 pub(crate) async fn configure_global(
     conn: &mut Conn,
     slug: Option<&str>,
@@ -84,8 +85,8 @@ pub(crate) async fn configure_global(
         return Ok(());
     }
     let update = sql!(
-        "UPDATE indexes SET slug = coalesce($slug, slug), owner = coalesce($owner, owner)
-         WHERE is_global AND (slug <> $slug OR owner <> $owner)",
+        "UPDATE indexes SET slug = coalesce(CASE WHEN is_global THEN $slug END, slug), owner = coalesce($owner, owner)
+         WHERE is_global AND slug <> $slug OR is_operators AND owner <> $owner",
         slug,
         owner
     );

@@ -42,6 +42,22 @@ pub async fn record_if_unknown(conn: &mut Conn, outcomes: &[Outcome]) -> Result<
     write(conn, outcomes, false).await
 }
 
+/// Notes that the pages at these URLs were not modified, so that what was known of them when they were stored holds.
+pub async fn confirm(conn: &mut Conn, urls: &[&str]) -> Result<(), StoreError> {
+    if urls.is_empty() {
+        return Ok(());
+    }
+    sql!(
+        "UPDATE url_outcomes SET outcome = 'stored', reason = CASE WHEN outcome = 'stored' THEN reason END,
+                                 moved_to = NULL, decided_at = now()
+         WHERE url = ANY ($urls)",
+        urls,
+    )
+    .execute(conn)
+    .await?;
+    Ok(())
+}
+
 async fn write(conn: &mut Conn, outcomes: &[Outcome], replaces: bool) -> Result<(), StoreError> {
     if outcomes.is_empty() {
         return Ok(());
@@ -51,6 +67,7 @@ async fn write(conn: &mut Conn, outcomes: &[Outcome], replaces: bool) -> Result<
          SELECT DISTINCT ON (url) url, outcome, reason, moved_to, decided_at
          FROM unnest($urls::text[], $kinds::text[], $reasons::text[], $targets::text[], $times::timestamptz[])
               WITH ORDINALITY o (url, outcome, reason, moved_to, decided_at, n)
+         WHERE $replaces OR NOT EXISTS (SELECT FROM url_outcomes WHERE url = o.url)
          ORDER BY url, n DESC
          ON CONFLICT (url) DO UPDATE
          SET outcome = excluded.outcome, reason = excluded.reason, moved_to = excluded.moved_to,

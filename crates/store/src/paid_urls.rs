@@ -54,7 +54,8 @@ pub struct Retries {
 #[derive(Debug, Clone, Copy, Queryable)]
 pub struct OtherHolders {
     pub any: bool,
-    pub global: bool,
+    /// One of them is the operator's.
+    pub operators: bool,
 }
 
 /// What one index, or each, has queued on each host. Those that have waited longest come first.
@@ -112,19 +113,22 @@ pub async fn lock_indexes(conn: &mut Conn, urls: &[&str]) -> Result<(), StoreErr
     Ok(())
 }
 
-/// Who else holds the page at `page_url`, which a fetch of `paid_url` has reached.
+/// Who else holds the page at `page_url`, which a fetch of `paid_url` has reached. `site_index` is the index
+/// whose site that URL is part of, if it was not ordered by itself.
 pub async fn other_holders(
     conn: &mut Conn,
     page_url: &Url,
     paid_url: &Url,
+    site_index: Option<i32>,
 ) -> Result<OtherHolders, StoreError> {
     let holders = sql!(
-        "SELECT count(*) > 0, coalesce(bool_or(i.is_global), false)
+        "SELECT count(*) > 0, coalesce(bool_or(i.is_operators), false)
          FROM documents d JOIN memberships m ON m.document_id = d.id JOIN indexes i ON i.number = m.index_number
-         WHERE d.url = $page_url AND NOT EXISTS (
+         WHERE d.url = $page_url AND i.number IS DISTINCT FROM $site_index AND NOT EXISTS (
              SELECT FROM paid_urls WHERE index_number = i.number AND url = $paid_url AND {QUEUED} AND state <> 'stored')",
         page_url = page_url.as_str(),
         paid_url = paid_url.as_str(),
+        site_index,
     );
     Ok(holders.returning::<(Bool, Bool)>().get_result(conn).await?)
 }
@@ -212,22 +216,22 @@ pub async fn retry(
     Ok(())
 }
 
-/// Reports all of a host's URLs as failed, to be retried later, and returns how many there are.
+/// Reports all of a host's URLs as failed, to be retried later, and returns them.
 pub async fn retry_host(
     conn: &mut Conn,
     host: &str,
     reason: &str,
     retries: &Retries,
-) -> Result<usize, StoreError> {
+) -> Result<Vec<String>, StoreError> {
     let retry = sql!(
-        "UPDATE paid_urls SET next_hop = NULL, {AFTER_FAILURE} WHERE {QUEUED} AND host = $host",
+        "UPDATE paid_urls SET next_hop = NULL, {AFTER_FAILURE} WHERE {QUEUED} AND host = $host RETURNING url",
         host,
         reason,
         at_least = retries.reported_at,
         reported_at = retries.reported_at,
         waits = retries.seconds(),
     );
-    Ok(retry.execute(conn).await?)
+    Ok(retry.returning::<Text>().load(conn).await?)
 }
 
 impl Retries {

@@ -3,6 +3,10 @@
 //! An operator's index has one source for each host or folder. A buyer's has one for each site that was ordered.
 //! A transaction that also touches the index's balance does that first, as the crawl does.
 
+pub mod deliveries;
+pub mod runs;
+pub mod summary;
+
 use chrono::{DateTime, TimeDelta, Utc};
 use diesel::dsl::now;
 use url::Url;
@@ -44,6 +48,7 @@ pub struct NewSource {
     pub url: Url,
     pub more_urls: Vec<String>,
     pub is_paid: bool,
+    pub is_inferred: bool,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
     pub max_pages: Option<i32>,
@@ -60,6 +65,7 @@ impl NewSource {
             url,
             more_urls: Vec::new(),
             is_paid: false,
+            is_inferred: false,
             include: Vec::new(),
             exclude: Vec::new(),
             max_pages: None,
@@ -83,6 +89,7 @@ pub fn scope_of(url: &Url) -> String {
 /// schedule unless a new one is given.
 pub async fn save(conn: &mut Conn, new: &NewSource) -> Result<Source, StoreError> {
     let (index_number, url, scope) = (new.index_number, new.url.as_str(), scope_of(&new.url));
+    // A source that is running gets a new `due_at`, which makes its worker start it again on the new terms.
     let save = match new.is_paid {
         true => sql!(
             "INSERT INTO sources AS s (index_number, url, scope, is_paid, max_pages, refresh_every, due_at)
@@ -99,14 +106,14 @@ pub async fn save(conn: &mut Conn, new: &NewSource) -> Result<Source, StoreError
         ),
         false => sql!(
             "INSERT INTO sources AS s (index_number, url, scope, more_urls, include, exclude, render, login_setting,
-                                       refresh_every, due_at)
+                                       is_inferred, refresh_every, due_at)
              VALUES ($index_number, $url, $scope, $more_urls, $include, $exclude, $render, $login_setting,
-                     $every, now() + $every)
+                     $is_inferred, $every, now() + $every)
              ON CONFLICT (index_number, scope) WHERE NOT is_paid DO UPDATE
              SET url = excluded.url, more_urls = excluded.more_urls, include = excluded.include,
                  exclude = excluded.exclude, render = excluded.render, login_setting = excluded.login_setting,
-                 refresh_every = excluded.refresh_every, is_inferred = false,
-                 due_at = CASE WHEN s.refresh_every = excluded.refresh_every THEN s.due_at ELSE excluded.due_at END
+                 refresh_every = excluded.refresh_every, is_inferred = excluded.is_inferred,
+                 due_at = CASE WHEN s.refresh_every = excluded.refresh_every THEN greatest(s.due_at, now()) ELSE excluded.due_at END
              RETURNING *",
             index_number,
             url,
@@ -115,6 +122,7 @@ pub async fn save(conn: &mut Conn, new: &NewSource) -> Result<Source, StoreError
             include = &new.include,
             exclude = &new.exclude,
             render = new.render,
+            is_inferred = new.is_inferred,
             login_setting = new.login_setting.as_deref(),
             every = new.refresh_every,
         ),

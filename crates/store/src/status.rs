@@ -72,6 +72,29 @@ pub async fn pending(conn: &mut Conn, settlements: i64) -> Result<Pending, Store
     })
 }
 
+/// The slugs of the indexes that have to do with a URL.
+#[derive(Debug, Serialize, Queryable)]
+#[serde(rename_all = "camelCase")]
+pub struct Interest {
+    /// Those in which its page can be found.
+    pub held_by: Vec<String>,
+    /// Those that have it in a queue.
+    pub queued_for: Vec<String>,
+}
+
+/// Which indexes hold the page at this URL, and which have come across it and not asked for it yet.
+pub async fn interest_in(conn: &mut Conn, url: &str) -> Result<Interest, StoreError> {
+    let slugs = sql!(
+        "SELECT ARRAY(SELECT slug FROM documents d JOIN memberships m ON m.document_id = d.id
+                      JOIN indexes ON number = m.index_number WHERE d.url = $url AND d.withdrawn_at IS NULL ORDER BY number),
+                ARRAY(SELECT slug FROM indexes WHERE number IN (
+                          SELECT index_number FROM frontier WHERE url = $url AND place IS NOT NULL
+                          UNION SELECT index_number FROM paid_urls WHERE url = $url AND state = 'pending') ORDER BY number)",
+        url,
+    );
+    Ok(slugs.returning::<(Array<Text>, Array<Text>)>().get_result(conn).await?)
+}
+
 /// Whether a search could find anything yet.
 pub async fn has_chunks(conn: &mut Conn) -> Result<bool, StoreError> {
     Ok(sql!("SELECT EXISTS (SELECT FROM chunks WHERE document_id NOT IN (TABLE manual_pages))")

@@ -2,29 +2,26 @@
 
 use std::path::Path;
 
-use anyhow::{Context, anyhow, ensure};
-use url::Url;
-use wuzzy_crawl::{parse_seed, parse_seed_list};
+use anyhow::{Context, anyhow};
+use wuzzy_crawl::{Seed, parse_seed, parse_seeds};
 
-const DEFAULT_FILE: &str = "seeds.json";
+pub const DEFAULT_FILE: &str = "seeds.json";
 
-/// Those of `seeds.json`.
-pub fn default() -> anyhow::Result<Vec<Url>> {
+/// Those of `seeds.json`, if there is one.
+pub fn default() -> anyhow::Result<Vec<Seed>> {
     let file = Path::new(DEFAULT_FILE);
-    ensure!(
-        file.exists(),
-        "there is nothing to crawl; give a URL, or list seeds in {DEFAULT_FILE} in this folder"
-    );
-    from_file(file)
+    if file.exists() { from_file(file) } else { Ok(Vec::new()) }
 }
 
 /// Those on the command line and in the file that it names.
-pub fn named(typed: &[String], file: Option<&Path>) -> anyhow::Result<Vec<Url>> {
+pub fn named(typed: &[String], file: Option<&Path>) -> anyhow::Result<Vec<Seed>> {
     let mut seeds = file.map_or(Ok(Vec::new()), from_file)?;
     for text in typed {
         match is_list_name(text) {
             true => seeds.extend(from_file(Path::new(text))?),
-            false => seeds.push(parse_seed(text).map_err(|error| anyhow!("the seed {text:?} {error}"))?),
+            false => {
+                seeds.push(parse_seed(text).map_err(|error| anyhow!("the seed {text:?} {error}"))?.into())
+            }
         }
     }
     Ok(seeds)
@@ -37,8 +34,8 @@ fn is_list_name(text: &str) -> bool {
     named_like_one && (!text.contains('/') || Path::new(text).is_file())
 }
 
-fn from_file(file: &Path) -> anyhow::Result<Vec<Url>> {
+fn from_file(file: &Path) -> anyhow::Result<Vec<Seed>> {
     let bytes =
         std::fs::read(file).with_context(|| format!("cannot read the seeds in {}", file.display()))?;
-    parse_seed_list(&bytes).map_err(|error| anyhow!("{}: {error}", file.display()))
+    parse_seeds(&bytes).map_err(|error| anyhow!("{}: {error}", file.display()))
 }

@@ -1,7 +1,7 @@
-//! The crawl stage: [`discover`] follows the operator's seeds, [`fetch_paid`] fetches what buyers have ordered,
-//! and the worker's upkeep looks after stored pages without fetching them.
+//! The crawl stage: [`discover`] crawls the operator's sources by hand, the worker's schedule runs any source that is
+//! due, [`fetch_paid`] fetches the URLs that buyers have listed, and upkeep looks after stored pages without fetching them.
 //!
-//! Both crawls take URLs from a queue in Postgres and put them through one `scheduler`. So a run may stop or
+//! Every crawl takes URLs from a queue in Postgres and puts them through one `scheduler`. So a run may stop or
 //! die at any point, and any number may run at once.
 
 mod database;
@@ -9,6 +9,7 @@ mod derive;
 mod discovery;
 mod fingerprint;
 mod outage;
+mod outcomes;
 mod pacer;
 mod paid;
 mod parsers;
@@ -17,8 +18,10 @@ mod record;
 mod removed;
 mod report;
 mod robots;
+mod schedule;
 mod scheduler;
 mod session;
+mod shares;
 mod upkeep;
 
 pub use discovery::{Plan, discover};

@@ -190,6 +190,8 @@ impl<'a, J: Send + 'static> Screen<'a, J> {
                 let verdict = match (&visited.1.result, stored_for(&visited.1)) {
                     (Err(Miss::NotModified), _) => Verdict::Intact,
                     (Err(_), _) => Verdict::Harmless,
+                    // A stored page that was read for its links says nothing of the site.
+                    _ if visited.1.status.is_none() => Verdict::Harmless,
                     (Ok(_), Some(stored)) if stored.held_since.is_some_and(|at| at < believed_before) => {
                         Verdict::Harmless
                     }

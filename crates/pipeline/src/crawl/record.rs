@@ -11,7 +11,7 @@ use wuzzy_store::{
     frontier, paid_urls, removals, work,
 };
 
-use super::parsers::Fetched;
+use super::{outcomes, parsers::Fetched};
 
 const LOOP_DETECTED: u16 = 508;
 
@@ -19,7 +19,10 @@ const LOOP_DETECTED: u16 = 508;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Requester {
     Operator,
-    Buyer,
+    /// `site_index` is the index whose site is being crawled, unless the URL was ordered by itself.
+    Buyer {
+        site_index: Option<i32>,
+    },
 }
 
 /// A visit's effect on the store.
@@ -31,7 +34,7 @@ pub(super) struct Recorded {
     pub withdrawn: u64,
 }
 
-/// Stores, confirms or withdraws each visit's page, and logs the requests. Call it inside a transaction.
+/// Stores, confirms or withdraws each visit's page, and logs the requests and outcomes. Call it inside a transaction.
 pub(super) async fn apply(
     conn: &mut Conn,
     visits: &[&Visit<Fetched>],
@@ -62,6 +65,7 @@ pub(super) async fn apply(
     }
     let entries = visits.iter().zip(&all).filter_map(|(visit, it)| log_entry(visit, it.outcome.as_ref()));
     fetch_log::append(conn, &entries.collect::<Vec<_>>()).await?;
+    outcomes::record(conn, visits, &all).await?;
     if all.iter().any(|recorded| recorded.withdrawn > 0 || recorded.document_id.is_some()) {
         work::announce(conn).await?;
     }
@@ -77,9 +81,7 @@ async fn withdraw(
     requester: Requester,
 ) -> Result<u64, StoreError> {
     let mut withdrawn = 0;
-    if miss.is_some_and(Miss::withdraws)
-        && (requester == Requester::Operator || buyer_may_withdraw(conn, &visit.landed, visit, miss).await?)
-    {
+    if miss.is_some_and(Miss::withdraws) && may_withdraw(conn, requester, &visit.landed, visit, miss).await? {
         let why = if miss == Some(&Miss::Forbidden) { Withdrawal::Forbidden } else { Withdrawal::Gone };
         withdrawn += u64::from(documents::withdraw(conn, &visit.landed, why).await?.is_some());
     }
@@ -87,7 +89,7 @@ async fn withdraw(
     let moved = visit.moved && !miss.is_some_and(|miss| miss.is_failure() || miss.is_transient());
     let leads_nowhere = visit.landed != visit.asked && miss.is_some_and(Miss::is_gone);
     if (moved || leads_nowhere)
-        && (requester == Requester::Operator || buyer_may_withdraw(conn, &visit.asked, visit, None).await?)
+        && may_withdraw(conn, requester, &visit.asked, visit, None).await?
         && let Some(old_id) = documents::withdraw(conn, &visit.asked, Withdrawal::Gone).await?
     {
         withdrawn += 1;
@@ -100,21 +102,23 @@ async fn withdraw(
 }
 
 /// One purchase takes a page out of other indexes only on the site's express word, since a 404 or a redirect may
-/// be an outage. The global index's pages are left to the operator's next crawl, unless the site bars us.
-async fn buyer_may_withdraw(
+/// be an outage. The pages of the operator's indexes are left to their next crawl, unless the site bars us.
+async fn may_withdraw(
     conn: &mut Conn,
+    requester: Requester,
     url: &Url,
     visit: &Visit<Fetched>,
     miss: Option<&Miss>,
 ) -> Result<bool, StoreError> {
+    let Requester::Buyer { site_index } = requester else { return Ok(true) };
     if matches!(miss, Some(Miss::Forbidden | Miss::NoIndex)) {
         return Ok(true);
     }
-    let others = paid_urls::other_holders(conn, url, &visit.asked).await?;
-    if others.global {
+    let others = paid_urls::other_holders(conn, url, &visit.asked, site_index).await?;
+    if others.operators {
         frontier::make_due(conn, url).await?;
     }
-    Ok(!others.any || (!others.global && miss == Some(&Miss::Http(410))))
+    Ok(!others.any || (!others.operators && miss == Some(&Miss::Http(410))))
 }
 
 /// The page to store, or why there is none.
@@ -160,7 +164,7 @@ pub(super) fn log_entry<'a>(visit: &'a Visit<Fetched>, outcome: Result<&Change, 
         content_hash: page.and_then(|page| page.content().ok()).map(|content| &content.hash.0[..]),
         content_changed: matches!(outcome, Ok(Change::Created | Change::Changed)),
         skipped_reason: miss.filter(|miss| !miss.is_failure()).map(|miss| match miss {
-            Miss::Thin | Miss::NeedsScript => "thin".to_owned(),
+            Miss::Thin => "thin".to_owned(),
             _ => miss.to_string(),
         }),
         error: miss.filter(|miss| miss.is_failure()).map(Miss::to_string),

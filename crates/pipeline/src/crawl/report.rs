@@ -66,6 +66,24 @@ impl Report {
         self.created + self.changed + self.unchanged + self.fresh
     }
 
+    /// Adds the counts of another run.
+    pub(crate) fn add(&mut self, other: Self) {
+        self.created += other.created;
+        self.changed += other.changed;
+        self.unchanged += other.unchanged;
+        self.fresh += other.fresh;
+        self.withdrawn += other.withdrawn;
+        self.held_back += other.held_back;
+        self.derived += other.derived;
+        self.dead_links += other.dead_links;
+        self.remaining += other.remaining;
+        self.interrupted |= other.interrupted;
+        // Every URL that was skipped or failed is under one reason.
+        for Reason { kind, reason, count, example } in &other.reasons {
+            self.count(*kind, reason, example, *count);
+        }
+    }
+
     pub(super) fn count_page(&mut self, change: Change) {
         *match change {
             Change::Created => &mut self.created,

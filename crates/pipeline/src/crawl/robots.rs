@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use url::Url;
-use wuzzy_crawl::{Fetcher, Host};
+use wuzzy_crawl::{Fetcher, Host, Miss};
 use wuzzy_store::{
     AsyncConnection, Conn, StoreError,
     documents::{self, Withdrawal},
-    paid_urls,
+    outcomes, paid_urls,
     robots_checks::{self, Subject},
     work,
 };
 
 use super::{
     database::{query, stored_url},
+    outcomes::missed,
     session::Session,
 };
 
@@ -35,7 +36,7 @@ pub(super) async fn enforce(
             let urls = pages.iter().map(|page| stored_url(&page.url)).collect::<Result<Vec<_>, _>>()?;
             let fetcher = Arc::clone(fetcher);
             let judge = move || urls.into_iter().map(|url| Ok((fetcher.allows(&url)?, url))).collect();
-            let Ok::<Vec<_>, wuzzy_crawl::Miss>(verdicts) = session.request(judge).await else {
+            let Ok::<Vec<_>, Miss>(verdicts) = session.request(judge).await else {
                 is_complete = false;
                 break;
             };
@@ -65,6 +66,8 @@ async fn apply(conn: &mut Conn, banned: &[Url], allowed: &[i64]) -> Result<(), S
     for url in banned {
         documents::withdraw(conn, url, Withdrawal::Forbidden).await?;
     }
+    let forbidden: Vec<_> = banned.iter().map(|url| missed(url.as_str(), &Miss::Forbidden)).collect();
+    outcomes::record(conn, &forbidden).await?;
     documents::lift_ban(conn, allowed).await?;
     paid_urls::fetch_again(conn, allowed).await?;
     work::announce(conn).await

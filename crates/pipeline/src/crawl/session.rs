@@ -27,9 +27,9 @@ pub(super) struct Session {
     /// The name on this crawl's leases.
     pub holder: Uuid,
     pub stop: CancellationToken,
-    pub parsers: Parsers,
+    pub parsers: Arc<Parsers>,
     pub outages: Outages,
-    requests: Semaphore,
+    requests: Arc<Semaphore>,
 }
 
 impl Session {
@@ -40,9 +40,22 @@ impl Session {
             config: config.clone(),
             holder: Uuid::new_v4(),
             stop,
-            parsers: Parsers::default(),
+            parsers: Arc::default(),
             outages: Outages::new(config),
-            requests: Semaphore::new(MAX_REQUESTS),
+            requests: Arc::new(Semaphore::new(MAX_REQUESTS)),
+        })
+    }
+
+    /// A session that has its own leases and can stop by itself, within this one's connections and share of the machine.
+    pub fn part(&self) -> Arc<Self> {
+        Arc::new(Self {
+            db: Arc::clone(&self.db),
+            config: self.config.clone(),
+            holder: Uuid::new_v4(),
+            stop: self.stop.child_token(),
+            parsers: Arc::clone(&self.parsers),
+            outages: Outages::new(&self.config),
+            requests: Arc::clone(&self.requests),
         })
     }
 

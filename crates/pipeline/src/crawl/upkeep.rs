@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use wuzzy_crawl::{CrawlConfig, Host};
 use wuzzy_store::{Db, StoreError, captures, robots_checks};
 
-use super::{database::query, derive::derive, robots, session::Session};
+use super::{database::query, derive::derive, robots, schedule::Schedule, session::Session};
 
 const HOSTS_AT_ONCE: i64 = 64;
 
@@ -17,6 +17,11 @@ pub(crate) struct Upkeep(Arc<Session>);
 impl Upkeep {
     pub fn new(db: &Db, config: &CrawlConfig, stop: &CancellationToken) -> Self {
         Self(Session::new(db, config, stop))
+    }
+
+    /// The runner of sources. It shares these connections, since several workers must fit within one server's.
+    pub fn schedule(&self) -> Schedule {
+        Schedule::new(Arc::clone(&self.0))
     }
 
     /// Derives what the configured procedure has not read, and deletes expired captures. Returns how many pages

@@ -18,7 +18,7 @@ diesel::table! {
 }
 
 diesel::table! {
-    frontier (url) {
+    frontier (url, index_number) {
         url -> Text,
         host -> Text,
         place -> Nullable<Int8>,
@@ -29,6 +29,7 @@ diesel::table! {
         document_id -> Nullable<Int8>,
         is_markdown -> Bool,
         stem_key -> Int8,
+        index_number -> Int4,
     }
 }
 

@@ -4,6 +4,7 @@ mod etiquette;
 mod forms;
 mod pages;
 mod sites;
+mod sources;
 mod workers;
 
 use std::{

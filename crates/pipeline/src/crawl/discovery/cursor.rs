@@ -8,7 +8,10 @@ use std::{
 
 use url::Url;
 use wuzzy_crawl::{Host, Validators};
-use wuzzy_store::{StoreError, frontier};
+use wuzzy_store::{
+    StoreError,
+    frontier::{self, Queued},
+};
 
 use super::{
     job::Job,
@@ -25,7 +28,9 @@ pub(super) struct Cursor {
     seeds: HashSet<Url>,
     in_markdown: bool,
     read_to: i64,
-    upcoming: VecDeque<String>,
+    upcoming: VecDeque<Queued>,
+    /// It passes over URLs that would add a page to the index.
+    keeps_to_held: bool,
     /// Since the last rewind, a wanted URL was found leased to another process.
     met_lease: bool,
 }
@@ -39,8 +44,15 @@ impl Cursor {
             in_markdown: false,
             read_to: i64::MIN,
             upcoming: VecDeque::new(),
+            keeps_to_held: false,
             met_lease: false,
         }
+    }
+
+    /// From now on, leases only the URLs of pages that the index holds.
+    pub fn keep_to_held(&mut self) {
+        self.keeps_to_held = true;
+        self.upcoming.retain(|queued| queued.is_held);
     }
 
     /// Goes back to the first wanted page that is still queued, or else to the first markdown file. Returns
@@ -62,9 +74,16 @@ impl Cursor {
     /// Leases up to `count` URLs, or none if the queue has no more.
     pub async fn take(&mut self, run: &Arc<Run>, count: usize) -> Result<Vec<Job>, StoreError> {
         while count > 0 && (!self.upcoming.is_empty() || self.read_ahead(run).await?) {
-            let urls: Vec<String> = self.upcoming.drain(..count.min(self.upcoming.len())).collect();
-            let claims =
-                query!(run.session.db, |conn| frontier::claim(conn, run.session.holder, &urls).await)?;
+            let urls: Vec<String> =
+                self.upcoming.drain(..count.min(self.upcoming.len())).map(|queued| queued.url).collect();
+            let claims = query!(run.session.db, |conn| frontier::claim(
+                conn,
+                run.index_number,
+                run.session.holder,
+                &urls,
+                run.freshness.reusable_after
+            )
+            .await)?;
             self.met_lease |= claims.len() < urls.len();
             if !claims.is_empty() {
                 return claims.into_iter().map(|claim| self.job(run, claim)).collect();
@@ -77,15 +96,21 @@ impl Cursor {
     async fn read_ahead(&mut self, run: &Run) -> Result<bool, StoreError> {
         while self.upcoming.is_empty() {
             let (host, markdown, after) = (self.host.as_str(), self.in_markdown, self.read_to);
-            let queued =
-                query!(run.session.db, |conn| frontier::queued_after(conn, host, markdown, after).await)?;
-            let Some((last, _)) = queued.last() else { return Ok(false) };
-            self.read_to = *last;
-            for (_, text) in queued {
-                let url = stored_url(&text)?;
+            let queued = query!(run.session.db, |conn| frontier::queued_after(
+                conn,
+                run.index_number,
+                host,
+                markdown,
+                after
+            )
+            .await)?;
+            let Some(last) = queued.last() else { return Ok(false) };
+            self.read_to = last.place;
+            for queued in queued.into_iter().filter(|queued| queued.is_held || !self.keeps_to_held) {
+                let url = stored_url(&queued.url)?;
                 // A seed is read for its links, wanted or not.
-                if run.plan.paths.wants(&url) || self.seeds.contains(&url) {
-                    self.upcoming.push_back(text);
+                if run.wants(&url) || self.seeds.contains(&url) {
+                    self.upcoming.push_back(queued);
                 } else if run.leave_out(&url, LEFT_OUT) {
                     run.queued.update(Relaxed, Relaxed, |queued| queued.saturating_sub(1));
                 }
@@ -107,7 +132,8 @@ impl Cursor {
             has_stored_alternate: claim.has_stored_alternate && !is_seed,
             is_markdown: self.in_markdown,
             was_given_up: claim.misses >= frontier::MISSES_BEFORE_GIVING_UP,
-            validators: if run.plan.all { Validators::default() } else { validators },
+            validators: if run.freshness.sends_validators { validators } else { Validators::default() },
+            reusable_as_of: claim.reusable_as_of,
             failures: 0,
         })
     }

@@ -9,14 +9,15 @@ use std::{
 use tokio::time::Instant;
 use url::Url;
 use wuzzy_crawl::{Host, MAX_WAIT, Miss, SitemapWalk, is_sitemap_url};
-use wuzzy_store::{StoreError, frontier};
+use wuzzy_store::{StoreError, frontier, outcomes, sources::Source};
 
 use super::{
+    allowance::{Allowance, Limit},
     cursor::Cursor,
     job::Job,
     links::{add_sitemap, found},
     run::{HostState, Run},
-    totals,
+    totals::{self, Ending},
     write::{Finished, write},
 };
 use crate::crawl::{
@@ -28,7 +29,7 @@ use crate::crawl::{
     scheduler::{Done, Queue, Scheduler},
 };
 
-const ATTEMPTS: u32 = 3;
+pub(in crate::crawl) const ATTEMPTS: u32 = 3;
 const MAX_WAITING_RETRIES: usize = 64;
 
 pub(super) struct HostCrawl {
@@ -36,12 +37,16 @@ pub(super) struct HostCrawl {
     host: Host,
     seeds: Vec<Url>,
     cursor: Cursor,
+    /// For a buyer's source.
+    allowance: Option<Allowance>,
     sitemaps: SitemapWalk,
     /// Failed visits, by when to try them again.
     retries: BTreeMap<(Instant, Url), Job>,
     started: bool,
     /// The host is down, or wants too long a wait. Its queue is left for the next run.
-    halted: bool,
+    halted: Option<Miss>,
+    /// URLs that failed for a cause that may pass.
+    passing_failures: u64,
     /// A URL that had been given up on has a page again.
     has_recovered: bool,
     /// URLs requested, or leased in order to be.
@@ -51,13 +56,26 @@ pub(super) struct HostCrawl {
 }
 
 impl HostCrawl {
-    pub fn new(run: Arc<Run>, host: Host, seeds: Vec<Url>) -> Self {
+    pub fn each_of(run: &Arc<Run>) -> Vec<Self> {
+        (0..run.hosts.len()).map(|position| Self::new(Arc::clone(run), position, None)).collect()
+    }
+
+    /// For the host at this position in the run.
+    pub fn new(run: Arc<Run>, position: usize, allowance: Option<Allowance>) -> Self {
+        let scope = &run.hosts[position].scope;
+        let (host, seeds) = (Host::of(&scope.seeds[0]), scope.seeds.clone());
+        let mut cursor = Cursor::new(host.clone(), &seeds);
+        if scope.source.is_inferred {
+            cursor.keep_to_held();
+        }
         Self {
-            cursor: Cursor::new(host.clone(), &seeds),
+            cursor,
+            allowance,
             sitemaps: SitemapWalk::default(),
             retries: BTreeMap::new(),
             started: false,
-            halted: false,
+            halted: None,
+            passing_failures: 0,
             has_recovered: false,
             spent: 0,
             limit: 0,
@@ -68,15 +86,23 @@ impl HostCrawl {
     }
 
     pub fn has_work(&self) -> bool {
-        !self.halted && !self.state().is_dry.load(Relaxed)
+        self.halted.is_none() && !self.state().is_dry.load(Relaxed)
     }
 
     fn state(&self) -> &HostState {
         self.run.host_of(&self.seeds[0]).expect("a seed's host is in scope")
     }
 
+    pub fn source(&self) -> &Source {
+        &self.state().scope.source
+    }
+
+    fn reached_limit(&self) -> Option<Limit> {
+        self.allowance.as_ref().and_then(Allowance::limit)
+    }
+
     fn is_going(&self) -> bool {
-        !self.halted && !self.run.session.stop.is_cancelled()
+        self.halted.is_none() && !self.run.session.stop.is_cancelled()
     }
 
     /// Crawls until `spent` reaches `limit`, or nothing more can be done.
@@ -96,13 +122,13 @@ impl HostCrawl {
     }
 
     /// Sees to the stored pages that the run did not ask for, and counts them.
-    pub async fn finish(&self) -> Result<(), StoreError> {
+    pub async fn finish(&self) -> Result<Ending, StoreError> {
         let run = &self.run;
         let derived = derive(&run.session, Some(&self.host)).await?;
         run.report().derived += derived;
         if !self.started {
             run.report().remaining += self.seeds.len() as u64;
-            return Ok(());
+            return Ok(Ending { remaining: self.seeds.len() as u64, ..Ending::default() });
         }
         if self.is_going() {
             for url in robots::enforce(&run.session, &run.fetcher, &self.host).await? {
@@ -111,7 +137,10 @@ impl HostCrawl {
                 report.count_miss(&url, &Miss::Forbidden);
             }
         }
-        totals::count_unasked(run, &self.host).await
+        run.write_left_out().await?;
+        let halt = self.halted.clone().filter(|miss| !matches!(miss, Miss::Interrupted(_)));
+        let remaining = totals::count_unasked(run, &self.host, &self.state().scope, halt.as_ref()).await?;
+        Ok(Ending { halt, limit: self.reached_limit(), remaining, passing_failures: self.passing_failures })
     }
 
     /// Reads robots.txt, queues what is due, and reads as many sitemaps as it takes to fill `limit`.
@@ -123,16 +152,31 @@ impl HostCrawl {
         let pages: Vec<_> = self.seeds.iter().filter(is_page).map(|seed| found(seed, 0)).collect();
         let urls: Vec<&str> = pages.iter().map(|page| page.url.as_str()).collect();
         let (run, host) = (Arc::clone(&self.run), self.host.as_str());
-        query!(run.session.db, |conn| frontier::add(conn, &pages).await)?;
-        query!(run.session.db, |conn| frontier::queue_due(conn, host, run.stale_before).await)?;
-        query!(run.session.db, |conn| frontier::promote_seeds(conn, &urls, run.stale_before).await)?;
-        let (known, queued) = query!(run.session.db, |conn| frontier::size(conn, host).await)?;
+        query!(run.session.db, |conn| frontier::add(conn, run.index_number, &pages).await)?;
+        query!(run.session.db, |conn| frontier::queue_due(
+            conn,
+            run.index_number,
+            host,
+            run.freshness.stale_before
+        )
+        .await)?;
+        query!(run.session.db, |conn| frontier::promote_seeds(
+            conn,
+            run.index_number,
+            &urls,
+            run.freshness.stale_before
+        )
+        .await)?;
+        let (known, queued) =
+            query!(run.session.db, |conn| frontier::size(conn, run.index_number, host).await)?;
         self.state().known_urls.store(known.cast_unsigned(), Relaxed);
         run.queued.fetch_add(queued.cast_unsigned(), Relaxed);
 
         match robots {
             // The one request that a slow host allows goes to a page if any is waiting.
             Ok(crawl_delay) if crawl_delay > MAX_WAIT => {}
+            // A buyer's pages may not stretch to the whole site, so those that links lead to come first.
+            Ok(_) if self.source().is_paid => {}
             Ok(_) => {
                 let mut listed = 0;
                 while listed < self.limit
@@ -143,12 +187,17 @@ impl HostCrawl {
             }
             Err(miss @ (Miss::Deferred(_) | Miss::Interrupted(_))) => self.halt(miss)?,
             Err(miss) => {
-                self.halted = true;
+                let unreached: Vec<_> =
+                    self.seeds.iter().map(|seed| totals::halted(seed.as_str(), &miss)).collect();
+                query!(run.session.db, |conn| outcomes::record(conn, &unreached).await)?;
                 let cure = match miss {
-                    Miss::Private(_) => "; set WUZZY_ALLOW_PRIVATE=true to crawl an intranet",
+                    Miss::Private(_) if !self.source().is_paid => {
+                        "; set WUZZY_ALLOW_PRIVATE=true to crawl an intranet"
+                    }
                     _ => "",
                 };
                 run.report().count(ReasonKind::Failed, &format!("{miss}{cure}"), self.seeds[0].as_str(), 1);
+                self.halted = Some(miss);
             }
         }
         Ok(())
@@ -189,7 +238,12 @@ impl HostCrawl {
             self.run.session.request(move || (sitemaps.next_file(&fetcher), sitemaps)).await;
         let Some((file, entries)) = next else { return Ok(None) };
         match entries {
-            Ok(entries) => return add_sitemap(&self.run, &file, &entries).await.map(Some),
+            Ok(mut entries) => {
+                if self.source().is_paid {
+                    entries.sort_by_key(|entry| entry.url.path().trim_end_matches('/').matches('/').count());
+                }
+                return add_sitemap(&self.run, &file, &entries).await.map(Some);
+            }
             Err(miss @ Miss::Interrupted(_)) => self.halt(miss)?,
             // Nobody said that there is one at the usual place.
             Err(miss)
@@ -203,7 +257,7 @@ impl HostCrawl {
     }
 
     fn halt(&mut self, miss: Miss) -> Result<(), StoreError> {
-        self.halted = true;
+        self.halted = Some(miss.clone());
         let (kind, reason) = match miss {
             Miss::Interrupted(cause) => return self.run.session.check_interruption(cause),
             Miss::Deferred(_) => (ReasonKind::Note, format!("{miss}; crawl it again after that")),
@@ -224,7 +278,12 @@ impl Queue for HostCrawl {
         }
         if self.retries.len() < MAX_WAITING_RETRIES {
             let room = (self.limit - self.spent).min(count.saturating_sub(jobs.len()) as u64);
+            let room = room.min(self.allowance.as_ref().map_or(u64::MAX, Allowance::room));
+            if self.reached_limit().is_some() {
+                self.cursor.keep_to_held();
+            }
             let leased = self.cursor.take(&self.run, room as usize).await?;
+            self.allowance.iter_mut().for_each(|allowance| allowance.begin(leased.len()));
             self.spent += leased.len() as u64;
             jobs.extend(leased);
         }
@@ -238,6 +297,14 @@ impl Queue for HostCrawl {
         }
         if self.spent >= self.limit {
             return Ok(false);
+        }
+        if let Some(limit) = self.reached_limit() {
+            // Sitemaps are now read only to learn whether the site has more.
+            while self.read_sitemap().await? == Some(0) {}
+            self.sitemaps = SitemapWalk::default();
+            if limit == Limit::Balance {
+                return Ok(false);
+            }
         }
         // Set first, so that a link that another host adds from here on is not missed.
         self.state().is_dry.store(true, Relaxed);
@@ -254,6 +321,7 @@ impl Queue for HostCrawl {
 
     async fn write(&mut self, batch: Vec<Done<Job>>) -> Result<(), StoreError> {
         let (run, mut finished, mut recovers) = (&self.run, Vec::new(), false);
+        let mut ended = 0;
         for Done { job, visit, host_is_down } in batch {
             let failures = job.failures + 1;
             let will_retry =
@@ -264,16 +332,27 @@ impl Queue for HostCrawl {
             } else if job.failures == 0 && !was_requested(&visit) {
                 self.spent -= 1;
             }
+            if !will_retry {
+                ended += 1;
+                let may_pass = |miss: &Miss| is_worth_a_retry(miss) || miss.is_placeholder();
+                self.passing_failures += u64::from(visit.result.as_ref().is_err_and(may_pass));
+            }
             recovers |=
                 job.was_given_up && visit.result.as_ref().is_ok_and(|fetched| fetched.content().is_ok());
             finished.push(Finished::new(job, visit, will_retry));
         }
-        write(run, &finished).await?;
+        let cost = write(run, self.source(), &finished).await?;
+        self.allowance.iter_mut().for_each(|allowance| allowance.end(ended, cost));
         // What else went missing on this host may be back too.
         if recovers && !std::mem::replace(&mut self.has_recovered, true) {
             let host = self.host.as_str();
-            let queued =
-                query!(run.session.db, |conn| frontier::queue_given_up(conn, host, run.began).await)?;
+            let queued = query!(run.session.db, |conn| frontier::queue_given_up(
+                conn,
+                run.index_number,
+                host,
+                run.began
+            )
+            .await)?;
             run.queued.fetch_add(queued as u64, Relaxed);
         }
         Ok(())
@@ -281,6 +360,6 @@ impl Queue for HostCrawl {
 }
 
 /// Whether to ask again within this run. The other transient failures take longer to clear.
-fn is_worth_a_retry(miss: &Miss) -> bool {
+pub(in crate::crawl) fn is_worth_a_retry(miss: &Miss) -> bool {
     miss.is_transient() && !miss.is_placeholder() && !matches!(miss, Miss::Deferred(_) | Miss::Interrupted(_))
 }

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use chrono::{DateTime, Utc};
+use tokio::runtime::Handle;
 use url::Url;
-use wuzzy_crawl::{Fetcher, Hop, Miss, Validators, Visit};
+use wuzzy_crawl::{Download, Fetcher, Hop, Miss, Validators, Visit};
+use wuzzy_store::{StoreError, captures};
 
 use super::run::Run;
-use crate::crawl::scheduler;
+use crate::crawl::{database::query, scheduler};
 
 /// Why a page is not stored.
 pub(super) const ALTERNATE_STORED: &str = "the same page is stored in its other form, HTML or markdown";
@@ -25,7 +28,24 @@ pub(super) struct Job {
     /// It gave no page in several runs in a row.
     pub was_given_up: bool,
     pub validators: Validators,
+    /// When another index's crawl checked the page, if the stored copy will do.
+    pub reusable_as_of: Option<DateTime<Utc>>,
     pub failures: u32,
+}
+
+impl Job {
+    /// The stored body, to be read for its links in place of a request. Blocks.
+    fn reuse(&self, fetcher: &Fetcher) -> Option<Visit> {
+        let (session, url) = (&self.run.session, &self.url);
+        let checked_at = self.reusable_as_of.filter(|_| fetcher.allows(url) == Ok(true))?;
+        let found: Result<_, StoreError> = Handle::current()
+            .block_on(async { query!(session.db, |conn| captures::latest_at(conn, url.as_str()).await) });
+        let capture = found.ok()??;
+        let (body, extraction) = (capture.unpack().ok()?, session.config.extraction);
+        let download =
+            Download::stored(url.clone(), checked_at, capture.content_type, body, extraction).ok()?;
+        Some(Visit { result: Ok(download), ..Visit::unasked(url.clone(), Miss::Known) })
+    }
 }
 
 impl scheduler::Job for Job {
@@ -39,9 +59,14 @@ impl scheduler::Job for Job {
             return Visit::unasked(self.url.clone(), Miss::Unwanted(ALTERNATE_STORED));
         } else if run.downloaded.contains(self.url.as_str()) {
             return Visit::unasked(self.url.clone(), Miss::Known);
+        } else if let Some(visit) = self.is_seed.then(|| run.take_first_visit()).flatten() {
+            run.downloaded.insert(visit.landed.as_str());
+            return visit;
+        } else if let Some(visit) = self.reuse(fetcher) {
+            return visit;
         }
         let check = |target: &Url| {
-            if run.host_of(target).is_none() || !(self.is_seed || run.plan.paths.wants(target)) {
+            if run.host_of(target).is_none() || !(self.is_seed || run.wants(target)) {
                 Hop::OutOfScope
             } else if !self.is_stored && run.downloaded.contains(target.as_str()) {
                 Hop::Known

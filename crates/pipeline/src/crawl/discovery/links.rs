@@ -68,7 +68,13 @@ impl<'a> Links<'a> {
                 let path = &link[..Position::AfterPath];
                 let count = match variants.get(path) {
                     Some(count) => *count,
-                    None => query!(run.session.db, |conn| frontier::query_variants(conn, path, limit).await)?,
+                    None => query!(run.session.db, |conn| frontier::query_variants(
+                        conn,
+                        run.index_number,
+                        path,
+                        limit
+                    )
+                    .await)?,
                 };
                 variants.insert(path, count + 1);
                 if count >= limit {
@@ -97,7 +103,7 @@ pub(super) async fn add_sitemap(run: &Run, file: &Url, entries: &[SitemapEntry])
         let (mut candidates, mut dates) = (Vec::new(), Vec::new());
         for SitemapEntry { url, lastmod } in entries.iter().filter(|entry| run.host_of(&entry.url).is_some())
         {
-            if !run.plan.paths.wants(url) {
+            if !run.wants(url) {
                 run.leave_out(url, LEFT_OUT);
                 continue;
             }
@@ -107,11 +113,14 @@ pub(super) async fn add_sitemap(run: &Run, file: &Url, entries: &[SitemapEntry])
         }
         let new = unknown(run, &candidates).await?;
         let new: Vec<Found> = new.into_iter().filter_map(|(url, depth)| admit(run, url, depth)).collect();
-        queued += query!(run.session.db, |conn| frontier::add(conn, &new).await)? as u64;
-        let changed = query!(run.session.db, |conn| frontier::note_lastmod(conn, &dates, run.began).await)?
+        queued += query!(run.session.db, |conn| frontier::add(conn, run.index_number, &new).await)? as u64;
+        let changed =
+            query!(run.session.db, |conn| frontier::note_lastmod(conn, run.index_number, &dates, run.began)
+                .await)?
             .cast_unsigned();
         run.queued.fetch_add(changed, Relaxed);
         queued += changed;
+        run.write_left_out().await?;
     }
     Ok(queued)
 }
@@ -121,14 +130,14 @@ async fn unknown<'a>(run: &Run, candidates: &[(&'a Url, i32)]) -> Result<Vec<(&'
         return Ok(Vec::new());
     }
     let urls: Vec<&str> = candidates.iter().map(|(url, _)| url.as_str()).collect();
-    let known = query!(run.session.db, |conn| frontier::known_among(conn, &urls).await)?;
+    let known = query!(run.session.db, |conn| frontier::known_among(conn, run.index_number, &urls).await)?;
     let known: HashSet<String> = known.into_iter().collect();
     Ok(candidates.iter().filter(|(url, _)| !known.contains(url.as_str())).copied().collect())
 }
 
 fn admit(run: &Run, url: &Url, depth: i32) -> Option<Found> {
     let host = run.host_of(url)?;
-    if host.known_urls.fetch_add(1, Relaxed) >= run.session.config.limits.urls_per_host.into() {
+    if host.known_urls.fetch_add(1, Relaxed) >= host.scope.most_urls(&run.session.config.limits) {
         run.leave_out(url, &Trap::UrlsPerHost.to_string());
         return None;
     }

@@ -1,32 +1,57 @@
-//! The operator's crawl: from seeds, through sitemaps and links, into the global index.
+//! The crawl of a source: from its seeds, through sitemaps and links, into its index.
 
+mod allowance;
 mod cursor;
 mod host;
 mod job;
 mod links;
 mod run;
+mod scope;
 mod seen;
 mod totals;
 mod write;
 
 use std::{
-    collections::HashMap,
+    collections::BTreeMap,
     sync::{Arc, atomic::Ordering::Relaxed},
     time::Duration,
 };
 
+use chrono::Utc;
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use tokio_util::sync::CancellationToken;
-use url::Url;
-use wuzzy_crawl::{CrawlConfig, Host};
+use wuzzy_crawl::CrawlConfig;
 use wuzzy_net::Progress;
-use wuzzy_store::{Db, StoreError, indexes};
+use wuzzy_store::{
+    Db, StoreError,
+    sources::{Source, runs},
+};
 
-pub use self::run::Plan;
-use self::{host::HostCrawl, run::Run};
+use self::host::HostCrawl;
+pub(super) use self::{
+    allowance::{Allowance, Limit},
+    host::{ATTEMPTS, is_worth_a_retry},
+    run::{Freshness, Run, fetcher_for},
+    scope::{Scope, is_in_folder},
+    totals::Ending,
+};
 use super::{database::query, report::Report, session::Session, upkeep::delete_expired_captures};
 
 const SHOW_PROGRESS_EVERY: Duration = Duration::from_millis(100);
+
+/// What the operator wants crawled now.
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    /// At most one for each host of an index. Their `url` and `more_urls` are the seeds, and one that is written as
+    /// a private address is allowed, for that host and port.
+    pub sources: Vec<Source>,
+    /// The most URLs to request, shared fairly between the hosts.
+    pub max: Option<u64>,
+    /// The most URLs to request from each host.
+    pub per_host: Option<u64>,
+    /// Fetch every page in full, however fresh.
+    pub all: bool,
+}
 
 /// Crawls until nothing is due, a cap is reached or `stop` is cancelled. The next run takes up what is left.
 pub async fn discover(
@@ -36,40 +61,59 @@ pub async fn discover(
     progress: Progress<'_>,
     stop: &CancellationToken,
 ) -> Result<Report, StoreError> {
-    let (session, by_host) = (Session::new(db, config, stop), group_by_host(&plan.seeds));
-    let index_number = query!(session.db, |conn| indexes::global(conn).await)?.number;
-    let run = Arc::new(Run::new(session, plan, index_number));
-    let mut hosts: Vec<_> =
-        by_host.into_iter().map(|(host, seeds)| HostCrawl::new(Arc::clone(&run), host, seeds)).collect();
-    let cap = run.plan.per_host.unwrap_or(u64::MAX).saturating_mul(hosts.len() as u64);
-    let cap = cap.min(run.plan.max.unwrap_or(u64::MAX));
-    let mut crawling = std::pin::pin!(run.session.holding_leases(crawl_in_rounds(&run, &mut hosts)));
+    let session = Session::new(db, config, stop);
+    let runs = runs_of(&session, &plan)?;
+    let mut hosts: Vec<_> = runs.iter().flat_map(HostCrawl::each_of).collect();
+    let cap = plan.per_host.unwrap_or(u64::MAX).saturating_mul(hosts.len() as u64);
+    let cap = cap.min(plan.max.unwrap_or(u64::MAX));
+    let mut crawling = std::pin::pin!(session.holding_leases(crawl_in_rounds(&session, &plan, &mut hosts)));
     loop {
-        let (visited, queued) = (run.visited.load(Relaxed), run.queued.load(Relaxed));
+        let visited = runs.iter().map(|run| run.visited.load(Relaxed)).sum();
+        let queued: u64 = runs.iter().map(|run| run.queued.load(Relaxed)).sum();
         progress("Crawling", visited, queued.min(cap).max(visited).max(1));
         if let Ok(outcome) = tokio::time::timeout(SHOW_PROGRESS_EVERY, &mut crawling).await {
-            return outcome.map(|()| Report { interrupted: stop.is_cancelled(), ..run.report().clone() });
+            let mut report = Report { interrupted: stop.is_cancelled(), ..Report::default() };
+            runs.iter().for_each(|run| report.add(run.report().clone()));
+            return outcome.map(|()| report);
         }
     }
 }
 
-fn group_by_host(seeds: &[Url]) -> Vec<(Host, Vec<Url>)> {
-    let (mut groups, mut positions) = (Vec::<(Host, Vec<Url>)>::new(), HashMap::new());
-    for seed in seeds {
-        let at = *positions.entry(seed.authority()).or_insert(groups.len());
-        if at == groups.len() {
-            groups.push((Host::of(seed), Vec::new()));
-        }
-        groups[at].1.push(seed.clone());
+/// A run for each index.
+fn runs_of(session: &Arc<Session>, plan: &Plan) -> Result<Vec<Arc<Run>>, StoreError> {
+    let mut by_index = BTreeMap::<i32, Vec<Scope>>::new();
+    for source in &plan.sources {
+        by_index.entry(source.index_number).or_default().push(Scope::of(source.clone())?);
     }
-    groups
+    let stale_before = if plan.all { Utc::now() } else { Utc::now() - session.config.max_age };
+    let freshness = Freshness {
+        stale_before,
+        reusable_after: (!plan.all).then_some(stale_before),
+        sends_validators: !plan.all,
+    };
+    let run = |scopes: Vec<Scope>| {
+        Run::new(Arc::clone(session), fetcher_for(session, &scopes), scopes, freshness, None)
+    };
+    Ok(by_index.into_values().map(run).collect())
+}
+
+/// Crawls a run of one source to its end. A buyer's has an allowance.
+pub(super) async fn crawl_one(
+    run: Arc<Run>,
+    allowance: Option<Allowance>,
+) -> Result<(Report, Ending), StoreError> {
+    let mut host = HostCrawl::new(Arc::clone(&run), 0, allowance);
+    host.crawl(run.hosts[0].scope.most_requests()).await?;
+    let ending = host.finish().await?;
+    let report = run.report().clone();
+    Ok((report, ending))
 }
 
 /// In each round, the hosts that have work crawl side by side, each up to an equal share of what is left of the
 /// cap. What one does not use goes to the others in the next round.
-async fn crawl_in_rounds(run: &Run, hosts: &mut [HostCrawl]) -> Result<(), StoreError> {
-    let (max, per_host) = (run.plan.max.unwrap_or(u64::MAX), run.plan.per_host.unwrap_or(u64::MAX));
-    while !run.session.stop.is_cancelled() {
+async fn crawl_in_rounds(session: &Session, plan: &Plan, hosts: &mut [HostCrawl]) -> Result<(), StoreError> {
+    let (max, per_host) = (plan.max.unwrap_or(u64::MAX), plan.per_host.unwrap_or(u64::MAX));
+    while !session.stop.is_cancelled() {
         let left = max - hosts.iter().map(|host| host.spent).sum::<u64>();
         let mut open: Vec<_> =
             hosts.iter_mut().filter(|host| host.has_work() && host.spent < per_host).collect();
@@ -86,14 +130,15 @@ async fn crawl_in_rounds(run: &Run, hosts: &mut [HostCrawl]) -> Result<(), Store
         let mut outcome = Ok(());
         while let Some(ended) = round.next().await {
             if ended.is_err() {
-                run.session.stop.cancel();
+                session.stop.cancel();
             }
             outcome = outcome.and(ended);
         }
         outcome?;
     }
     for host in hosts {
-        host.finish().await?;
+        let (id, reason) = (host.source().id, host.finish().await?.in_words());
+        query!(session.db, |conn| runs::note_by_hand(conn, id, reason.as_deref()).await)?;
     }
-    delete_expired_captures(&run.session).await
+    delete_expired_captures(session).await
 }

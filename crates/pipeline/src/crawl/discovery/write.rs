@@ -3,11 +3,17 @@
 use std::{collections::BTreeMap, sync::atomic::Ordering::Relaxed};
 
 use chrono::Utc;
-use wuzzy_crawl::{Miss, Visit};
+use wuzzy_crawl::{Miss, Page, Visit};
 use wuzzy_store::{
-    AsyncConnection, Conn, StoreError,
+    AsyncConnection, Conn, StoreError, balances,
+    documents::Change,
     frontier::{self, Found, Next, Visited},
-    indexes, url_leases,
+    indexes,
+    sources::{
+        Source,
+        deliveries::{self, Cost, Delivery},
+    },
+    url_leases,
 };
 
 use super::{
@@ -27,17 +33,29 @@ pub(super) struct Finished {
     visit: Visit<Fetched>,
     /// It failed and will be tried again in this run, so it stays queued and leased.
     will_retry: bool,
+    /// The stored page that was read in place of a request.
+    reused: Option<Page>,
 }
 
 impl Finished {
     pub fn new(job: Job, mut visit: Visit<Fetched>, will_retry: bool) -> Self {
+        let mut reused = None;
         if let Ok(fetched) = &mut visit.result {
-            fetched.unwanted = match job.run.plan.paths.wants(&visit.landed) {
+            fetched.unwanted = match job.run.wants(&visit.landed) {
                 true => job.has_stored_alternate.then_some(ALTERNATE_STORED),
                 false => Some(LEFT_OUT),
             };
+            if job.reusable_as_of.is_some() && visit.status.is_none() {
+                let verdict = Err(fetched.unwanted.map_or(Miss::Known, Miss::Unwanted));
+                reused = std::mem::replace(&mut visit.result, verdict).ok().map(|fetched| fetched.page);
+            }
         }
-        Self { job, visit, will_retry }
+        Self { job, visit, will_retry, reused }
+    }
+
+    /// The page that it gives the index. A seed's redirect may end at one that is stored for others only.
+    fn wanted_id(&self, recorded: &Recorded) -> Option<i64> {
+        recorded.document_id.filter(|_| self.job.is_stored || self.job.run.wants(&self.visit.landed))
     }
 
     /// Whether the URL keeps its place in the queue.
@@ -51,14 +69,16 @@ impl Finished {
 
     /// Whether a redirect had reached this very URL before it came up in the queue.
     fn was_overtaken(&self) -> bool {
-        self.visit.status.is_none() && matches!(self.visit.result, Err(Miss::Known))
+        self.reused.is_none() && self.visit.status.is_none() && matches!(self.visit.result, Err(Miss::Known))
     }
 }
 
-pub(super) async fn write(run: &Run, batch: &[Finished]) -> Result<(), StoreError> {
+/// Returns what it cost, if the source is a buyer's.
+pub(super) async fn write(run: &Run, source: &Source, batch: &[Finished]) -> Result<Cost, StoreError> {
     let mut links = Links::default();
-    for Finished { job, visit, .. } in batch {
+    for Finished { job, visit, reused, .. } in batch {
         match &visit.result {
+            _ if let Some(page) = reused => links.add_page(run, page, job.depth),
             Ok(fetched) => links.add_page(run, &fetched.page, job.depth),
             // Starting over would spend each of the few requests that a slow host allows on the same redirect.
             Err(Miss::Deferred(_)) => links.add(run, &visit.landed, job.depth),
@@ -66,56 +86,84 @@ pub(super) async fn write(run: &Run, batch: &[Finished]) -> Result<(), StoreErro
         }
     }
     let new = links.admitted(run).await?;
-    let recorded = query!(run.session.db, |conn| {
-        conn.transaction(async |conn| write_tables(run, conn, batch, &new, &links.alternates).await).await
+    let (recorded, cost) = query!(run.session.db, |conn| {
+        conn.transaction(async |conn| write_tables(run, source, conn, batch, &new, &links.alternates).await)
+            .await
     })?;
     for link in &new {
         run.host_of(&stored_url(&link.url)?).inspect(|host| host.is_dry.store(false, Relaxed));
     }
     batch.iter().zip(&recorded).for_each(|(done, recorded)| count(run, done, recorded));
-    Ok(())
+    run.write_left_out().await?;
+    Ok(cost)
 }
 
 async fn write_tables(
     run: &Run,
+    source: &Source,
     conn: &mut Conn,
     batch: &[Finished],
     new: &[Found],
     alternates: &[Found],
-) -> Result<Vec<Recorded>, StoreError> {
+) -> Result<(Vec<Recorded>, Cost), StoreError> {
+    let mut requester = Requester::Operator;
+    if source.is_paid {
+        balances::lock(conn, run.index_number).await?;
+        requester = Requester::Buyer { site_index: Some(run.index_number) };
+    }
     let visits: Vec<_> = batch.iter().map(|done| &done.visit).collect();
-    let all = record::apply(conn, &visits, Requester::Operator).await?;
+    let all = record::apply(conn, &visits, requester).await?;
     let (mut visited, mut overtaken, mut released) = (BTreeMap::new(), Vec::new(), Vec::new());
-    for (done @ Finished { job, visit, will_retry }, recorded) in batch.iter().zip(&all) {
+    for (done @ Finished { job, visit, will_retry, reused }, recorded) in batch.iter().zip(&all) {
         if !will_retry {
             released.push(job.url.as_str());
         }
         if done.was_overtaken() {
             overtaken.push(job.url.as_str());
         } else if !done.stays_queued() {
-            let (next, document_id) = (next_visit(recorded), recorded.document_id);
+            let (next, document_id) = (next_visit(recorded), done.wanted_id(recorded));
+            // A reused page ages from its last check, but a buyer's round must not check what it has just brought.
+            let at =
+                job.reusable_as_of.filter(|_| reused.is_some() && !source.is_paid).unwrap_or_else(Utc::now);
             let downloaded = visit.result.is_ok().then_some(&visit.landed);
             for url in downloaded.into_iter().chain([&job.url]) {
                 visited.entry(url).or_insert_with(|| Visited {
                     found: found(url, job.depth),
                     next,
+                    at,
                     document_id,
                 });
             }
         }
     }
-    let documents: Vec<i64> = all.iter().filter_map(|recorded| recorded.document_id).collect();
-    indexes::join(conn, run.index_number, &documents).await?;
-    frontier::add(conn, new).await?;
+    let delivery = delivery(batch, &all);
+    let cost = match source.is_paid {
+        true => deliveries::deliver(conn, source, &delivery).await?,
+        false => {
+            indexes::join(conn, run.index_number, &delivery.document_ids).await.map(|_| Cost::default())?
+        }
+    };
+    frontier::add(conn, run.index_number, new).await?;
     if !alternates.is_empty() {
-        frontier::mark_alternates(conn, alternates).await?;
+        frontier::mark_alternates(conn, run.index_number, alternates).await?;
     }
-    frontier::mark_visited(conn, &visited.into_values().collect::<Vec<_>>(), Utc::now()).await?;
+    frontier::mark_visited(conn, run.index_number, &visited.into_values().collect::<Vec<_>>()).await?;
     if !overtaken.is_empty() {
-        frontier::dequeue(conn, &overtaken).await?;
+        frontier::dequeue(conn, run.index_number, &overtaken).await?;
     }
     url_leases::release(conn, run.session.holder, &released).await?;
-    Ok(all)
+    Ok((all, cost))
+}
+
+fn delivery(batch: &[Finished], all: &[Recorded]) -> Delivery {
+    let mut delivery = Delivery::default();
+    for (done, recorded) in batch.iter().zip(all) {
+        let Some(id) = done.wanted_id(recorded) else { continue };
+        delivery.document_ids.push(id);
+        delivery.changed_ids.extend((recorded.outcome == Ok(Change::Changed)).then_some(id));
+        delivery.checks += i32::from(done.job.is_stored && recorded.outcome.is_ok());
+    }
+    delivery
 }
 
 fn next_visit(recorded: &Recorded) -> Next {
@@ -137,7 +185,8 @@ fn count(run: &Run, done: &Finished, recorded: &Recorded) {
     report.withdrawn += recorded.withdrawn;
     match &recorded.outcome {
         Ok(change) => report.count_page(*change),
-        Err(_) if done.was_overtaken() => {}
+        // A reused page is counted at the end, among the fresh ones.
+        Err(Miss::Known) if done.visit.status.is_none() => {}
         Err(miss) => {
             report.dead_links += u64::from(miss.is_gone() && !done.job.is_seed);
             report.count_miss(&done.job.url, miss);

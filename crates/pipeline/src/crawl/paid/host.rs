@@ -5,17 +5,19 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use wuzzy_crawl::{Fetcher, Host, Miss, parse_url};
 use wuzzy_store::{
     AsyncConnection, Conn, StoreError,
+    outcomes::{self, Kind, Outcome},
     paid_urls::{self, Retries},
     url_leases,
 };
 
-use super::{job::Job, shares::Shares};
+use super::job::Job;
 use crate::crawl::{
     database::{query, stored_url},
     record::{self, Recorded, Requester},
     report::{ReasonKind, Report},
     scheduler::{Done, Queue, Scheduler},
-    session::Session,
+    session::{MAX_REQUESTS, Session},
+    shares::Shares,
 };
 
 /// By default a transient failure is reported after 80 seconds, so that an index can become ready.
@@ -37,7 +39,13 @@ impl Shared {
     pub fn new(session: Arc<Session>, index_number: Option<i32>) -> Self {
         let waits = (1..ATTEMPTS).map(|failures| session.config.backoff(failures)).collect();
         let retries = Retries { reported_at: REPORTED_AT_ATTEMPT, waits };
-        Self { session, index_number, retries, shares: Mutex::default(), report: Mutex::default() }
+        Self {
+            session,
+            index_number,
+            retries,
+            shares: Mutex::new(Shares::of(MAX_REQUESTS)),
+            report: Mutex::default(),
+        }
     }
 
     pub fn report(&self) -> MutexGuard<'_, Report> {
@@ -87,7 +95,8 @@ impl HostQueue {
         let urls: Vec<&str> = batch.iter().map(|done| done.job.claim.url.as_str()).collect();
         paid_urls::lock_indexes(conn, &urls).await?;
         let visits: Vec<_> = batch.iter().map(|done| &done.visit).collect();
-        let (all, mut failed) = (record::apply(conn, &visits, Requester::Buyer).await?, 0);
+        let (all, mut failed) =
+            (record::apply(conn, &visits, Requester::Buyer { site_index: None }).await?, 0);
         for (done, recorded) in batch.iter().zip(&all) {
             match (recorded.document_id, &recorded.outcome) {
                 (Some(id), outcome) => paid_urls::deliver(conn, &done.job.claim, id, outcome.is_ok()).await?,
@@ -117,7 +126,10 @@ impl HostQueue {
             }
             _ if done.host_is_down => {
                 let reason = format!("the site is not answering: {miss}");
-                return Ok(paid_urls::retry_host(conn, self.host.as_str(), &reason, retries).await? as u64);
+                let urls = paid_urls::retry_host(conn, self.host.as_str(), &reason, retries).await?;
+                let failed = |url| Outcome::new(url, Kind::Failed, Some(reason.clone()));
+                outcomes::record(conn, &urls.iter().map(failed).collect::<Vec<_>>()).await?;
+                return Ok(urls.len() as u64);
             }
             _ if miss.is_transient() => paid_urls::retry(conn, &claim.url, &reason, retries, None).await?,
             _ => paid_urls::fail(conn, claim, &reason).await?,

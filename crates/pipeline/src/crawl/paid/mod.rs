@@ -2,7 +2,6 @@
 
 mod host;
 mod job;
-mod shares;
 
 use std::{
     collections::HashSet,

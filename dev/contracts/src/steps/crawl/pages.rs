@@ -58,6 +58,7 @@ fn time_passes(world: &mut World, count: u32, unit: String) {
     let times = [
         ("documents", "checked_at withdrawn_at held_since"),
         ("frontier", "checked_at"),
+        ("sources", "due_at round_began_at last_run_at"),
         ("captures", "superseded_at"),
         ("robots_checks", "checked_at due_at"),
     ];
@@ -77,6 +78,7 @@ fn move_restored_pages(world: &mut World) {
     world.wuzzy().cli(&["migrate"]).succeeds();
     world.wuzzy().db().execute(&format!(
         "UPDATE documents SET {moved}, host = '{host}'; UPDATE frontier SET {moved}; UPDATE paid_urls SET {moved};
+         UPDATE sources SET {moved}, scope = '{host}/'; UPDATE url_outcomes SET {moved};
          UPDATE robots_checks SET host = '{host}'"
     ));
 }

@@ -12,7 +12,7 @@ use wuzzy_testkit::{PATIENCE, wait_until};
 use super::{Crawls, select};
 use crate::World;
 
-const OWNER: &str = "0x1111111111111111111111111111111111111111";
+pub const OWNER: &str = "0x1111111111111111111111111111111111111111";
 const OTHER_OWNER: &str = "0x2222222222222222222222222222222222222222";
 
 #[given(regex = r"^(\d+) workers? (?:is|are) running(?: with (--attest))?$")]

@@ -1,4 +1,4 @@
-//! Shares a worker's lanes between buyers. A lane is the right to have one request under way.
+//! Shares a worker's lanes between buyers. A lane is the right to have one request, or one source's run, under way.
 //!
 //! A request cannot be taken back, and one to a silent host holds its lane until it times out. So a buyer
 //! gets another lane only while it holds fewer than are free: one buyer takes at most half, and whoever
@@ -6,22 +6,23 @@
 
 use std::collections::HashMap;
 
-use crate::crawl::session::MAX_REQUESTS;
-
 /// The lanes that are taken, by host and by buyer.
-#[derive(Default)]
 pub(super) struct Shares {
-    taken: usize,
+    free: usize,
     hosts: Tally,
     buyers: Tally,
 }
 
 impl Shares {
+    pub fn of(lanes: usize) -> Self {
+        Self { free: lanes, hosts: Tally::default(), buyers: Tally::default() }
+    }
+
     /// Takes a lane, if the host has fewer than `wanted` and the buyer is below its share.
     pub fn take(&mut self, host: &str, buyer: &str, wanted: usize) -> bool {
-        let is_allowed = self.hosts.of(host) < wanted && self.buyers.of(buyer) < self.free();
+        let is_allowed = self.hosts.of(host) < wanted && self.buyers.of(buyer) < self.free;
         if is_allowed {
-            self.taken += 1;
+            self.free -= 1;
             self.hosts.add(host);
             self.buyers.add(buyer);
         }
@@ -29,18 +30,14 @@ impl Shares {
     }
 
     pub fn give_back(&mut self, host: &str, buyer: &str) {
-        self.taken -= 1;
+        self.free += 1;
         self.hosts.remove(host);
         self.buyers.remove(buyer);
     }
 
     /// Whether the buyer should give a lane back, because it could not take that lane again.
     pub fn is_exceeded_by(&self, buyer: &str) -> bool {
-        self.buyers.of(buyer) > self.free() + 1
-    }
-
-    fn free(&self) -> usize {
-        MAX_REQUESTS - self.taken
+        self.buyers.of(buyer) > self.free + 1
     }
 }
 
@@ -75,7 +72,7 @@ mod tests {
 
     #[test]
     fn a_newcomer_starts_at_once_and_shares_even_out_as_requests_end() {
-        let (mut shares, buyers) = (Shares::default(), ["a", "b", "c"]);
+        let (mut shares, buyers) = (Shares::of(256), ["a", "b", "c"]);
         assert_eq!(buyers.map(|buyer| take_all(&mut shares, buyer)), [128, 64, 32]);
         while let Some(buyer) = buyers.into_iter().find(|buyer| shares.is_exceeded_by(buyer)) {
             shares.give_back(&format!("{buyer}{}", shares.buyers.of(buyer) - 1), buyer);
@@ -90,7 +87,7 @@ mod tests {
 
     #[test]
     fn buyers_of_one_host_share_its_lanes() {
-        let mut shares = Shares::default();
+        let mut shares = Shares::of(256);
         assert!(shares.take("host", "a", 1) && !shares.take("host", "b", 1));
         shares.give_back("host", "a");
         assert!(shares.take("host", "b", 1));

@@ -1,0 +1,47 @@
+//! `status URL`: what became of one URL, and why.
+
+use std::process::ExitCode;
+
+use serde_json::json;
+use wuzzy_store::{
+    outcomes::{self, Kind, Outcome},
+    status::{self, Interest},
+};
+
+use crate::{Context, place, sources::time};
+
+pub async fn run(context: &Context, typed: &str) -> anyhow::Result<ExitCode> {
+    let url = place::parse(typed)?;
+    let conn = &mut context.db().await?.conn().await?;
+    let decided = outcomes::of_url(conn, url.as_str()).await?;
+    let Interest { held_by, mut queued_for } = status::interest_in(conn, url.as_str()).await?;
+    // A URL that the patterns leave out stays in the queue, for a crawl that wants it.
+    if decided.as_ref().is_some_and(|decided| decided.outcome == Kind::Skipped) {
+        queued_for.clear();
+    }
+    let outcome = match &decided {
+        Some(decided) => decided.outcome.as_str(),
+        None if !held_by.is_empty() => "stored",
+        None if !queued_for.is_empty() => "queued",
+        None => "unknown",
+    };
+    let (reason, moved_to, decided_at) = match decided {
+        Some(Outcome { reason, moved_to, decided_at, .. }) => (reason, moved_to, Some(decided_at)),
+        None => ((outcome == "unknown").then(|| "no crawl has come across it".to_owned()), None, None),
+    };
+    let value = json!({
+        "url": url, "outcome": outcome, "reason": reason, "movedTo": moved_to, "decidedAt": decided_at,
+        "heldBy": held_by, "queuedFor": queued_for,
+    });
+    let list = |slugs: &[String]| (!slugs.is_empty()).then(|| slugs.join(", "));
+    let details = [
+        ("reason", reason),
+        ("leads to", moved_to),
+        ("decided", decided_at.map(time)),
+        ("held by", list(&held_by)),
+        ("queued for", list(&queued_for)),
+    ];
+    let lines = details.into_iter().filter_map(|(label, text)| Some(format!("\n  {label:<11}{}", text?)));
+    context.report(&value, || format!("{outcome} {url}{}", lines.collect::<String>()))?;
+    Ok(ExitCode::SUCCESS)
+}
