@@ -4,12 +4,13 @@ Feature: Attesting through faults
   Background:
     Given a funded attester on the local chain
     And 6 crawled pages
+    And a run was killed once their text was under a root
 
   Scenario Outline: The attester is killed
     When `attest <flags>` is killed at its <call>, which the node <delivery>
     And I run `wuzzy-cli attest <flags>`
     Then it exits 0
-    And the attester has sent 1 transactions
+    And the attester has sent 2 transactions
     And all 6 snapshots have receipts that hold, <proofs> of them with a Merkle proof
 
     Examples:
@@ -25,33 +26,33 @@ Feature: Attesting through faults
     Given a node that <fault>
     When I run `wuzzy-cli attest`
     Then it exits 0
-    And the attester has 6 page attestations and 0 roots onchain
+    And the attester has 6 page attestations and 1 roots onchain
     And the attester has sent <sent> transactions
     And all 6 snapshots have receipts that hold, 0 of them with a Merkle proof
 
     Examples:
       | fault                                                        | sent |
-      | answers the first call of each method with a 429             | 1    |
-      | lags behind at the first call of each method                 | 1    |
-      | is down for longer than one call is retried                  | 1    |
-      | has no pending state                                         | 1    |
-      | takes the first transaction and loses its reply              | 1    |
-      | hangs when it is first asked for a receipt                   | 1    |
-      | is slow to index receipts                                    | 1    |
-      | counts a transaction before it shows its block               | 1    |
-      | gives a receipt from a block that has been replaced          | 1    |
-      | cannot estimate more than three pages                        | 2    |
-      | refuses transactions of more than three pages                | 2    |
-      | never mines the first transaction                            | 1    |
-      | mines the first transaction only once it has been outbid     | 1    |
-      | has just had the nonce used by someone else who has the key  | 2    |
+      | answers the first call of each method with a 429             | 2    |
+      | lags behind at the first call of each method                 | 2    |
+      | is down for longer than one call is retried                  | 2    |
+      | has no pending state                                         | 2    |
+      | takes the first transaction and loses its reply              | 2    |
+      | hangs when it is first asked for a receipt                   | 2    |
+      | is slow to index receipts                                    | 2    |
+      | counts a transaction before it shows its block               | 2    |
+      | gives a receipt from a block that has been replaced          | 2    |
+      | cannot estimate more than three pages                        | 3    |
+      | refuses transactions of more than three pages                | 3    |
+      | never mines the first transaction                            | 2    |
+      | mines the first transaction only once it has been outbid     | 2    |
+      | has just had the nonce used by someone else who has the key  | 3    |
 
   Scenario: A transaction that reverts leaves its pages to be attested
     Given a node that estimates half the gas that is needed, once
     When I run `wuzzy-cli attest`
     Then it fails with one line that says "reverted" and "still to do"
     When I run `wuzzy-cli attest`
-    Then the attester has 6 page attestations and 0 roots onchain
+    Then the attester has 6 page attestations and 1 roots onchain
     And all 6 snapshots have receipts that hold, 0 of them with a Merkle proof
 
   Scenario: A timeout is not a failure
@@ -62,7 +63,7 @@ Feature: Attesting through faults
     And no result names an attestation
     When the chain mines again
     And I run `wuzzy-cli attest`
-    Then the attester has 6 page attestations and 0 roots onchain
+    Then the attester has 6 page attestations and 1 roots onchain
     And all 6 snapshots have receipts that hold, 0 of them with a Merkle proof
 
   Scenario: By default UIDs wait for a span of time, however fast the blocks come
@@ -92,11 +93,11 @@ Feature: Attesting through faults
     When `attest` is about to send its transaction
     And page 1 is edited and crawled again
     And the attester finishes
-    Then the attester has 7 page attestations and 0 roots onchain
+    Then the attester has 7 page attestations and 2 roots onchain
     And all 7 snapshots have receipts that hold, 0 of them with a Merkle proof
 
   Scenario: A second attester waits for the first
     When `attest` is about to send its transaction
     Then a second `attest` waits, and has nothing to do once the first finishes
-    And the attester has sent 1 transactions
+    And the attester has sent 2 transactions
     And all 6 snapshots have receipts that hold, 0 of them with a Merkle proof

@@ -1,5 +1,6 @@
 Feature: Attesting
   Each snapshot goes onchain once. A public page gets an attestation of its own, and any other goes under a Merkle root.
+  One more root, for each run, commits to their text.
 
   Background:
     Given a funded attester on the local chain
@@ -7,19 +8,19 @@ Feature: Attesting
   Scenario: Public pages are attested one by one, in batches filled by gas
     Given 45 crawled pages
     When I run `wuzzy-cli attest`
-    Then it prints "Attested 45 page(s) in 2 transaction(s)"
-    And the attester has 45 page attestations and 0 roots onchain
+    Then it prints "Attested 45 page(s) in 3 transaction(s)"
+    And the attester has 45 page attestations and 1 roots onchain
     And all 45 snapshots have receipts that hold, 0 of them with a Merkle proof
-    And each transaction tips what the node suggested, and the first nearly fills the gas cap
+    And each transaction tips what the node suggested, and the first of pages nearly fills the gas cap
     When I run `wuzzy-cli attest`
     Then it prints "Nothing to attest"
-    And the attester has sent 2 transactions
+    And the attester has sent 3 transactions
 
   Scenario: --merkle puts every page under one root
     Given 5 crawled pages
     And the first 2 pages are held only by an unlisted index
     When I run `wuzzy-cli attest --merkle`
-    Then the attester has 0 page attestations and 1 roots onchain
+    Then the attester has 0 page attestations and 2 roots onchain
     And all 5 snapshots have receipts that hold, 5 of them with a Merkle proof
     And neither the chain nor another page's proof gives away the first 2 pages
 
@@ -27,7 +28,7 @@ Feature: Attesting
     Given 3 crawled pages
     And the first <private> pages are held only by <holder>
     When I run `wuzzy-cli attest`
-    Then the attester has <public> page attestations and 1 roots onchain
+    Then the attester has <public> page attestations and 2 roots onchain
     And all 3 snapshots have receipts that hold, <private> of them with a Merkle proof
     And neither the chain nor another page's proof gives away the first <private> pages
 
@@ -41,7 +42,7 @@ Feature: Attesting
     And the first 2 pages are held only by an index that was then deleted
     When I run `wuzzy-cli attest`
     Then it prints "Attested 2 page(s)"
-    And the attester has 0 page attestations and 1 roots onchain
+    And the attester has 0 page attestations and 2 roots onchain
 
   Scenario: A URL too long to be worth its gas goes under a root
     Given 1 crawled pages
@@ -53,7 +54,7 @@ Feature: Attesting
     Given 2 attested pages
     When page 1 is edited and crawled again
     And I run `wuzzy-cli attest`
-    Then the attester has 3 page attestations and 0 roots onchain
+    Then the attester has 3 page attestations and 2 roots onchain
     And all 3 snapshots have receipts that hold, 0 of them with a Merkle proof
 
   Scenario: A worker attests when told to, and the index's status keeps count

@@ -75,7 +75,7 @@ Feature: A buyer searches, reads and verifies with wuzzy-agent
     And the buyer's service has gone away
     When the buyer runs `verify found.json`
     Then it exits 0
-    And it prints "the passage is not checked"
+    And it prints "with a block range"
     When the buyer runs `verify found.json page.json`
     Then it exits 0
     And it prints "the passage is bytes"

@@ -26,12 +26,17 @@ Feature: The ledger stays small, and loses nothing paid for
     Then the status is 402
     And bob's 10 good payments for bad requests add 3 rows
 
-  Scenario: Pages that were paid for are kept as references, and sent again byte for byte
+  Scenario Outline: Pages that were paid for are kept as references, and sent again byte for byte
     Given the global index has a page of 300 KB at /long
-    When alice pays for POST /contents with `{"urls": ["{site}/long"]}`
+    When alice pays for POST /contents with `{"urls": ["{site}/long"], "raw": <raw>}`
     Then the status is 200
     And the ledger keeps under 2 KB of an answer of over 300 KB
     And the signed request gets the same bytes again after /long has changed
+
+    Examples:
+      | raw   |
+      | false |
+      | true  |
 
   Scenario Outline: Postgres crashes <moment>, with its latest writes not on the disk
     Given the ledger is on a Postgres that is slow to flush

@@ -84,7 +84,7 @@ Feature: Removing pages
     Given a funded attester on the local chain
     When I run `wuzzy-cli remove {site}/docs`
     And I run `wuzzy-cli attest`
-    Then the attester has 2 page attestations and 0 roots onchain
+    Then the attester has 2 page attestations and 1 roots onchain
     When I run `wuzzy-cli status --json`
     Then no attestation is pending
 

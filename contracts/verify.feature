@@ -150,6 +150,6 @@ Feature: Verifying and revoking
 
   @mainnet @manual
   Scenario: A five-field attestation on Base is read
-    Given a saved result whose attestation on Base has the five-field schema
+    Given the url and provenance of a result whose attestation on Base has the five-field schema
     When a buyer runs `wuzzy-agent verify` on it with that attester as EAS_ATTESTER
     Then it exits 0

@@ -1,5 +1,7 @@
 //! The paid loop on a local chain, told step by step. Every step is checked, so it is a test as well.
 
+use std::fs;
+
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 use wuzzy_eas::{Claim, Receipt};
@@ -22,6 +24,7 @@ const PAGES: [(&str, &str, &str); 3] = [
         "A forager dances on the comb to tell the hive the direction and distance of flowers.",
     ),
 ];
+const QUOTE: &str = "most coasts see two high tides a day";
 const QUESTION: &str = "why does the sea go up and down?";
 
 pub fn run() -> anyhow::Result<()> {
@@ -48,13 +51,48 @@ pub fn run() -> anyhow::Result<()> {
     println!("contentHash  {}", hex::encode(claim.content_hash));
     println!("rawHash      {}", hex::encode(claim.raw_hash));
     ensure!(claim == receipt.claim(), "the chain and the result differ");
-    ensure!(chain.accepts(chain.account("attester"), &[result]) == [true], "the checker refuses the receipt");
+    ensure!(
+        chain.accepts(chain.account("attester"), std::slice::from_ref(&result)) == [true],
+        "the checker refuses the receipt"
+    );
     println!("These are the result's own, and the attester is the trusted one.");
+
+    step("Proving one quotation with the service stopped, and forging it");
+    fs::write(wuzzy.folder().join("found.json"), result.to_string())?;
+    let prove = ["prove", "found.json", "--quote", QUOTE];
+    let file = wuzzy_testkit::run(wuzzy.command("wuzzy-agent").args(prove)).succeeds().stdout;
+    println!("$ wuzzy-agent prove found.json --quote {QUOTE:?} > quotation.json\n({} bytes)", file.len());
+    fs::write(wuzzy.folder().join("quotation.json"), &file)?;
+    fs::write(wuzzy.folder().join("forged.json"), file.replace("two high", "six high"))?;
+    show(&wuzzy, "wuzzy-agent", &["verify", "quotation.json"], 0)?;
+    show(&wuzzy, "wuzzy-agent", &["verify", "forged.json"], 1)?;
+
+    step("A second Wuzzy, with a store and a key of its own, crawls the page and agrees");
+    ask_a_witness(&chain, &wuzzy, &receipt.url, 0)?;
 
     step("Verifying the live page, before and after it is edited");
     cli(&wuzzy, &["verify", &receipt.url], 0)?;
     site.page(PAGES[0].0, PAGES[0].1, "Tides are caused by whales, all turning round at the same time.");
-    cli(&wuzzy, &["verify", &receipt.url], 1)
+    cli(&wuzzy, &["verify", &receipt.url], 1)?;
+
+    step("A third Wuzzy attests that tale, and is caught disagreeing");
+    ask_a_witness(&chain, &wuzzy, &receipt.url, 1)
+}
+
+/// Has a new Wuzzy attest the page as it is now, and verifies the buyer's quotation with it as a witness.
+fn ask_a_witness(chain: &Chain, buyer: &Wuzzy, url: &str, expected: i32) -> anyhow::Result<()> {
+    let (mut witness, wallet) = (Wuzzy::new(), chain.new_wallet());
+    witness.use_chain(chain).use_attester(&wallet);
+    cli(&witness, &["crawl", url], 0)?;
+    cli(&witness, &["attest"], 0)?;
+    let theirs = witness.api().contents("global", &[url.to_owned()]);
+    fs::write(buyer.folder().join("theirs.json"), json!(theirs).to_string())?;
+    show(
+        buyer,
+        "wuzzy-agent",
+        &["verify", "quotation.json", "theirs.json", "--witness", &wallet.address],
+        expected,
+    )
 }
 
 /// Buys one search from an API that has no key, and returns the best result.
@@ -78,9 +116,13 @@ fn step(title: &str) {
 }
 
 fn cli(wuzzy: &Wuzzy, arguments: &[&str], expected: i32) -> anyhow::Result<()> {
-    println!("$ wuzzy-cli {}", arguments.join(" "));
+    show(wuzzy, "wuzzy-cli", arguments, expected)
+}
+
+fn show(wuzzy: &Wuzzy, program: &str, arguments: &[&str], expected: i32) -> anyhow::Result<()> {
+    println!("$ {program} {}", arguments.join(" "));
     // Its output goes straight to ours, so the first download of the model shows its progress.
-    let status = wuzzy.command("wuzzy-cli").args(arguments).status()?;
+    let status = wuzzy.command(program).args(arguments).status()?;
     ensure!(status.code() == Some(expected), "it should exit {expected}, but ended with {status}");
     println!("(exit {expected})");
     Ok(())

@@ -3,11 +3,12 @@
 use std::{
     fs::File,
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
-use anyhow::{anyhow, ensure};
+use anyhow::{Context, anyhow, ensure};
 use url::Url;
+use wuzzy_client::Evidence;
 use wuzzy_crawl::{Fetcher, is_sitemap_url};
 pub use wuzzy_mcp::typed::{distinct, given, url, wanted};
 
@@ -29,6 +30,16 @@ pub fn read(path: &Path) -> anyhow::Result<String> {
     ensure!(!damaged, "it is not UTF-8 text; save it as UTF-8");
     ensure!(!text.trim().is_empty(), "it is empty; check the command that wrote it");
     Ok(text.into_owned())
+}
+
+/// The results that are saved in these files.
+pub fn evidence(files: &[PathBuf]) -> anyhow::Result<Vec<Evidence>> {
+    let mut all = Vec::new();
+    for file in files {
+        let results = read(file).and_then(|saved| Ok(Evidence::all_in(&saved)?));
+        all.extend(results.with_context(|| file.display().to_string())?);
+    }
+    Ok(all)
 }
 
 /// The pages in the sitemap that `site` names, or else those of its site's sitemaps that lie under its path.

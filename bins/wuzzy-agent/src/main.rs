@@ -10,7 +10,7 @@ mod mcp;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{commission, coverage, indexes, read, search, verify, wallet};
+use commands::{commission, coverage, indexes, prove, read, search, verify, wallet};
 use context::{Caps, Context};
 use wuzzy_mcp::words;
 
@@ -42,8 +42,10 @@ enum Command {
     Read(read::Read),
     /// Pay for the pages added, changed and removed since a time, with diffs
     Changes(coverage::Changes),
-    /// Check saved results against the chain. Exit 0: all hold, 1: one does not, 3: could not check
+    /// Check saved results against the chain. Exit 0: all hold, 1: one does not, 3: could not check, 4: text is unproved
     Verify(verify::Verify),
+    /// Print the smallest file that proves one quotation from saved results
+    Prove(prove::Prove),
     /// Pay for an index of a site, or of exactly the pages that you list
     Commission(commission::Commission),
     /// Add pages or a site to your index, refresh it, or change its schedule
@@ -75,6 +77,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Verify(command) => return command.run(&context),
         Command::Wallet => wallet::run(&context),
         Command::Search(command) => command.run(&context),
+        Command::Prove(command) => command.run(),
         Command::Read(command) => command.run(&context),
         Command::Sites(command) => command.run(&context),
         Command::Changes(command) => command.run(&context),

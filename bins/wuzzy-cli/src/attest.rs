@@ -37,6 +37,7 @@ fn describe_plan(plan: &Plan) -> String {
     let Plan { documents, one_by_one, under_root, pending, batches, gas, fee_gwei, cost_eth, .. } = plan;
     let mut lines = vec![
         format!("pages    {documents} ({one_by_one} one by one, {under_root} under a Merkle root)"),
+        format!("proofs   for the passages of {} page(s)", plan.texts),
         format!("gas      {gas} in {batches} transaction(s)"),
         format!("cost     {cost_eth} ETH at {fee_gwei} gwei"),
     ];
@@ -47,13 +48,13 @@ fn describe_plan(plan: &Plan) -> String {
 }
 
 pub fn describe_report(report: &Report) -> String {
-    let Report { documents, batches, registered, gas_used, cost_eth, attester, .. } = report;
+    let Report { documents, texts, batches, registered, gas_used, cost_eth, attester, .. } = report;
     let registered = (*registered > 0).then(|| format!("Registered {registered} schema(s).\n"));
+    let spent = format!("in {batches} transaction(s) from {attester}: {gas_used} gas, {cost_eth} ETH.");
     registered.unwrap_or_default()
-        + &match documents {
-            0 => "Nothing to attest.".to_owned(),
-            _ => format!(
-                "Attested {documents} page(s) in {batches} transaction(s) from {attester}: {gas_used} gas, {cost_eth} ETH."
-            ),
+        + &match (documents, texts) {
+            (0, 0) => "Nothing to attest.".to_owned(),
+            (0, _) => format!("Gave proofs to the passages of {texts} page(s) {spent}"),
+            _ => format!("Attested {documents} page(s) {spent}"),
         }
 }

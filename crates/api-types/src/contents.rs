@@ -1,7 +1,7 @@
 //! The body and the answer of `POST /contents`.
 
 use serde::{Deserialize, Serialize};
-use wuzzy_eas::Provenance;
+use wuzzy_eas::{Provenance, TextProof};
 
 use crate::{Passage, search_request::clamped};
 
@@ -51,6 +51,9 @@ pub struct ContentsRequest {
     /// List the sections in place of the text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outline: Option<bool>,
+    /// Also give each snapshot's capture, as `body`. By default only the newest snapshot is then given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub raw: Option<bool>,
 }
 
 /// The snapshots, in the order asked for.
@@ -78,6 +81,10 @@ pub struct Snapshot {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(nullable = false))]
     pub markdown: Option<String>,
+    /// With `markdown`: its proof as one passage, from which the proof of any part can be made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::provenance::TextProof>, nullable = false))]
+    pub proof: Option<TextProof>,
     /// With `markdown`: where the page's URL fragments lead. They are not part of what is hashed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub anchors: Vec<Anchor>,
@@ -92,6 +99,8 @@ pub struct Snapshot {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(nullable = false))]
     pub next_offset: Option<usize>,
+    #[serde(flatten)]
+    pub capture: Capture,
     /// The size of the whole markdown.
     pub bytes: usize,
     /// Its number among the page's snapshots, from 1.
@@ -100,6 +109,22 @@ pub struct Snapshot {
     pub current: bool,
     #[cfg_attr(feature = "openapi", schema(value_type = crate::provenance::Provenance))]
     pub provenance: Provenance,
+}
+
+/// What a snapshot was made from. The fields are there with `raw`, if the service still has it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Capture {
+    /// The response body, in base64. The SHA-256 of its bytes is `provenance.rawHash`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
+    /// The response's `Content-Type`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub content_type: Option<String>,
+    /// How the procedure read the body, such as `html`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub format: Option<String>,
 }
 
 /// A place in a page's markdown that a URL fragment leads to.

@@ -1,4 +1,5 @@
-//! The schema of [`wuzzy_eas::Provenance`], kept here so that a verifier needs no OpenAPI library.
+//! The schemas of [`wuzzy_eas::Provenance`] and [`wuzzy_eas::TextProof`], kept here so that a verifier needs no
+//! OpenAPI library.
 
 /// What was fetched and when, and where on the chain that is attested.
 #[derive(utoipa::ToSchema)]
@@ -34,18 +35,41 @@ pub(crate) struct Provenance {
     merkle_proof: Option<Vec<String>>,
 }
 
+/// The way from some text to the root of its page's hash tree, and from there to a root onchain.
+#[derive(utoipa::ToSchema)]
+#[schema(rename_all = "camelCase")]
+#[expect(dead_code, reason = "only its schema is used")]
+pub(crate) struct TextProof {
+    /// The size of the whole markdown.
+    page_bytes: u32,
+    /// In base64: what the text's first block of 64 bytes holds before it.
+    before: String,
+    /// In base64: what its last block holds after it.
+    after: String,
+    /// In base64: the keys of those blocks, and the hashes that stand for the rest of the page.
+    hashes: String,
+    /// In base64: the hashes that lead from the page's leaf to the attested root.
+    merkle_proof: String,
+    /// The EAS attestation of that root.
+    #[schema(pattern = "^0x[0-9a-f]{64}$")]
+    attestation_uid: String,
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
     use utoipa::PartialSchema;
-    use wuzzy_eas::Anchor;
+    use wuzzy_eas::{Anchor, text_tree::TextTree};
 
     #[test]
-    fn the_schema_names_every_field_of_a_real_block() {
+    fn the_schemas_name_every_field_of_a_real_block_and_proof() {
         let (uid, attester) = Default::default();
         let block = wuzzy_eas::Provenance::unattested("p".into(), 1, [0; 32], [0; 32], Default::default())
             .anchored(Anchor { uid, chain_id: 8453, attester, merkle_proof: Some(Vec::new()) });
         let names = |object: &Value| Vec::from_iter(object.as_object().unwrap().keys().cloned());
         assert_eq!(names(&json!(super::Provenance::schema())["properties"]), names(&json!(block)));
+        let opening = TextTree::of(b"text").unwrap().open(0..4).unwrap();
+        let proof = wuzzy_eas::TextProof { opening, merkle_proof: Vec::new(), attestation_uid: uid };
+        assert_eq!(names(&json!(super::TextProof::schema())["properties"]), names(&json!(proof)));
     }
 }

@@ -1,7 +1,7 @@
 //! What a search answers.
 
 use serde::{Deserialize, Serialize};
-use wuzzy_eas::Provenance;
+use wuzzy_eas::{Provenance, Quotation, TextProof};
 
 /// One page of results.
 #[derive(Clone, Debug, Serialize)]
@@ -67,7 +67,7 @@ pub struct Ranks {
     pub vector: Option<usize>,
 }
 
-/// A quotation that can be proved against `provenance.contentHash`.
+/// A quotation from a page.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Passage {
@@ -84,4 +84,15 @@ pub struct Passage {
     /// The URL fragment of its section, without the `#`. It is not part of what is hashed.
     #[serde(default)]
     pub anchor: Option<String>,
+    /// Shows, with the chain alone, that `text` stands at this place. Absent until the page is attested.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<crate::provenance::TextProof>, nullable = false))]
+    pub proof: Option<TextProof>,
+}
+
+impl Passage {
+    /// The passage with its proof, if it has one.
+    pub fn quotation(&self) -> Option<Quotation<'_>> {
+        Some(Quotation { start: self.start, text: &self.text, proof: self.proof.as_ref()? })
+    }
 }

@@ -13,21 +13,25 @@ pub struct Answer {
     excerpts: Vec<(Range<usize>, Source)>,
 }
 
-/// A string of an answer that is a snapshot's markdown, or a part of it.
+/// A string of an answer that is a snapshot's markdown, a part of that, or its capture.
 #[derive(Debug, Clone, Copy)]
 pub struct Excerpt<'a> {
     pub text: &'a str,
     pub snapshot_id: i64,
     /// The byte of the markdown at which it starts.
     pub start: usize,
+    /// It is the whole capture, in base64.
+    pub is_capture: bool,
 }
 
-/// Bytes of a snapshot's markdown.
+/// Bytes of a snapshot's markdown, or its capture.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Source {
     pub snapshot_id: i64,
     pub start: usize,
     pub length: usize,
+    #[serde(default)]
+    pub is_capture: bool,
 }
 
 /// A JSON string that was cut out of a stored answer.
@@ -52,12 +56,12 @@ impl Answer {
     }
 
     /// Lets the ledger keep a reference in place of this text. Mark excerpts in the order in which the answer has them.
-    pub fn mark(&mut self, Excerpt { text, snapshot_id, start }: Excerpt) {
+    pub fn mark(&mut self, Excerpt { text, snapshot_id, start, is_capture }: Excerpt) {
         let written = serde_json::to_vec(text).expect("a string is valid JSON");
         let after = self.excerpts.last().map_or(0, |(place, _)| place.end);
         if let Some(found) = memchr::memmem::find(&self.json[after..], &written) {
             let place = after + found..after + found + written.len();
-            self.excerpts.push((place, Source { snapshot_id, start, length: text.len() }));
+            self.excerpts.push((place, Source { snapshot_id, start, length: text.len(), is_capture }));
         }
     }
 
@@ -102,7 +106,7 @@ mod tests {
         let body = json!({"a": PAGE, "b": "not from a page", "c": &PAGE[2..8], "d": PAGE});
         let mut answer = Answer::new(200, body.to_string().into_bytes());
         for (text, start) in [(PAGE, 0), (&PAGE[2..8], 2), ("in no string", 0), (PAGE, 0)] {
-            answer.mark(Excerpt { text, snapshot_id: 7, start });
+            answer.mark(Excerpt { text, snapshot_id: 7, start, is_capture: false });
         }
         answer
     }

@@ -1,4 +1,4 @@
-//! Pays for a search, buys the best page, and proves that the quoted passage was on it when it was crawled.
+//! Pays for a search, and proves that the best passage was on its page when that was crawled.
 //!
 //! ```sh
 //! export WUZZY_URL=… X402_NETWORK=… BASE_RPC_URL=… EAS_ATTESTER=…
@@ -7,7 +7,7 @@
 
 use std::{error::Error, process::ExitCode};
 
-use wuzzy_client::{Client, ClientConfig, Query, Verifier, Wanted};
+use wuzzy_client::{Client, ClientConfig, Query, Verifier, prove};
 use wuzzy_settings::Vars;
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
@@ -28,16 +28,17 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     // `{:?}` escapes the text, which a stranger wrote and which could otherwise drive the terminal.
     println!("{:?} says {:?}", hit.url, hit.snippet);
 
-    // The result's provenance is a receipt for the hash of a whole page. To prove the passage we need
-    // that page, so we buy it by its hash, which works even if the site has changed since.
-    let result = hit.evidence().ok_or("the result has no receipt")?;
-    let hash = wuzzy_canonicalize::Hash(result.receipt.provenance.content_hash);
-    let page = client.read(&Wanted::Snapshot(hash), None)?.value;
-
-    // The chain vouches for the hash, the hash for the page, and the page for the passage.
-    let finding = verifier.check(&[result, page.into()], false).remove(0);
+    // The result's provenance is a receipt for its page, and each passage has a proof that ties it to that page.
+    let evidence = [hit.evidence().ok_or("the result has no receipt")?];
+    let finding = verifier.check(&evidence, false).remove(0);
     for detail in &finding.details {
         println!("- {}", detail.escape_debug());
+    }
+
+    // To convince someone else, give them a file with just the words that matter.
+    if let Some(first_line) = finding.proved.first().and_then(|proved| proved.text.lines().next()) {
+        let file = serde_json::to_string(&prove(&evidence, first_line)?)?;
+        println!("{first_line:?} is proved by a file of {} bytes", file.len());
     }
     println!("{} of the budget is left", client.budget().left());
     Ok(if finding.text_proved { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
-use wuzzy_eas::{H256, Provenance, Receipt};
+use wuzzy_eas::{H256, Provenance, Receipt, TextProof};
 use wuzzy_x402::{Micros, Network};
 
 use crate::{Anchor, Evidence, Failure, Index, Passage, Source, Stage};
@@ -78,6 +78,8 @@ pub struct Page {
     pub url: String,
     pub title: Option<String>,
     pub markdown: String,
+    /// Of `markdown`, once the page is attested.
+    pub proof: Option<TextProof>,
     /// Where its URL fragments lead, for [`reading`](crate::reading).
     #[serde(default)]
     pub anchors: Vec<Anchor>,
@@ -89,22 +91,17 @@ impl Hit {
     pub fn evidence(&self) -> Option<Evidence> {
         let receipt = Receipt { url: self.url.clone(), provenance: self.provenance.clone()? };
         Some(Evidence {
-            receipt,
+            snippet: Some(self.snippet.clone()).filter(|snippet| !snippet.is_empty()),
             passage: self.passage.clone(),
             passages: self.passages.clone(),
-            markdown: None,
+            ..Evidence::bare(receipt)
         })
     }
 }
 
 impl From<Page> for Evidence {
-    fn from(Page { url, markdown, provenance, .. }: Page) -> Self {
-        Self {
-            receipt: Receipt { url, provenance },
-            passage: None,
-            passages: Vec::new(),
-            markdown: Some(markdown),
-        }
+    fn from(Page { url, markdown, proof, provenance, .. }: Page) -> Self {
+        Self { markdown: Some(markdown), proof, ..Self::bare(Receipt { url, provenance }) }
     }
 }
 

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use ureq::http::Method;
+use wuzzy_api_types::ContentsRequest;
 use wuzzy_canonicalize::content_hash;
 use wuzzy_x402::{Key, QuoteError, Wallet};
 
@@ -43,11 +44,25 @@ impl Client {
 
     /// Pays for one page of `index`, or of the global index, and checks its text against its hash.
     pub fn read(&self, wanted: &Wanted, index: Option<&str>) -> Result<Answer<Page>, Error> {
+        self.read_page(wanted, index, None)
+    }
+
+    /// Like [`Self::read`], with the page's capture in the answer's JSON. A [`Verifier`](crate::Verifier) checks it.
+    pub fn read_raw(&self, wanted: &Wanted, index: Option<&str>) -> Result<Answer<Page>, Error> {
+        self.read_page(wanted, index, Some(true))
+    }
+
+    fn read_page(
+        &self,
+        wanted: &Wanted,
+        index: Option<&str>,
+        raw: Option<bool>,
+    ) -> Result<Answer<Page>, Error> {
         #[derive(Deserialize)]
         struct Contents {
             results: Vec<Page>,
         }
-        let request = wanted.request(index);
+        let request = ContentsRequest { raw, ..wanted.request(index) };
         let call = self.call(Method::POST, &["contents"], json!(request));
         let Answer { value: Contents { results }, json, paid } = self.buy(&call, |_| Consent::WithinCaps)?;
         let is_genuine = |page: &Page| {

@@ -1,7 +1,8 @@
 //! How does a buyer pay, search and verify? A client for a Wuzzy service that trusts it with nothing.
 //!
 //! A [`Client`] answers each 402 with one payment, within a [`Budget`]. A [`Verifier`] checks what was
-//! bought against the chain, with no Wuzzy service. `examples/search_and_verify.rs` walks through both.
+//! bought against the chain, with no Wuzzy service, and [`prove`] cuts one quotation out of it for others to
+//! check. `examples/search_and_verify.rs` walks through all three.
 //!
 //! ```no_run
 //! use wuzzy_client::{Client, ClientConfig, Query};
@@ -27,10 +28,12 @@ mod client;
 mod config;
 mod coverage;
 mod error;
+mod evidence;
 mod http;
 mod journal;
 mod owning;
 mod paying;
+mod prove;
 pub mod reading;
 pub mod recheck;
 mod requests;
@@ -42,8 +45,10 @@ pub use budget::{Budget, Consent, Price};
 pub use client::Client;
 pub use config::ClientConfig;
 pub use error::Error;
+pub use evidence::Evidence;
+pub use prove::{ProveError, QuotationFile, Quoted, prove};
 pub use requests::{Addition, Commission, Wanted};
-pub use verify::{Evidence, Finding, Outcome, Verifier};
+pub use verify::{Finding, Outcome, ProvedText, Verifier};
 pub use wuzzy_api_types::{
     Anchor, Deleted, Failure, IndexSummary as Index, Passage, SearchRequest as Query, SourceStatus as Source,
     Status as Stage,

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 use wuzzy_api_types::{Anchor, Passage, Section};
+use wuzzy_eas::{Quotation, TextProof};
 use wuzzy_text::{Chunk, Query, best_chunks, chunk};
 
 /// The smallest budget that a caller should be allowed. Below it a passage says nothing.
@@ -41,6 +42,15 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
+    /// Gives each passage its proof, from the proof of the whole page that it was taken from.
+    pub fn prove(&mut self, markdown: &str, proof: &TextProof) {
+        let whole = Quotation { start: 0, text: markdown, proof };
+        let mut proof_of = whole.prover();
+        for passage in &mut self.passages {
+            passage.proof = proof_of(passage.start..passage.end);
+        }
+    }
+
     /// How much of a budget it has used.
     pub fn bytes(&self) -> usize {
         let sections =
@@ -158,6 +168,7 @@ impl Page<'_> {
                 .collect(),
             anchor: wuzzy_text::page_at(&self.anchors, start)
                 .or_else(|| self.around(start).filter_map(|section| section.anchor.clone()).last()),
+            proof: None,
         }
     }
 
@@ -202,7 +213,7 @@ impl Page<'_> {
             let (first, last) = (run[0], run[run.len() - 1]);
             let (start, end) = (span(first).start, chunks[last].end.min(range.end));
             let Chunk { headings, anchor, .. } = chunks[first].clone();
-            Passage { text: self.markdown[start..end].to_owned(), start, end, headings, anchor }
+            Passage { text: self.markdown[start..end].to_owned(), start, end, headings, anchor, proof: None }
         };
         runs.into_iter().map(passage).collect()
     }

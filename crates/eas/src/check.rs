@@ -59,6 +59,8 @@ pub enum Mismatch {
     Field(&'static str),
     #[error("its fields and merkleProof do not lead to the attested root")]
     Proof,
+    #[error("its text, place and proof do not lead to the attested root")]
+    Quotation,
     #[error("the attestation has expired")]
     Expired,
 }
@@ -95,9 +97,14 @@ impl Checker {
         Ok(Self { eas: Eas::new(rpc, config.address), attester })
     }
 
+    /// The attester that it trusts.
+    pub fn attester(&self) -> Address {
+        self.attester
+    }
+
     /// Checks one receipt.
     pub fn check(&self, receipt: &Receipt) -> Result<Verdict, CheckError> {
-        self.verdict(receipt, &self.read(&[receipt]))
+        self.read(receipt.provenance.attestation_uid).receipt(receipt, self.attester)
     }
 
     /// Checks many receipts, in far fewer requests than one at a time. There is an answer for each, in order.
@@ -106,49 +113,67 @@ impl Checker {
         receipts: impl IntoIterator<Item = &'a Receipt>,
     ) -> Vec<Result<Verdict, CheckError>> {
         let receipts: Vec<_> = receipts.into_iter().collect();
-        let reading = self.read(&receipts);
-        receipts.into_iter().map(|receipt| self.verdict(receipt, &reading)).collect()
+        let reading = self.read(receipts.iter().filter_map(|receipt| receipt.provenance.attestation_uid));
+        receipts.into_iter().map(|receipt| reading.receipt(receipt, self.attester)).collect()
     }
 
-    fn read(&self, receipts: &[&Receipt]) -> Result<Reading, RpcError> {
-        let uids: BTreeSet<_> =
-            receipts.iter().filter_map(|receipt| receipt.provenance.attestation_uid).collect();
+    /// Reads these attestations, to check the receipts and quotations that name them.
+    pub fn read(&self, uids: impl IntoIterator<Item = H256>) -> Reading {
+        Reading(self.find(Vec::from_iter(BTreeSet::from_iter(uids))))
+    }
+
+    fn find(&self, uids: Vec<H256>) -> Result<Found, RpcError> {
         if uids.is_empty() {
-            return Ok(Reading::default());
+            return Ok(Found::default());
         }
-        let (chain_id, uids) = (self.eas.rpc.chain_id()?, Vec::from_iter(uids));
+        let chain_id = self.eas.rpc.chain_id()?;
         let found = self.eas.attestations(&uids)?.into_iter().zip(uids);
-        Ok(Reading { chain_id, attestations: found.filter_map(|(found, uid)| Some((uid, found?))).collect() })
-    }
-
-    fn verdict(&self, receipt: &Receipt, reading: &Result<Reading, RpcError>) -> Result<Verdict, CheckError> {
-        let Some(uid) = receipt.provenance.attestation_uid else { return Ok(Verdict::Unattested) };
-        let &Reading { chain_id: node, ref attestations } = reading.as_ref().map_err(RpcError::clone)?;
-        match (attestations.get(&uid), receipt.provenance.chain_id) {
-            (Some(attestation), _) => Ok(judge(receipt, attestation, node, self.attester)),
-            (None, Some(receipt)) if receipt != node => Err(CheckError::OtherChain { receipt, node }),
-            (None, _) => Ok(Verdict::Disagrees(Mismatch::UnknownUid)),
-        }
+        Ok(Found { chain_id, attestations: found.filter_map(|(found, uid)| Some((uid, found?))).collect() })
     }
 }
 
-/// What the node said during one call. None of it is kept, since a revocation can come at any time.
-#[derive(Default)]
-struct Reading {
+/// What the node said at one moment. Do not keep it, since a revocation can come at any time.
+#[derive(Debug)]
+pub struct Reading(Result<Found, RpcError>);
+
+#[derive(Debug, Default)]
+struct Found {
     chain_id: u64,
     attestations: HashMap<H256, Attestation>,
 }
 
+impl Reading {
+    /// What the chain says of a receipt, to someone who trusts this attester.
+    pub fn receipt(&self, receipt: &Receipt, trusted: Address) -> Result<Verdict, CheckError> {
+        let Some(uid) = receipt.provenance.attestation_uid else { return Ok(Verdict::Unattested) };
+        let node = self.found()?.chain_id;
+        match (self.attestation(uid)?, receipt.provenance.chain_id) {
+            (Some(attestation), _) => Ok(judge(receipt, attestation, node, trusted)),
+            (None, Some(receipt)) if receipt != node => Err(CheckError::OtherChain { receipt, node }),
+            (None, _) => Ok(Verdict::Disagrees(Mismatch::UnknownUid)),
+        }
+    }
+
+    pub(crate) fn attestation(&self, uid: H256) -> Result<Option<&Attestation>, RpcError> {
+        Ok(self.found()?.attestations.get(&uid))
+    }
+
+    fn found(&self) -> Result<&Found, RpcError> {
+        self.0.as_ref().map_err(RpcError::clone)
+    }
+}
+
 fn judge(receipt: &Receipt, attestation: &Attestation, chain_id: u64, trusted: Address) -> Verdict {
-    let time = |seconds: u64| DateTime::from_timestamp(seconds.cast_signed(), 0).unwrap_or_default();
     if attestation.attester != trusted {
         return Verdict::Disagrees(Mismatch::Attester(attestation.attester));
     }
-    if let Err(mismatch) =
-        compare_claim(receipt, attestation).and(compare_rest(receipt, attestation, chain_id))
-    {
-        return Verdict::Disagrees(mismatch);
-    }
+    let compared = compare_claim(receipt, attestation).and(compare_rest(receipt, attestation, chain_id));
+    compared.map_or_else(Verdict::Disagrees, |()| standing(attestation))
+}
+
+/// The verdict on what an attestation does say.
+pub(crate) fn standing(attestation: &Attestation) -> Verdict {
+    let time = |seconds: u64| DateTime::from_timestamp(seconds.cast_signed(), 0).unwrap_or_default();
     match (attestation.revoked_at, attestation.expires_at) {
         (Some(revoked_at), _) => Verdict::Revoked { revoked_at: time(revoked_at) },
         (_, Some(expiry)) if expiry <= Utc::now().timestamp().cast_unsigned() => {

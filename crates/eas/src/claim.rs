@@ -29,6 +29,13 @@ impl Claim {
         keccak256(keccak256(self.encode())).into()
     }
 
+    /// The leaf that commits to the page's text: the six fields, its size and the root of its [tree](crate::text_tree).
+    /// Eight fields begin with another offset than six, so it can never pass for a [`Self::leaf`].
+    pub fn text_leaf(&self, page_bytes: u32, text_root: H256) -> H256 {
+        let text = [Token::Uint(page_bytes.into()), Token::FixedBytes(text_root.0.into())];
+        keccak256(keccak256(abi::encode(&[&self.tokens()[..], &text].concat()))).into()
+    }
+
     /// Reads [`Self::encode`]. EAS stores any bytes, so anything but the exact encoding is refused.
     pub fn decode(data: &[u8]) -> Option<Self> {
         let (url, protocol, protocol_version, content_hash, raw_hash, fetched_at) =

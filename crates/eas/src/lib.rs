@@ -15,8 +15,11 @@
 //! # Ok(()) }
 //! ```
 //!
+//! A passage's [`TextProof`] ties it to a [`text_tree`] that the attester committed to: see [`Reading::quotation`].
+//!
 //! The crate knows no index, owner or payer, and has no database. Its calls block.
 
+mod base64_text;
 mod blocks;
 mod check;
 mod claim;
@@ -26,19 +29,22 @@ pub mod gas;
 mod key;
 pub mod merkle;
 mod nonce;
+mod quotation;
 mod receipt;
 pub mod rpc;
 mod schema;
+pub mod text_tree;
 mod transaction;
 
 pub use blocks::{Block, Depth, first_block};
-pub use check::{CheckError, Checker, Mismatch, Verdict};
+pub use check::{CheckError, Checker, Mismatch, Reading, Verdict};
 pub use claim::Claim;
 pub use config::EasConfig;
 pub use contract::{Attestation, Call, EAS_ADDRESS, Eas};
 pub use ethers_core::types::{Address, H256, U256};
 pub use key::AttesterKey;
 pub use nonce::NonceStatus;
+pub use quotation::{Quotation, TextProof};
 pub use receipt::{Anchor, Provenance, Receipt, ReceiptError};
 pub use rpc::{Rpc, RpcError};
 pub use schema::Schema;

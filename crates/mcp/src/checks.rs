@@ -28,7 +28,8 @@ pub async fn verify<B: Backend>(backend: &B, arguments: arguments::Verify) -> Re
     let findings = backend.check(evidence, arguments.live).await?;
     let advice = match findings.iter().map(|finding| finding.outcome).max() {
         Some(Outcome::Holds) if findings.iter().all(|finding| finding.text_proved) => "The text is proved.",
-        Some(Outcome::Holds) => "To prove a passage too, read its page and verify again, or set live.",
+        Some(Outcome::Holds) => "The receipt came with no text to prove.",
+        Some(Outcome::Unproved) => "The text is not proved. Read its page and verify again, or set live.",
         Some(Outcome::Unchecked) | None => {
             "Nothing was found wrong, but the check is incomplete. Try again later."
         }
@@ -36,7 +37,9 @@ pub async fn verify<B: Backend>(backend: &B, arguments: arguments::Verify) -> Re
             "There is no proof yet. Once index_status counts it as attested, search again."
         }
         Some(Outcome::Changed) => "The page was attested, and its site now says something else.",
-        Some(Outcome::Revoked | Outcome::Disagrees) => "Do not rely on this result, and tell the user.",
+        Some(Outcome::Unwitnessed | Outcome::Revoked | Outcome::Disagrees) => {
+            "Do not rely on this result, and tell the user."
+        }
     };
     let caveat = match B::PLACE {
         Place::Local => "",

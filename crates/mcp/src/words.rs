@@ -173,6 +173,8 @@ pub fn finding(finding: &Finding) -> String {
     let label = match finding.outcome {
         Outcome::Holds => "HOLDS",
         Outcome::Unchecked => "UNCHECKED",
+        Outcome::Unproved => "UNPROVED",
+        Outcome::Unwitnessed => "UNWITNESSED",
         Outcome::Unattested => "UNATTESTED",
         Outcome::Changed => "CHANGED",
         Outcome::Revoked => "REVOKED",

@@ -99,6 +99,7 @@ fn joined(chunks: &[StoredChunk]) -> Passage {
         end,
         headings: chunks[0].headings.clone(),
         anchor: chunks[0].anchor.clone(),
+        proof: None,
     }
 }
 

@@ -10,8 +10,8 @@ use crate::question::Question;
 use crate::vector_arm::{self, Nearest};
 use crate::vectors::WrongModel;
 use crate::{
-    Filters, Mode, SearchConfig, SearchResponse, SearchResult, ValidSearch, arms, passages, reordering,
-    stored,
+    Filters, Mode, SearchConfig, SearchResponse, SearchResult, ValidSearch, arms, passages, proofs,
+    reordering, stored,
 };
 
 /// How often to rank again because a result's page was indexed again before it could be loaded.
@@ -138,7 +138,7 @@ impl Searcher {
         let numbers: Vec<_> = indexes.iter().map(|index| index.number).collect();
         let mut pages = stored::pages(conn, &ids, &numbers).await?;
 
-        let mut results = Vec::new();
+        let (mut results, mut snapshot_ids) = (Vec::new(), Vec::new());
         for (id, passages) in chosen {
             // The passages must be of the snapshot that the provenance names.
             let snapshot = stored_chunks.iter().find(|it| it.document_id == id).map(|it| it.snapshot_id);
@@ -146,6 +146,7 @@ impl Searcher {
                 continue;
             };
             let (page, (_, chunk)) = (pages.swap_remove(place), best[&id]);
+            snapshot_ids.push(page.snapshot_id);
             results.push(SearchResult {
                 url: page.url,
                 title: page.title,
@@ -160,6 +161,7 @@ impl Searcher {
                 provenance: page.provenance,
             });
         }
+        proofs::attach(conn, &mut results, &snapshot_ids).await?;
         let is_stored = |chunk: &&Fused| stored_chunks.iter().any(|it| it.is(chunk));
         let is_whole = results.len() == ids.len() && wanted.iter().all(is_stored);
         let response = SearchResponse {

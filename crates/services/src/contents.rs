@@ -1,12 +1,13 @@
 //! What `POST /contents` is asked, and which snapshots answer it.
 
+mod captures;
 mod parts;
 
 use std::collections::HashSet;
 
 use chrono::{DateTime, Utc};
 use url::Url;
-use wuzzy_api_types::{ContentsRequest, ContentsResponse};
+use wuzzy_api_types::{ContentsRequest, ContentsResponse, Snapshot};
 use wuzzy_billing::Excerpt;
 use wuzzy_canonicalize::Hash;
 use wuzzy_client::reading::{LEAST_BYTES, Selection};
@@ -16,6 +17,7 @@ use wuzzy_store::{
     contents::{self, Found},
     history,
     indexes::Index,
+    text_proofs,
 };
 
 use crate::{ErrorKind, ServiceError, changes::parse_time};
@@ -25,7 +27,7 @@ const MOST_ITEMS: usize = 50;
 const USUAL_SNAPSHOTS: i64 = 10;
 const MOST_SNAPSHOTS: i64 = 100;
 const SHORT_PASSAGE_BYTES: usize = 4000;
-/// Of markdown in one answer. A single page is served whatever its size.
+/// Of markdown and captures in one answer. A single page is served whatever its size.
 const MOST_MIB: i64 = 16;
 /// Of matching passages, or of outlines, in one answer.
 const MOST_LISTED_BYTES: usize = 100_000;
@@ -40,6 +42,7 @@ pub struct Wanted {
     selection: Selection,
     each: i64,
     as_of: Option<DateTime<Utc>>,
+    raw: bool,
 }
 
 impl Wanted {
@@ -63,11 +66,13 @@ impl Wanted {
             text.trim().parse().map_err(|_| invalid("contentHashes", text, "is not 64 hex digits"))
         };
         let selection = selection(request)?;
-        let usual_snapshots = if selection.is_plain() { USUAL_SNAPSHOTS } else { 1 };
+        let raw = request.raw.unwrap_or(false);
+        let usual_snapshots = if selection.is_plain() && !raw { USUAL_SNAPSHOTS } else { 1 };
         Ok(Self {
             fragments: urls.iter().map(|url| Selection::fragment_of(url)).collect(),
             selection,
             as_of: request.as_of.as_ref().map(|time| parse_time("asOf", time, Utc::now())).transpose()?,
+            raw,
             urls: urls.iter().map(url).collect::<Result<_, _>>()?,
             hashes: hashes.iter().map(hash).collect::<Result<_, _>>()?,
             each: request.snapshots.unwrap_or(usual_snapshots).clamp(1, MOST_SNAPSHOTS),
@@ -120,7 +125,15 @@ impl Pages {
             let parts =
                 result.passages.iter().flatten().filter(|passage| passage.text.len() > SHORT_PASSAGE_BYTES);
             let texts = whole.chain(parts.map(|passage| (&passage.text, passage.start)));
-            texts.map(move |(text, start)| Excerpt { text, snapshot_id, start })
+            let capture = result.capture.body.iter().map(move |text| Excerpt {
+                text,
+                snapshot_id,
+                start: 0,
+                is_capture: true,
+            });
+            texts
+                .map(move |(text, start)| Excerpt { text, snapshot_id, start, is_capture: false })
+                .chain(capture)
         })
     }
 }
@@ -130,7 +143,8 @@ pub struct Located {
     /// In the order asked for, each with the distinct selections that are wanted of it.
     snapshots: Vec<(i64, Vec<Selection>)>,
     response: ContentsResponse,
-    /// The size of their markdown.
+    raw: bool,
+    /// The size of their markdown, and of the captures that are wanted.
     pub bytes: usize,
 }
 
@@ -143,6 +157,9 @@ pub async fn locate(conn: &mut Conn, index: &Index, wanted: &Wanted) -> Result<L
     let mut found = contents::find(conn, index.number, &urls, &hashes, each).await?;
     if let Some(time) = wanted.as_of {
         found = history::shown_at(conn, &[index.number], found, time).await?;
+    }
+    if wanted.raw {
+        captures::add_sizes(conn, &mut found).await?;
     }
     let chosen = choose(&found, wanted.each, MOST_MIB << 20)?;
     let truncated = found.iter().any(|one| !chosen.contains(&one.snapshot_id));
@@ -170,7 +187,7 @@ pub async fn locate(conn: &mut Conn, index: &Index, wanted: &Wanted) -> Result<L
     let answered: HashSet<_> = found.iter().map(|one| one.item).collect();
     let missing = items.zip(1..).filter(|(_, item)| !answered.contains(item)).map(|(name, _)| name).collect();
     let response = ContentsResponse { index: index.slug.clone(), results: Vec::new(), missing, truncated };
-    Ok(Located { snapshots, response, bytes })
+    Ok(Located { snapshots, response, raw: wanted.raw, bytes })
 }
 
 /// Cutting up a page of very short lines takes many times its size in memory, so large ones go one at a time.
@@ -180,7 +197,7 @@ const LARGE_PAGE_BYTES: usize = 256 << 10;
 impl Located {
     /// Loads the pages, and cuts out the parts that are wanted.
     pub async fn read(self, db: &Db) -> Result<Pages, ServiceError> {
-        let Self { snapshots, response, .. } = self;
+        let Self { snapshots, response, raw, .. } = self;
         let (snapshot_ids, selections): (Vec<_>, Vec<_>) = snapshots.into_iter().unzip();
         let stored = contents::load(&mut *db.conn().await?, &snapshot_ids).await?;
         let is_large = stored.iter().any(|page| page.markdown.len() > LARGE_PAGE_BYTES);
@@ -189,9 +206,34 @@ impl Located {
             let _permit = permit;
             parts::select(stored, &selections)
         };
-        let results = blocking::queued(select).await?;
+        let mut results = blocking::queued(select).await?;
+        text_proofs::fill(&mut *db.conn().await?, proofs_wanted(&mut results, &snapshot_ids)).await?;
+        if raw {
+            captures::attach(db, &mut results, &snapshot_ids).await?;
+        }
         Ok(Pages { response: ContentsResponse { results, ..response }, snapshot_ids })
     }
+}
+
+/// Each passage gets a proof, and so does a whole page.
+fn proofs_wanted<'a>(results: &'a mut [Snapshot], snapshot_ids: &[i64]) -> Vec<text_proofs::Wanted<'a>> {
+    let mut wanted = Vec::new();
+    for (Snapshot { markdown, proof, passages, provenance, .. }, &snapshot_id) in
+        results.iter_mut().zip(snapshot_ids)
+    {
+        let provenance = &*provenance;
+        let whole = markdown.as_ref().map(|markdown| (0..markdown.len(), proof));
+        let parts =
+            passages.iter_mut().flatten().map(|passage| (passage.start..passage.end, &mut passage.proof));
+        let texts = whole.into_iter().chain(parts);
+        wanted.extend(texts.map(|(bytes, proof)| text_proofs::Wanted {
+            snapshot_id,
+            provenance,
+            bytes,
+            proof,
+        }));
+    }
+    wanted
 }
 
 /// The snapshots to send: each item's newest, which must all fit, then earlier ones while there is room.
@@ -207,7 +249,7 @@ fn choose(found: &[Found], each: i64, mut room: i64) -> Result<HashSet<i64>, Ser
         if room >= 0 || chosen.is_empty() {
             chosen.insert(one.snapshot_id);
         } else if one.recency == 1 {
-            let problem = format!("these pages hold over {MOST_MIB} MiB of text; ask for fewer at a time");
+            let problem = format!("these pages hold over {MOST_MIB} MiB; ask for fewer at a time");
             return Err(ServiceError::invalid(problem));
         }
     }

@@ -6,6 +6,7 @@
 mod manual;
 mod markdown;
 mod pages;
+mod verify;
 
 use std::collections::BTreeMap;
 
@@ -22,7 +23,7 @@ static ADMIN_ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/admin");
 pub fn public() -> Files {
     let robots = ("robots.txt".to_owned(), b"User-agent: *\nDisallow: /api/\nDisallow: /?\n".to_vec());
     let assets = assets("shared", &SHARED_ASSETS).chain(assets("public", &PUBLIC_ASSETS));
-    assets.chain(pages::public()).chain(manual::files()).chain([robots]).collect()
+    assets.chain(pages::public()).chain(manual::files()).chain([robots, verify::file()]).collect()
 }
 
 /// The admin site.
@@ -99,7 +100,7 @@ mod tests {
     #[test]
     fn pages_keep_to_the_content_policy() {
         for site in [public(), admin()] {
-            for (page, html) in texts(&site, ".html") {
+            for (page, html) in texts(&site, ".html").filter(|(page, _)| *page != verify::FILE) {
                 assert!(attributes(html, "style").is_empty() && !html.contains("<style"), "{page}");
                 assert_eq!(
                     html.matches("<script").count(),

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Whether the snapshot `s` belongs onchain.
-const IS_ATTESTABLE: &str = "s.erased_at IS NULL AND s.document_id NOT IN (TABLE manual_pages)
+pub(crate) const IS_ATTESTABLE: &str = "s.erased_at IS NULL AND s.document_id NOT IN (TABLE manual_pages)
     AND s.document_id NOT IN (SELECT id FROM documents WHERE removed_at IS NOT NULL)";
 
 /// How far attesting has come. What is sent but not yet confirmed counts as waiting, and what is revoked as neither.
@@ -57,7 +57,7 @@ pub struct Unattested {
     pub public: bool,
 }
 
-fn claim(url: String, hashes: &Hashes) -> Result<Claim, StoreError> {
+pub(crate) fn claim(url: String, hashes: &Hashes) -> Result<Claim, StoreError> {
     Ok(Receipt { url, provenance: hashes.unattested()? }.claim())
 }
 

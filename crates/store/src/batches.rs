@@ -8,11 +8,11 @@ use crate::{
     columns::{column, fixed, malformed},
     prelude::*,
     schema::{chain_batches, chain_transactions},
-    text_enum,
+    text_enum, text_trees,
 };
 
 text_enum! {
-    enum PurposeName { Pages = "pages", Root = "root", Revocation = "revocation", Schema = "schema" }
+    enum PurposeName { Pages = "pages", Root = "root", Texts = "texts", Revocation = "revocation", Schema = "schema" }
 }
 
 /// What a batch is for.
@@ -22,6 +22,8 @@ pub enum Purpose {
     Pages,
     /// One attestation for all its snapshots.
     Root,
+    /// One attestation for the text of all its snapshots.
+    Texts,
     /// Revoking the attestation of the snapshot with this id.
     Revocation(i64),
     /// Registering a schema.
@@ -33,6 +35,7 @@ impl Purpose {
         match self {
             Self::Pages => (PurposeName::Pages, None),
             Self::Root => (PurposeName::Root, None),
+            Self::Texts => (PurposeName::Texts, None),
             Self::Revocation(snapshot_id) => (PurposeName::Revocation, Some(snapshot_id)),
             Self::Schema => (PurposeName::Schema, None),
         }
@@ -42,6 +45,7 @@ impl Purpose {
         Ok(match name {
             PurposeName::Pages => Self::Pages,
             PurposeName::Root => Self::Root,
+            PurposeName::Texts => Self::Texts,
             PurposeName::Revocation => Self::Revocation(revokes.ok_or_else(|| malformed("revokes"))?),
             PurposeName::Schema => Self::Schema,
         })
@@ -166,6 +170,22 @@ pub async fn open(
         .get_result(conn)
         .await?;
     let snapshot_ids = &column(members, |member| member.snapshot_id);
+    let packed = |proof: &Vec<H256>| proof.iter().flat_map(|hash| hash.0).collect::<Vec<u8>>();
+    let proofs = &column(members, |member| member.merkle_proof.as_ref().map(packed));
+    match purpose {
+        Purpose::Texts => text_trees::assign(conn, batch_id, snapshot_ids, proofs).await?,
+        _ => add_attestations(conn, batch_id, chain_id, snapshot_ids, proofs).await?,
+    }
+    add_attempt(conn, batch_id, signed, members.len()).await
+}
+
+async fn add_attestations(
+    conn: &mut Conn,
+    batch_id: i64,
+    chain_id: i64,
+    snapshot_ids: &[i64],
+    proofs: &[Option<Vec<u8>>],
+) -> Result<(), StoreError> {
     // Attestations on a test chain give way. Any on this chain stay, and fail the insert below.
     sql!(
         "DELETE FROM attestations a USING chain_batches b
@@ -176,12 +196,11 @@ pub async fn open(
     )
     .execute(conn)
     .await?;
-    let packed = |proof: &Vec<H256>| proof.iter().flat_map(|hash| hash.0).collect::<Vec<u8>>();
     sql!("INSERT INTO attestations (batch_id, snapshot_id, merkle_proof, position)
          SELECT $batch_id, snapshot_id, proof, number - 1
          FROM unnest($snapshot_ids::bigint[], $proofs::bytea[]) WITH ORDINALITY m (snapshot_id, proof, number)",
-    batch_id, snapshot_ids, proofs = column(members, |member| member.merkle_proof.as_ref().map(packed))).execute(conn).await?;
-    add_attempt(conn, batch_id, signed, members.len()).await
+    batch_id, snapshot_ids, proofs).execute(conn).await?;
+    Ok(())
 }
 
 /// Records another transaction for a batch's nonce, which covers its first `pages` snapshots.
@@ -224,6 +243,11 @@ pub async fn confirm(
  block_number = receipt.block_number.cast_signed(), block_hash = receipt.block_hash.as_bytes(), gas_used = receipt.gas_used.cast_signed()).execute(conn).await?;
     match batch.purpose {
         Purpose::Revocation(snapshot_id) => attestations::mark_revoked(conn, snapshot_id).await,
+        Purpose::Texts => {
+            let published = chain_batches::texts_uid.eq(uids.first().map(H256::as_bytes));
+            diesel::update(chain_batches::table.find(batch.id)).set(published).execute(conn).await?;
+            Ok(())
+        }
         _ => Ok(()),
     }
 }
@@ -267,7 +291,8 @@ pub async fn reopen(conn: &mut Conn, batch_id: i64) -> Result<(), StoreError> {
     sql!("WITH unpublished AS (UPDATE attestations SET state = 'pending', uid = NULL
                               WHERE batch_id = $batch_id AND state = 'confirmed')
          UPDATE chain_batches
-         SET state = 'pending', transaction_hash = NULL, block_number = NULL, block_hash = NULL, gas_used = NULL
+         SET state = 'pending', transaction_hash = NULL, block_number = NULL, block_hash = NULL, gas_used = NULL,
+             texts_uid = NULL
          WHERE id = $batch_id", batch_id).execute(conn).await?;
     Ok(())
 }

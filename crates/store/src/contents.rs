@@ -1,8 +1,14 @@
-//! The stored text of the pages that an index holds.
+//! The stored text and captures of the pages that an index holds.
 
+use std::collections::HashMap;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
 use wuzzy_eas::Provenance;
 
-use crate::{Conn, StoreError, columns::malformed, prelude::*, provenance::Proof, schema::snapshots};
+use crate::{
+    Conn, StoreError, blocking, captures::Capture, columns::malformed, prelude::*, provenance::Proof,
+    schema::snapshots,
+};
 
 /// A snapshot that answers one item of a request.
 #[derive(Debug, Clone, Queryable)]
@@ -110,4 +116,42 @@ pub async fn load(conn: &mut Conn, snapshot_ids: &[i64]) -> Result<Vec<Snapshot>
             })
         };
     rows.load(conn).await?.into_iter().map(snapshot).collect()
+}
+
+/// The captures `c` that the snapshots `s` with the ids `$snapshot_ids` were made from. A private page's is
+/// never given: beside the text that was published, it may hold whatever its site showed to the login.
+const CAPTURES: &str = "
+    snapshots s JOIN captures c ON (c.document_id, c.raw_hash) = (s.document_id, s.raw_hash)
+    WHERE s.id = ANY ($snapshot_ids) AND NOT (SELECT is_private FROM documents WHERE id = s.document_id)";
+
+/// The size of each capture that is kept of these snapshots, by snapshot id. No body is read.
+pub async fn capture_sizes(conn: &mut Conn, snapshot_ids: &[i64]) -> Result<HashMap<i64, i32>, StoreError> {
+    // A zstd frame states its size within its first 18 bytes.
+    let heads = sql!("SELECT s.id, substring(c.body FOR 18) FROM {CAPTURES}", snapshot_ids);
+    let size = |(id, head): (i64, Vec<u8>)| {
+        let size = zstd::zstd_safe::get_frame_content_size(&head).ok().flatten();
+        Ok((id, size.and_then(|size| size.try_into().ok()).ok_or_else(|| malformed("body"))?))
+    };
+    heads.returning::<(BigInt, Binary)>().load(conn).await?.into_iter().map(size).collect()
+}
+
+/// The response body that a snapshot was made from.
+#[derive(Debug, Clone)]
+pub struct Source {
+    /// In base64.
+    pub body: String,
+    pub content_type: String,
+    pub format: String,
+}
+
+/// The captures that are kept of these snapshots, by snapshot id.
+pub async fn sources(conn: &mut Conn, snapshot_ids: &[i64]) -> Result<HashMap<i64, Source>, StoreError> {
+    let rows = sql!("SELECT s.id, s.format, c.content_type, c.body FROM {CAPTURES}", snapshot_ids);
+    let rows: Vec<(i64, String, Capture)> =
+        rows.returning::<(BigInt, Text, (Text, Binary))>().load(conn).await?;
+    let unpack = |(id, format, capture): (i64, String, Capture)| {
+        let body = BASE64_STANDARD.encode(capture.unpack().map_err(|_| malformed("body"))?);
+        Ok((id, Source { body, content_type: capture.content_type, format }))
+    };
+    blocking::queued(move || rows.into_iter().map(unpack).collect()).await
 }

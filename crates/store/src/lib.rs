@@ -41,6 +41,8 @@ pub mod schema;
 pub mod sources;
 pub mod statement;
 pub mod status;
+pub mod text_proofs;
+pub mod text_trees;
 pub mod url_leases;
 pub mod vector_types;
 pub mod work;

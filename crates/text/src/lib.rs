@@ -32,7 +32,7 @@ pub use analyser::{ANALYSER_VERSION, Analyser};
 pub use chunker::{Chunk, chunk};
 pub use diff::diff;
 pub use fold::fold;
-pub use markup::plain;
+pub use markup::{link_target, plain};
 pub use outline::{Anchor, Section, outline, page_at};
 pub use query::{Query, QueryTerm, TermKind};
 pub use relevance::{best_chunks, idf, name_of};

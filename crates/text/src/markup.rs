@@ -103,7 +103,7 @@ fn close_bracket(rest: &[u8], opened_at: Option<usize>, text: &mut String) -> us
 }
 
 /// If `rest` starts with the `](target)` of a link, returns its length. `calls[0](x)` is not one.
-pub(crate) fn link_target(rest: &[u8]) -> Option<usize> {
+pub fn link_target(rest: &[u8]) -> Option<usize> {
     const STARTS: [&[u8]; 9] = [b"http", b"ar://", b"/", b"#", b"./", b"../", b"mailto:", b"data:", b"<http"];
     let target = rest.strip_prefix(b"](")?;
     if !STARTS.iter().any(|start| target.starts_with(start)) {

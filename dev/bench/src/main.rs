@@ -12,6 +12,7 @@ mod interfaces;
 mod measure;
 mod payments;
 mod pdf;
+mod proofs;
 mod search;
 
 use clap::Parser;
@@ -26,6 +27,8 @@ enum Benchmark {
     Interfaces(search::Arguments),
     /// Merkle trees and the receipt checker beside OpenZeppelin and viem, and attesting at size
     Attesting(attesting::Arguments),
+    /// What the proofs of passages add to a search
+    Proofs(proofs::Arguments),
     /// The gas that an AO nest spends on indexing and searching
     Ao(ao::Arguments),
     /// Paid calls through wuzzy-agent beside the official TypeScript libraries
@@ -52,6 +55,7 @@ fn main() -> anyhow::Result<()> {
     match Benchmark::parse() {
         Benchmark::Interfaces(arguments) => interfaces::run(arguments),
         Benchmark::Attesting(arguments) => attesting::run(arguments),
+        Benchmark::Proofs(arguments) => proofs::run(arguments),
         Benchmark::Ao(arguments) => ao::run(arguments),
         Benchmark::Buyer => buyer::run_all(),
         Benchmark::Admin => admin::run(),

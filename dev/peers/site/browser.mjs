@@ -31,7 +31,8 @@ export function browse(name, body, options = DESKTOP) {
       if (message.type() === 'error' && !isRefusal) faults.push(message.text());
     });
     page.on('request', (request) => {
-      if (![stack.public, stack.admin].includes(new URL(request.url()).origin)) faults.push(`asked for ${request.url()}`);
+      const { origin, protocol } = new URL(request.url());
+      if (protocol !== 'file:' && ![stack.public, stack.admin, stack.node].includes(origin)) faults.push(`asked for ${request.url()}`);
     });
     try {
       await body(page, headers);

@@ -65,7 +65,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
         // Each mode starts afresh, with a wallet whose every attestation is therefore of this mode.
         let wallet = chain.new_wallet();
         wuzzy.use_attester(&wallet);
-        wuzzy.db().execute("TRUNCATE attestations, chain_transactions, chain_batches");
+        wuzzy.db().execute("TRUNCATE chain_batches CASCADE");
         if mode == Mode::Private {
             wuzzy.db().execute("UPDATE indexes SET visibility = 'unlisted'");
         }
@@ -137,17 +137,17 @@ fn attest_with_kills(
 /// The wallet's attestations, by the chain's logs, must be exactly those that the receipts name.
 fn check_exactly_once(chain: &Chain, wallet: &Account, mode: Mode, results: &[Value]) -> anyhow::Result<()> {
     let [pages, roots] = [Schema::PAGE, Schema::ROOT].map(|schema| chain.attested_by(wallet, schema));
+    // One root is that of the pages' text.
     let expected =
-        if mode == Mode::OneByOne { [results.len(), 0] } else { [0, results.len().div_ceil(1 << 14)] };
+        if mode == Mode::OneByOne { [results.len(), 1] } else { [0, results.len().div_ceil(1 << 14) + 1] };
     ensure!(
         [pages.len(), roots.len()] == expected,
         "{} pages and {} roots are onchain",
         pages.len(),
         roots.len()
     );
-    let named = BTreeSet::from_iter(
-        results.iter().filter_map(|result| result["provenance"]["attestationUid"].as_str()),
-    );
+    let blocks = results.iter().flat_map(|result| [&result["provenance"], &result["proof"]]);
+    let named = BTreeSet::from_iter(blocks.filter_map(|block| block["attestationUid"].as_str()));
     ensure!(named == pages.iter().chain(&roots).map(String::as_str).collect(), "a UID was lost");
     Ok(())
 }
@@ -179,16 +179,31 @@ fn check_receipts(chain: &Chain, wallet: &Account, results: &[Value]) -> anyhow:
 }
 
 /// For each result, the verdict of the program that `docs/verifying.md` prints.
-fn example_accepts(chain: &Chain, trusted: &Account, results: &[Value]) -> anyhow::Result<Vec<bool>> {
+pub(super) fn example_accepts(
+    chain: &Chain,
+    trusted: &Account,
+    results: &[Value],
+) -> anyhow::Result<Vec<bool>> {
     let manual = fs::read_to_string(repository("docs/verifying.md"))?;
     let program = manual.split("```js\n").nth(1).and_then(|rest| rest.split("```").next());
+    script_accepts(program.context("docs/verifying.md has no JavaScript")?, chain, trusted, results)
+}
+
+/// For each result, the verdict of a `check.mjs`.
+pub(super) fn script_accepts(
+    program: &str,
+    chain: &Chain,
+    trusted: &Account,
+    results: &[Value],
+) -> anyhow::Result<Vec<bool>> {
     let folder = tempfile::tempdir()?;
-    fs::write(folder.path().join("check.mjs"), program.context("docs/verifying.md has no JavaScript")?)?;
+    fs::write(folder.path().join("check.mjs"), program)?;
     fs::write(folder.path().join("results.json"), json!({"results": results}).to_string())?;
     let mut node = tools::node_in(folder.path(), "chain");
     node.args(["check.mjs", "results.json", &chain.rpc_url, &trusted.address]);
     let run = wuzzy_testkit::run(&mut node);
-    let verdicts = Vec::from_iter(run.stdout.lines().map(|line| line.starts_with("ok ")));
+    let is_verdict = |line: &&str| !line.starts_with(' ');
+    let verdicts = Vec::from_iter(run.stdout.lines().filter(is_verdict).map(|line| line.starts_with("ok ")));
     let exits_as_it_should = (run.code == Some(0)) != verdicts.contains(&false);
     ensure!(
         verdicts.len() == results.len() && exits_as_it_should,

@@ -7,6 +7,7 @@ mod buyer;
 mod canonicalize;
 mod install;
 pub mod payments;
+mod quotations;
 mod release;
 mod rough_chain;
 mod site;
@@ -27,6 +28,7 @@ const SUITES: &[Suite] = &[
     ("soak", soak::short),
     ("payments", payments::short),
     ("site-nginx", site::through_nginx),
+    ("quotations", quotations::suite),
     ("attesting", attesting::suite),
     ("ao-loader", ao::loader),
     ("buyer-mcp", buyer::mcp),

@@ -39,7 +39,7 @@ pub fn through_nginx() -> anyhow::Result<()> {
 }
 
 /// The program that `CHROMIUM` names, or else the first of the usual names on the PATH.
-fn chromium() -> anyhow::Result<PathBuf> {
+pub(super) fn chromium() -> anyhow::Result<PathBuf> {
     let usual = ["chromium", "chromium-browser", "google-chrome"].map(str::to_owned).to_vec();
     let names = env::var("CHROMIUM").ok().filter(|name| !name.is_empty()).map_or(usual, |name| vec![name]);
     let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();

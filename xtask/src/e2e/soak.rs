@@ -205,7 +205,7 @@ fn audit(chain: &Chain, wuzzy: &Wuzzy, market: &Market, commissioned: u64) -> an
         (
             "roots attested onchain",
             onchain(Schema::ROOT),
-            db.count("chain_batches WHERE purpose = 'root' AND state = 'confirmed'"),
+            db.count("chain_batches WHERE purpose IN ('root', 'texts') AND state = 'confirmed'"),
         ),
     ] {
         ensure!(found == expected, "{what}: {found}, where {expected} was expected");

@@ -1,4 +1,4 @@
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use serde_json::{Value, json};
 use wuzzy_client::{
     Answer, Page, Passage,
@@ -31,6 +31,9 @@ pub struct Read {
     /// List the sections in place of the text
     #[arg(long)]
     outline: bool,
+    /// With --json: also the bytes that the site sent, for `verify` to run the procedure on
+    #[arg(long)]
+    raw: bool,
 }
 
 fn page(typed: &str) -> anyhow::Result<String> {
@@ -39,6 +42,7 @@ fn page(typed: &str) -> anyhow::Result<String> {
 
 impl Read {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        ensure!(context.output.json || !self.raw, "the capture comes only in JSON; add --json to --raw");
         let selection = Selection {
             query: self.query.as_deref().and_then(input::given),
             section: self.section.as_deref().and_then(input::given),
@@ -55,7 +59,10 @@ impl Read {
         let mut notes = vec![one_line(&page.url), words::receipt(Some(&page.provenance)), cost];
         match excerpt {
             None => context.report(&answer, || page.markdown.clone())?,
-            Some(excerpt) => {
+            Some(mut excerpt) => {
+                if let Some(proof) = &page.proof {
+                    excerpt.prove(&page.markdown, proof);
+                }
                 if excerpt.passages.is_empty() && excerpt.outline.is_empty() {
                     notes.push("Nothing on the page matches.".to_owned());
                 }
@@ -75,6 +82,9 @@ impl Read {
     /// it again, since that is how to learn whether it has changed.
     fn whole_page(&self, context: &Context, selection: &Selection) -> anyhow::Result<Answer<Page>> {
         let (wanted, index) = (input::wanted(&self.page)?, self.index.as_deref());
+        if self.raw {
+            return Ok(context.client()?.read_raw(&wanted, index)?);
+        }
         let bought = Bought::open(&context.vars, &wanted, index)?;
         if *selection != Selection::default()
             && let Some(kept) = bought.page()
@@ -96,7 +106,7 @@ impl Read {
 /// Turns a result with a whole page into the one that the service gives for these parts.
 fn narrow(result: &mut Value, Excerpt { passages, outline, next_offset }: &Excerpt) {
     let Some(fields) = result.as_object_mut() else { return };
-    fields.retain(|name, _| name != "markdown" && name != "anchors");
+    fields.retain(|name, _| !["markdown", "proof", "anchors"].contains(&name.as_str()));
     fields.insert("passages".into(), json!(passages));
     fields.extend((!outline.is_empty()).then(|| ("outline".into(), json!(outline))));
     fields.extend(next_offset.map(|offset| ("nextOffset".into(), offset.into())));

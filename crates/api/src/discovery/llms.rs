@@ -102,7 +102,8 @@ fn provenance(config: &ApiConfig) -> String {
     };
     format!(
         "A result's `url` and `provenance` are a complete receipt. `contentHash` is the SHA-256 of the page's \
-         canonical markdown, which `POST /contents` returns, and `passage.text` is bytes `start` to `end` of it. \
+         canonical markdown, which `POST /contents` returns, and `passage.text` is bytes `start` to `end` of it, \
+         as its `proof` shows with the chain alone. \
          `attestationUid` is null until the page is attested with the Ethereum Attestation Service, either by itself \
          (schema {:#x}) or, when there is a `merkleProof`, under a Merkle root (schema {:#x}).\n\n\
          {attester} Compare the attester onchain with an address that you trust, never with the receipt's own. \

@@ -10,7 +10,7 @@ use actix_web::{
 
 use crate::ApiError;
 
-/// The same as in `deploy/nginx/headers.conf`; the end-to-end suite compares them.
+/// The same as in `deploy/nginx`; the end-to-end suite compares them.
 const HEADERS: [(&str, &str); 5] = [
     (
         "content-security-policy",
@@ -22,6 +22,9 @@ const HEADERS: [(&str, &str); 5] = [
     ("x-content-type-options", "nosniff"),
     ("cache-control", "no-cache"),
 ];
+
+/// It may ask any node, and carries its own content policy, so that a saved copy has that too.
+const PAGE_WITH_OWN_POLICY: &str = "verify/index.html";
 
 /// A site's files, by their paths below its root.
 pub(super) struct Pages(BTreeMap<String, Bytes>);
@@ -36,6 +39,9 @@ impl Pages {
         let mut response = HttpResponse::build(status);
         for header in HEADERS {
             response.insert_header(header);
+        }
+        if path == PAGE_WITH_OWN_POLICY {
+            response.insert_header((header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'"));
         }
         Some(response.content_type(content_type(path)).body(body))
     }

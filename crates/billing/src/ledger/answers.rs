@@ -3,11 +3,11 @@
 use chrono::TimeDelta;
 use ethers_core::types::H256;
 use serde_json::{Value, json};
-use wuzzy_store::{Conn, StoreError, prelude::*};
+use wuzzy_store::{Conn, StoreError, contents, prelude::*};
 
 use super::shared::now;
 use crate::{
-    answer::{Answer, StoredAnswer},
+    answer::{Answer, Cut, StoredAnswer},
     schema::payments,
     state::PaymentState,
 };
@@ -92,9 +92,14 @@ pub async fn restore(conn: &mut Conn, columns: AnswerColumns) -> Result<Option<A
          ORDER BY e.at",
         excerpts = &excerpts,
     );
-    let texts: Vec<Vec<u8>> = texts.returning::<Binary>().load(conn).await?;
-    let excerpts = serde_json::from_value(excerpts)
+    let mut texts: Vec<Vec<u8>> = texts.returning::<Binary>().load(conn).await?;
+    let excerpts: Vec<Cut> = serde_json::from_value(excerpts)
         .map_err(|cause| diesel::result::Error::DeserializationError(cause.into()))?;
+    for (text, Cut { source, .. }) in texts.iter_mut().zip(&excerpts).filter(|(_, cut)| cut.source.is_capture)
+    {
+        let capture = contents::sources(conn, &[source.snapshot_id]).await?.remove(&source.snapshot_id);
+        *text = capture.map(|capture| capture.body.into_bytes()).unwrap_or_default();
+    }
     Ok(StoredAnswer { status, json, excerpts }.restore(texts))
 }
 

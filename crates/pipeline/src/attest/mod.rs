@@ -1,7 +1,8 @@
 //! The attest stage: puts every snapshot onchain exactly once, whenever the process dies.
 //!
 //! A public page gets an attestation of its own. Any other goes under a Merkle root, because URLs that appear
-//! together onchain would publish a private index. Every future here may be dropped at any point.
+//! together onchain would publish a private index. One more root commits to the text of all, and so proves their
+//! passages. Every future here may be dropped at any point.
 
 mod attester;
 mod error;
@@ -10,6 +11,7 @@ mod plan;
 mod queue;
 mod revoke;
 mod sender;
+mod texts;
 mod watch;
 
 pub use attester::{Attester, Options};
@@ -17,10 +19,7 @@ pub use error::AttestError;
 pub use plan::{Plan, plan};
 pub use revoke::{Revocation, RevokeError, revoke};
 use serde::Serialize;
-use wuzzy_eas::{
-    H256, Schema, checksummed, gas,
-    merkle::{Leaf, Tree},
-};
+use wuzzy_eas::{H256, checksummed, gas, merkle::Leaf};
 use wuzzy_net::Progress;
 use wuzzy_store::{
     Db,
@@ -39,7 +38,9 @@ use self::{
 pub struct Report {
     /// Snapshots attested.
     pub documents: usize,
-    /// Transactions that attested them.
+    /// Snapshots whose text was put under a root, earlier ones included.
+    pub texts: usize,
+    /// Transactions that did either.
     pub batches: usize,
     /// Schemas registered.
     pub registered: usize,
@@ -76,6 +77,7 @@ pub async fn run(
     let tally = sender.tally;
     Ok(Report {
         documents: tally.pages,
+        texts: tally.texts,
         batches: tally.batches,
         registered: tally.schemas,
         gas_used: tally.gas,
@@ -108,6 +110,8 @@ async fn pass(sender: &mut Sender<'_>, merkle: bool) -> Result<bool, AttestError
         }
         queues.push(queue);
     }
+    // The text goes first, so that a page has proofs from the moment that it has a receipt.
+    let sent_texts = texts::send(sender).await?;
     for queue in &mut queues {
         // Each batch is chosen just before it is signed, so that "public" is as fresh as it can be.
         while let pages @ [_, ..] = &queue.next(&mut sender.conn, sender.gas_cap).await?[..] {
@@ -118,21 +122,15 @@ async fn pass(sender: &mut Sender<'_>, merkle: bool) -> Result<bool, AttestError
             sender.wait_for_room().await?;
         }
     }
-    Ok(!queues.is_empty())
+    Ok(sent_texts || !queues.is_empty())
 }
 
 async fn send_root(sender: &mut Sender<'_>, pages: &[Unattested]) -> Result<(), AttestError> {
-    let leaf = |page: &Unattested| Leaf {
-        hash: page.claim.leaf(),
-        salt: (!page.public).then(|| H256(rand::random())),
+    let leaf = |page: &Unattested| {
+        let salt = (!page.public).then(|| H256(rand::random()));
+        (page.snapshot_id, Leaf { hash: page.claim.leaf(), salt })
     };
-    let Some(tree) = Tree::new(&pages.iter().map(leaf).collect::<Vec<_>>()) else { return Ok(()) };
-    let member =
-        |(page, proof): (&Unattested, _)| Member { snapshot_id: page.snapshot_id, merkle_proof: Some(proof) };
-    let members: Vec<_> = pages.iter().zip(tree.proofs()).map(member).collect();
-    let call = sender.node.eas.attest(Schema::ROOT, [tree.root().0.to_vec()]);
-    let gas_limit = sender.gas_limit(&call).await?;
-    sender.submit(Purpose::Root, call, gas_limit, &members).await
+    sender.submit_root(Purpose::Root, pages.iter().map(leaf).collect()).await
 }
 
 /// Sends as many of the pages as the node accepts in one transaction. The next pass takes the rest.

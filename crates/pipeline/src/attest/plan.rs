@@ -1,14 +1,15 @@
 //! What a run would send and cost, found without a key and without writing anything.
 
 use serde::Serialize;
-use wuzzy_eas::{Address, EasConfig, Market, U256, gas};
-use wuzzy_store::{Db, attestations};
+use wuzzy_eas::{Address, EasConfig, Market, Schema, U256, gas};
+use wuzzy_store::{Db, attestations, text_trees};
 
 use super::{
     attester::Options,
     error::AttestError,
     node::Node,
     queue::{Queue, Way},
+    texts::MOST_TEXTS,
 };
 
 /// About the size of a transaction of one attestation. Each further page adds about as much.
@@ -22,6 +23,8 @@ pub struct Plan {
     pub documents: usize,
     pub one_by_one: usize,
     pub under_root: usize,
+    /// Snapshots whose text would be put under a root.
+    pub texts: usize,
     /// Snapshots that an earlier run has signed for already, which are in none of the other figures.
     pub pending: i64,
     /// Transactions that attest.
@@ -67,6 +70,13 @@ pub async fn plan(
                 attestations += batch.len();
             }
         }
+    }
+    if options.register || node.ask(|eas| eas.is_registered(Schema::ROOT)).await? {
+        plan.texts = text_trees::count_waiting(&mut conn, config.chain, wallet).await? as usize;
+        let roots = plan.texts.div_ceil(MOST_TEXTS);
+        plan.batches += roots;
+        plan.gas += gas::ROOT * roots as u64;
+        attestations += roots;
     }
     plan.documents = plan.one_by_one + plan.under_root;
     plan.pending = attestations::pending(&mut conn).await?;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use wuzzy_eas::{
     Call, Claim, Eas, H256, Market, RpcError, Schema, SignedTransaction, Transaction, U256, gas,
+    merkle::{Leaf, Tree},
     rpc::BlockNumber,
 };
 use wuzzy_net::Progress;
@@ -21,6 +22,7 @@ const LOOK_AT_LOCK_EVERY: Duration = Duration::from_millis(250);
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Tally {
     pub pages: usize,
+    pub texts: usize,
     pub batches: usize,
     pub schemas: usize,
     pub last_transaction: Option<H256>,
@@ -91,6 +93,21 @@ impl<'a> Sender<'a> {
         let half = &claims[..claims.len() / 2];
         self.gas_cap = self.gas_cap.min(gas::room_for(half));
         half
+    }
+
+    /// Submits the root of these leaves, each with the id of its snapshot.
+    pub async fn submit_root(
+        &mut self,
+        purpose: Purpose,
+        leaves: Vec<(i64, Leaf)>,
+    ) -> Result<(), AttestError> {
+        let (snapshot_ids, leaves): (Vec<_>, Vec<_>) = leaves.into_iter().unzip();
+        let Some(tree) = Tree::new(&leaves) else { return Ok(()) };
+        let member = |(snapshot_id, proof)| Member { snapshot_id, merkle_proof: Some(proof) };
+        let members = Vec::from_iter(snapshot_ids.into_iter().zip(tree.proofs()).map(member));
+        let call = self.node.eas.attest(Schema::ROOT, [tree.root().0.to_vec()]);
+        let gas_limit = self.gas_limit(&call).await?;
+        self.submit(purpose, call, gas_limit, &members).await
     }
 
     /// Signs a call with the next nonce and journals it, if the fee and the balance allow.

@@ -238,7 +238,10 @@ impl Sender<'_> {
         }
         let uids = self.uids(batch, receipt)?;
         self.conn.transaction(async |conn| batches::confirm(conn, batch, receipt, &uids).await).await?;
-        self.tally.pages += uids.len();
+        match batch.purpose {
+            Purpose::Texts => self.tally.texts += uids.len(),
+            _ => self.tally.pages += uids.len(),
+        }
         self.tally.batches += usize::from(!uids.is_empty());
         self.tally.schemas += usize::from(batch.purpose == Purpose::Schema);
         self.tally.last_transaction = Some(hash);
@@ -253,7 +256,7 @@ impl Sender<'_> {
         let pages = batch.attempts().find(|one| one.signed.hash == hash).unwrap_or(&batch.newest).pages;
         let (schema, expected, pages_each) = match batch.purpose {
             Purpose::Pages => (Schema::PAGE, pages, 1),
-            Purpose::Root => (Schema::ROOT, 1, pages),
+            Purpose::Root | Purpose::Texts => (Schema::ROOT, 1, pages),
             Purpose::Revocation(_) | Purpose::Schema => return Ok(Vec::new()),
         };
         let uids = self.node.eas.uids(receipt, batch.attester, schema);

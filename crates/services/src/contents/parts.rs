@@ -1,6 +1,6 @@
 //! Turns stored snapshots into results: whole, or cut down to the parts that were asked for.
 
-use wuzzy_api_types::{Anchor, Snapshot};
+use wuzzy_api_types::{Anchor, Capture, Snapshot};
 use wuzzy_client::reading::{Excerpt, Selection};
 use wuzzy_store::contents;
 
@@ -47,10 +47,12 @@ pub(super) fn select(
             url,
             title,
             markdown,
+            proof: None,
             anchors,
             passages,
             outline,
             next_offset,
+            capture: Capture::default(),
             bytes,
             snapshot,
             current,

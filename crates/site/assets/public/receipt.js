@@ -92,6 +92,8 @@ function howToCheck(result) {
     {},
     h('h3', { class: 'label' }, 'Check it yourself'),
     h('ol', {}, ...steps),
+    result.provenance.attestationUid && h('a', { class: 'button', href: `/verify/#${encodeURIComponent(JSON.stringify(result))}` }, 'Check it in your browser'),
+    ' ',
     h('a', { class: 'button', href: saved, download: 'receipt.json' }, 'Save receipt.json'),
   );
 }

@@ -13,6 +13,7 @@ diesel::table! {
         block_number -> Nullable<Int8>,
         block_hash -> Nullable<Bytea>,
         gas_used -> Nullable<Int8>,
+        texts_uid -> Nullable<Bytea>,
     }
 }
 

@@ -65,9 +65,14 @@ pub fn check(stack: &Stack) {
     origins_are_apart(&stack.nginx.public, &stack.nginx.admin);
     origins_are_apart(&up.origin, &up_admin);
 
-    for path in
-        ["/", "/manual/", "/assets/shared/base.css", "/assets/public/search.js", "/assets/shared/logo.svg"]
-    {
+    for path in [
+        "/",
+        "/manual/",
+        "/verify/",
+        "/assets/shared/base.css",
+        "/assets/public/search.js",
+        "/assets/shared/logo.svg",
+    ] {
         let (ours, theirs) = (get(&up.origin, path).expect(200), get(&stack.nginx.public, path).expect(200));
         assert_eq!(ours.text, theirs.text, "{path}");
         for name in PAGE_HEADERS {

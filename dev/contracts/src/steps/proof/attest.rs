@@ -69,11 +69,11 @@ fn none_attested(world: &mut World) {
     }
 }
 
-#[then("each transaction tips what the node suggested, and the first nearly fills the gas cap")]
+#[then("each transaction tips what the node suggested, and the first of pages nearly fills the gas cap")]
 fn fees_and_gas(world: &mut World) {
     let (sent, suggested) = (transactions(world), chain(world).eas().rpc.priority_fee().unwrap());
     assert!(sent.iter().all(|signed| signed.transaction.fees.tip == suggested), "{sent:?}");
-    let gas_limit = sent[0].transaction.gas_limit;
+    let gas_limit = sent[1].transaction.gas_limit;
     assert!((gas::TRANSACTION_CAP / 10 * 9..=gas::TRANSACTION_CAP).contains(&gas_limit), "{gas_limit}");
 }
 

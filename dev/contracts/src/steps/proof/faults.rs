@@ -45,7 +45,7 @@ fn count_early(node: &FaultyNode) {
             }
             ("eth_getBlockByNumber", Some(block)) if call.params[0] == "latest" => block.clone(),
             ("eth_getTransactionCount", Some(block)) if call.params[1] == block["result"]["number"] => {
-                json!({"result": "0x1"})
+                json!({"result": "0x2"})
             }
             ("eth_getTransactionCount", Some(_)) if call.params[1] == "latest" => {
                 *shown = None;
@@ -141,8 +141,18 @@ fn misbehaving_node(world: &mut World, fault: String) {
 
 #[when(regex = r"^`(.+)` is killed at its (eth_\w+), which the node (gets|never gets)$")]
 fn killed(world: &mut World, command: String, method: String, delivery: String) {
-    let hold = relay(world).hold(&method, 1, delivery == "gets");
-    let mut running = world.wuzzy().spawn(&Vec::from_iter(world.fill(&command).split_whitespace()));
+    kill_at(world, &command, &method, 1, delivery == "gets");
+}
+
+/// A run sends the root of the text first, so this aims the next fault at a transaction of pages.
+#[given("a run was killed once their text was under a root")]
+fn text_is_committed(world: &mut World) {
+    kill_at(world, "attest", ESTIMATE, 2, false);
+}
+
+fn kill_at(world: &mut World, command: &str, method: &str, call: usize, is_delivered: bool) {
+    let hold = relay(world).hold(method, call, is_delivered);
+    let mut running = world.wuzzy().spawn(&Vec::from_iter(world.fill(command).split_whitespace()));
     assert!(hold.is_reached_by(&mut running), "{}", running.stderr());
     running.kill();
 }
@@ -175,8 +185,10 @@ fn on_a_fast_chain(world: &mut World) {
 
 #[then(regex = r"^the chain went on for (\d+) seconds before the attester relied on its transaction$")]
 fn waited_for_depth(world: &mut World, seconds: u64) {
-    let transaction =
-        world.wuzzy().db().execute("SELECT '0x' || encode(transaction_hash, 'hex') FROM chain_batches");
+    let transaction = world
+        .wuzzy()
+        .db()
+        .execute("SELECT '0x' || encode(transaction_hash, 'hex') FROM chain_batches WHERE purpose = 'pages'");
     let age = chain(world).age_of(&transaction);
     assert!(age >= seconds, "{age} s");
 }
@@ -226,7 +238,8 @@ fn mined_on_a_fork(world: &mut World) {
 fn replace_block(world: &mut World) {
     let before = world.state::<Proof>().fork.as_ref().expect("an earlier step forks").0.clone();
     assert_eq!(chain(world).rpc("evm_revert", json!([before])), true);
-    chain(world).rpc("evm_mine", json!([]));
+    // As many as the run may have filled: one with the text, and one with the pages.
+    chain(world).rpc("anvil_mine", json!([2]));
 }
 
 #[when(regex = r"^the transaction is mined again, with (\d+) blocks after it$")]

@@ -3,6 +3,7 @@
 mod attest;
 mod contents;
 mod faults;
+mod quotations;
 mod verify;
 
 use std::sync::LazyLock;
@@ -15,11 +16,7 @@ use wuzzy_testkit::{Account, Chain, FaultyNode, HeldCall, Reply, Running};
 use crate::World;
 
 /// One chain serves a whole feature file, since starting one takes seconds. Each scenario has its own attester.
-static SHARED_CHAIN: LazyLock<Chain> = LazyLock::new(|| {
-    let chain = Chain::start();
-    chain.send_as(&chain.new_wallet(), &chain.eas().register(Schema::ROOT).expect("the registry's address"));
-    chain
-});
+static SHARED_CHAIN: LazyLock<Chain> = LazyLock::new(Chain::start);
 
 #[derive(Default)]
 struct Proof {
