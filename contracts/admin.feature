@@ -104,4 +104,9 @@ Feature: The operator's views
         | documents?index=nothing        | 404 | index                        |
         | documents/7                    | 404 | no such document             |
         | documents/99999999999999999999 | 404 | no such document             |
+        | documents/7/snapshots/1        | 404 | no such snapshot             |
+        | activity?index=nothing         | 404 | index                        |
+        | indexes/nothing                | 404 | index                        |
+        | lookup                         | 400 | give the url                 |
+        | lookup?url=mailto:a@b.example  | 400 | not an http or https URL     |
         | series?range=decade            | 400 | hour, day, month or year     |

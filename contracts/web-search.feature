@@ -4,6 +4,7 @@ Feature: Free search for people
   Scenario: While it is off it looks like no route at all
     Then POST /web-search answers exactly as an unknown route does
     And OPTIONS /web-search answers exactly as an unknown route does
+    And POST /web-read answers exactly as an unknown route does
 
   Rule: Switched on
 
@@ -37,6 +38,18 @@ Feature: Free search for people
       When I send POST /web-search with `{"query": `
       Then the status is 400
       And the error says "JSON"
+
+    Scenario: Reading spends the same allowance as searching
+      Given the setting WEB_SEARCH_RATE_LIMIT is "2"
+      And the setting WEB_SEARCH_RATE_WINDOW_MS is "3600000"
+      When I send POST /web-read with `{"url": "https://docs.example/never"}`
+      Then the status is 404
+      And the error says "not in the public index"
+      When I send POST /web-search with `{"query": "a", "seen": ["\u0000"]}`
+      Then the status is 400
+      And the error says "seen must list"
+      When I send POST /web-read with `{"url": "https://docs.example/never"}`
+      Then the status is 429
 
     Scenario: A network shares one allowance, whatever it claims to be
       Given the setting WEB_SEARCH_RATE_LIMIT is "2"

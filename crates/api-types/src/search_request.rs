@@ -130,6 +130,14 @@ pub struct WebSearchRequest {
     #[serde(default, deserialize_with = "clamped")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<f64>, default = 0))]
     pub offset: Option<u32>,
+    /// Only pages on one of these hosts.
+    #[serde(default, deserialize_with = "list")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<String>>))]
+    pub include_hosts: Vec<String>,
+    /// The URLs of results to leave out. Paging by these repeats and skips nothing while the index changes.
+    #[serde(default, deserialize_with = "list")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<String>>, max_items = 10000))]
+    pub seen: Vec<String>,
 }
 
 /// Reads any JSON number as a count. The cast drops a fraction and saturates.

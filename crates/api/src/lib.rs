@@ -25,6 +25,7 @@ mod search;
 mod server;
 mod sites;
 mod traffic;
+mod web_read;
 mod web_search;
 
 pub use api::Api;

@@ -8,7 +8,7 @@ use utoipa_actix_web::{AppExt, service_config::ServiceConfig};
 use crate::{
     about, admin, bot_key, changes, contents, conventions, cors,
     discovery::{self, Description},
-    health, indexes, local, mcp, search, sites, web_search,
+    health, indexes, local, mcp, search, sites, web_read, web_search,
 };
 
 static DESCRIPTION: LazyLock<web::Data<Description>> = LazyLock::new(|| {
@@ -27,7 +27,7 @@ pub(crate) fn public(app: &mut web::ServiceConfig) {
     documented(&mut ServiceConfig::new(app));
     app.service(cors::preflight()).service(web_search::preflight);
     // For the public site's pages; agents have /llms.txt.
-    app.service(about::describe);
+    app.service(about::describe).service(web_read::read);
     // For the sites that we crawl.
     app.service(bot_key::directory);
     // MCP clients ask it for its tools, so /openapi.json leaves it out.

@@ -2,7 +2,11 @@
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize, Serializer};
-use wuzzy_store::{Conn, StoreError, admin::Window, prelude::*};
+use wuzzy_store::{
+    Conn, StoreError,
+    admin::{self, IndexName, Window},
+    prelude::*,
+};
 
 use crate::{schema::payments, state::PaymentState};
 
@@ -43,7 +47,15 @@ pub struct Ledger {
     /// All that has settled, by route, largest first.
     pub revenue: Vec<RouteRevenue>,
     /// Newest first.
-    pub payments: Vec<Payment>,
+    pub payments: Vec<Entry>,
+}
+
+/// A payment, and the index that it was an order for.
+#[derive(Debug, Serialize)]
+pub struct Entry {
+    #[serde(flatten)]
+    pub payment: Payment,
+    pub index: Option<IndexName>,
 }
 
 /// What one route has earned.
@@ -87,19 +99,38 @@ fn as_hex<S: Serializer>(bytes: &Option<Vec<u8>>, serializer: S) -> Result<S::Ok
     bytes.as_ref().map(|bytes| format!("0x{}", hex::encode(bytes))).serialize(serializer)
 }
 
-pub async fn list(conn: &mut Conn, filter: Filter, window: Window) -> Result<Ledger, StoreError> {
-    let matching = |filter: Filter| payments::table.filter(payments::state.eq_any(filter.states()));
+/// Lists the ledger, or only the payments whose ids are `among` these.
+pub async fn list(
+    conn: &mut Conn,
+    filter: Filter,
+    among: Option<Vec<i64>>,
+    window: Window,
+) -> Result<Ledger, StoreError> {
+    let matching = |filter: Filter| {
+        let in_state = payments::table.filter(payments::state.eq_any(filter.states())).into_boxed();
+        match &among {
+            Some(ids) => in_state.filter(payments::id.eq_any(ids.clone())),
+            None => in_state,
+        }
+    };
     let revenue = sql!(
         "SELECT route, count(*), sum(amount)::bigint AS amount FROM payments
-         WHERE state = 'settled' GROUP BY route ORDER BY amount DESC, route"
+         WHERE state = 'settled' AND ($among::bigint[] IS NULL OR id = ANY ($among))
+         GROUP BY route ORDER BY amount DESC, route",
+        among = among.clone()
     );
     let page = matching(filter).order(payments::id.desc()).limit(window.limit).offset(window.offset);
+    let page: Vec<Payment> = page.select(Payment::as_select()).load(conn).await?;
+    let mut indexes = admin::payments::indexes(conn, page.iter().map(|payment| payment.id).collect()).await?;
     Ok(Ledger {
         total: matching(filter).count().get_result(conn).await?,
         window,
         open: matching(Filter::Open).count().get_result(conn).await?,
         revenue: revenue.returning::<(Text, BigInt, BigInt)>().load(conn).await?,
-        payments: page.select(Payment::as_select()).load(conn).await?,
+        payments: page
+            .into_iter()
+            .map(|payment| Entry { index: indexes.remove(&payment.id), payment })
+            .collect(),
     })
 }
 

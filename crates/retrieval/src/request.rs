@@ -1,5 +1,6 @@
 //! The checks that a search passes before anybody pays.
 
+use rustc_hash::FxHashSet;
 use wuzzy_api_types::SearchRequest;
 
 use crate::filters::given;
@@ -24,6 +25,8 @@ pub struct ValidSearch {
     pub(crate) rerank: bool,
     pub(crate) mode: Option<Mode>,
     pub(crate) filters: Filters,
+    /// Documents that are ranked, and then left out.
+    pub(crate) passed_over: FxHashSet<i64>,
 }
 
 impl ValidSearch {
@@ -55,12 +58,18 @@ impl ValidSearch {
             rerank: request.rerank.unwrap_or_default(),
             mode: given(request.mode.as_deref()).map(str::parse).transpose()?,
             filters: Filters::of(request)?,
+            passed_over: FxHashSet::default(),
         })
     }
 
     /// The mode that the request names, if any.
     pub fn mode(&self) -> Option<Mode> {
         self.mode
+    }
+
+    /// The same search without these documents. No other result takes their room in the window.
+    pub fn passing_over(self, document_ids: Vec<i64>) -> Self {
+        Self { passed_over: document_ids.into_iter().collect(), ..self }
     }
 
     /// The same search with a lower limit on its results.

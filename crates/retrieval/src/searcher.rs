@@ -99,6 +99,7 @@ impl Searcher {
         if search.rerank {
             reordering::rerank(&self.db, &self.embedder, text, &mut chunks, rrf_k).await?;
         }
+        chunks.retain(|chunk| !search.passed_over.contains(&chunk.document_id));
         Ok(Window { question, chunks, is_exhaustive })
     }
 

@@ -8,6 +8,7 @@
 mod changes;
 mod contents;
 mod error;
+mod free;
 mod gate;
 pub mod indexes;
 mod memory;

@@ -1,7 +1,7 @@
 //! The API's operations. Each paid one validates, then charges, then checks access, and only then works, so that a
 //! malformed request gets no quote and a stranger learns nothing of an index for free.
 
-use wuzzy_api_types::{ContentsRequest, Deleted, SearchRequest, SearchResponse, WebSearchRequest};
+use wuzzy_api_types::{ContentsRequest, Deleted, SearchRequest};
 use wuzzy_billing::Goods;
 use wuzzy_retrieval::ValidSearch;
 use wuzzy_store::indexes::{Index, orders::Order};
@@ -12,8 +12,6 @@ use crate::{
     gate::{Buyer, Gate, Offer, Sale, order_answer},
     indexes::{self, Commission, Detail, ReaderChange},
 };
-
-const MOST_FREE_RESULTS: usize = 20;
 
 impl Services {
     /// Searches one index or several.
@@ -33,24 +31,6 @@ impl Services {
                 Ok(buyer.sell(&self.searcher.search(&searched, &search).await?))
             })
             .await
-    }
-
-    /// Searches the global index for nothing. The transport limits how often.
-    pub async fn free_search(&self, request: WebSearchRequest) -> Result<SearchResponse, ServiceError> {
-        let WebSearchRequest { query, top_k, offset } = request;
-        let search = ValidSearch::of(&SearchRequest { top_k, offset, ..SearchRequest::new(query) })?;
-        let global = indexes::resolve(&mut *self.reads.conn().await?, None).await?;
-        let global = self.to_read(global).await?;
-        Ok(self.searcher.search(&[global], &search.with_top_k_at_most(MOST_FREE_RESULTS)).await?)
-    }
-
-    /// The same, with any of a paid search's filters. An index that it names is ignored.
-    pub async fn free_filtered_search(
-        &self,
-        request: &SearchRequest,
-    ) -> Result<SearchResponse, ServiceError> {
-        let search = ValidSearch::of(request)?.with_top_k_at_most(MOST_FREE_RESULTS);
-        Ok(self.searcher.search(&[self.to_read(self.index(None).await?).await?], &search).await?)
     }
 
     /// Reads pages of an index.

@@ -21,7 +21,10 @@ static ADMIN_ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/admin");
 
 /// The public site: search, the catalog, the pages for agents and site owners, and the manual.
 pub fn public() -> Files {
-    let robots = ("robots.txt".to_owned(), b"User-agent: *\nDisallow: /api/\nDisallow: /?\n".to_vec());
+    let robots = (
+        "robots.txt".to_owned(),
+        b"User-agent: *\nDisallow: /api/\nDisallow: /?\nDisallow: /read/\n".to_vec(),
+    );
     let assets = assets("shared", &SHARED_ASSETS).chain(assets("public", &PUBLIC_ASSETS));
     assets.chain(pages::public()).chain(manual::files()).chain([robots, verify::file()]).collect()
 }

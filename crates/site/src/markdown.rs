@@ -34,22 +34,62 @@ pub(crate) fn render(markdown: &str, resolve: impl Fn(&str) -> Option<String>) -
         adapted.push(event);
     }
     let mut html = String::new();
-    html::push_html(&mut html, adapted.into_iter());
+    html::push_html(&mut html, write_tables(adapted).into_iter());
+    // What scrolls sideways must take the keyboard's focus. The file's own text cannot match, as its `<` is escaped.
+    Rendered { title, html: html.replace("<pre>", r#"<pre tabindex="0">"#) }
+}
 
-    // What scrolls sideways must take the keyboard's focus, and the content policy forbids inline styles.
-    // The file's own text cannot match these, as its `<` is escaped.
-    let mut html = html
-        .replace("<pre>", r#"<pre tabindex="0">"#)
-        .replace("<table>", r#"<div class="scroll" tabindex="0"><table>"#)
-        .replace("</table>", "</table></div>")
-        .replace("<th></th>", "<td></td>");
-    for cell in ["<th", "<td"] {
-        for side in ["left", "center", "right"] {
-            let styled = format!(r#"{cell} style="text-align: {side}""#);
-            html = html.replace(&styled, &format!(r#"{cell} class="{side}""#));
-        }
+/// Writes tables' own tags. A cell is aligned by a class, as the content policy forbids inline styles, and it names
+/// its column, for a narrow screen that shows each row as a list.
+fn write_tables(events: Vec<Event>) -> Vec<Event> {
+    let (mut sides, mut headings) = (Vec::new(), Vec::<String>::new());
+    let (mut column, mut is_in_head, mut tag) = (0, false, "td");
+    let mut written = Vec::new();
+    for (position, event) in events.iter().enumerate() {
+        let html = match event {
+            Event::Start(Tag::Table(alignments)) => {
+                (sides, headings, is_in_head) = (alignments.clone(), Vec::new(), true);
+                r#"<div class="scroll" tabindex="0"><table>"#.to_owned()
+            }
+            Event::Start(Tag::TableHead) => "<thead><tr>".to_owned(),
+            Event::End(TagEnd::TableHead) => {
+                is_in_head = false;
+                "</tr></thead><tbody>\n".to_owned()
+            }
+            Event::Start(Tag::TableCell) => {
+                if is_in_head {
+                    headings.push(text_until(&events[position..], TagEnd::TableCell));
+                }
+                let heading =
+                    headings[column].replace('&', "&amp;").replace('"', "&quot;").replace('>', "&gt;");
+                tag = if is_in_head && !heading.is_empty() { "th" } else { "td" };
+                let side = format!("{:?}", sides[column]).to_lowercase();
+                format!(r#"<{tag} class="{side}" data-heading="{heading}">"#)
+            }
+            Event::End(TagEnd::TableCell) => {
+                column = (column + 1) % sides.len();
+                format!("</{tag}>")
+            }
+            Event::End(TagEnd::Table) => "</tbody></table></div>\n".to_owned(),
+            other => {
+                written.push(other.clone());
+                continue;
+            }
+        };
+        written.push(Event::Html(html.into()));
     }
-    Rendered { title, html }
+    written
+}
+
+/// The words of `events`, up to the first `end`.
+fn text_until(events: &[Event], end: TagEnd) -> String {
+    let within = events.iter().take_while(|event| **event != Event::End(end));
+    within
+        .filter_map(|event| match event {
+            Event::Text(text) | Event::Code(text) => Some(&**text),
+            _ => None,
+        })
+        .collect()
 }
 
 /// Gives headings the ids that GitHub does, so that one link works in both places. Returns the title.
@@ -59,14 +99,7 @@ fn name_headings(events: &mut [Event]) -> Option<String> {
     for position in 0..events.len() {
         let (before, after) = events.split_at_mut(position + 1);
         let Event::Start(Tag::Heading { level, id, .. }) = &mut before[position] else { continue };
-        let text: String = after
-            .iter()
-            .take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))))
-            .filter_map(|event| match event {
-                Event::Text(text) | Event::Code(text) => Some(&**text),
-                _ => None,
-            })
-            .collect();
+        let text = text_until(after, TagEnd::Heading(*level));
         let slug = text.to_lowercase().replace(' ', "-");
         let slug = slug.replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', "");
         let earlier = uses.entry(slug.clone()).or_default();
@@ -101,8 +134,12 @@ mod tests {
     }
 
     #[test]
-    fn tables_align_without_inline_styles() {
+    fn cells_are_aligned_without_inline_styles_and_name_their_column() {
         let page = render("| a |\n| --: |\n| `<td style=\"text-align: right\"` |", |_| None);
-        assert!(page.html.contains(r#"<td class="right"><code>&lt;td style="#), "{}", page.html);
+        assert!(
+            page.html.contains(r#"<td class="right" data-heading="a"><code>&lt;td style="#),
+            "{}",
+            page.html
+        );
     }
 }

@@ -19,6 +19,7 @@ macro_rules! pages {
 pub(crate) fn public() -> Vec<(String, Vec<u8>)> {
     pages! {
         "/" => "public/search.html",
+        "/read/" => "public/read.html",
         "/agents/" => "public/agents.html",
         "/catalog/" => "public/catalog.html",
         "/bot/" => "public/bot.html",
@@ -31,8 +32,12 @@ pub(crate) fn admin() -> Vec<(String, Vec<u8>)> {
     pages! {
         "/" => "admin/overview.html",
         "/indexes/" => "admin/indexes.html",
+        "/indexes/one/" => "admin/index.html",
+        "/sources/" => "admin/sources.html",
         "/documents/" => "admin/documents.html",
         "/documents/one/" => "admin/document.html",
+        "/documents/snapshot/" => "admin/snapshot.html",
+        "/lookup/" => "admin/lookup.html",
         "/activity/" => "admin/activity.html",
         "/payments/" => "admin/payments.html",
         "/404.html" => "admin/missing.html",

@@ -1,9 +1,14 @@
-//! What the operator sees of the store. These queries only read, and their rows are the admin API's JSON.
+//! What the operator sees of the store. The rows of these queries are the admin API's JSON.
 
 pub mod activity;
 pub mod document;
 pub mod documents;
+pub mod failures;
+pub mod history;
+pub mod lookup;
+pub mod payments;
 pub mod series;
+pub mod sources;
 pub mod stats;
 
 use serde::Serialize;
@@ -15,6 +20,24 @@ use crate::{Conn, StoreError, indexes::Index, manual, prelude::*, schema::indexe
 pub struct Window {
     pub limit: i64,
     pub offset: i64,
+}
+
+/// How a view refers to an index.
+#[derive(Debug, Serialize, Queryable)]
+pub struct IndexName {
+    pub slug: String,
+    pub name: String,
+}
+
+/// The number and slug of the first two indexes that have this name, in any case.
+pub async fn indexes_named(conn: &mut Conn, name: &str) -> Result<Vec<(i32, String)>, StoreError> {
+    let named = sql!(
+        "SELECT number, slug FROM indexes WHERE lower(name) = lower($name) AND number <> $hidden
+         ORDER BY number LIMIT 2",
+        name,
+        hidden = manual::INDEX_NUMBER
+    );
+    Ok(named.returning::<(Integer, Text)>().load(conn).await?)
 }
 
 /// Every index, unlisted ones too: the global one, and then the newest first.

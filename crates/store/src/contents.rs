@@ -56,6 +56,15 @@ pub async fn find(
     Ok(found.returning::<(BigInt, BigInt, BigInt, Integer)>().load(conn).await?)
 }
 
+/// The documents that results show with these URLs.
+pub async fn document_ids(conn: &mut Conn, urls: &[String]) -> Result<Vec<i64>, StoreError> {
+    let ids = sql!(
+        "SELECT id FROM documents WHERE url = ANY ($urls::text[] || ARRAY(SELECT 'private:' || unnest($urls)))",
+        urls
+    );
+    Ok(ids.returning::<BigInt>().load(conn).await?)
+}
+
 /// One snapshot in full.
 #[derive(Debug, Clone)]
 pub struct Snapshot {

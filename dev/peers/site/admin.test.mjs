@@ -1,11 +1,6 @@
 import assert from 'node:assert/strict';
-import { assertOnlyText, browse, sees, signIn, stack, texts } from './browser.mjs';
+import { ROWS, assertOnlyText, browse, follow, panel, sees, signIn, stack, texts } from './browser.mjs';
 
-const ROWS = 'tbody tr';
-const panel = (name) => `.panel:has(h2:text-is("${name}"))`;
-const follow = async (page, name) => {
-  await Promise.all([page.waitForEvent('load'), page.getByRole('link', { name, exact: true }).click()]);
-};
 const stats = await (await fetch(`${stack.admin}/api/admin/stats`, { headers: { 'x-admin-token': stack.token } })).json();
 
 browse('nothing shows until the right token is given, and it stays out of URLs', async (page) => {
@@ -21,6 +16,17 @@ browse('nothing shows until the right token is given, and it stays out of URLs',
   await follow(page, 'Activity');
   await sees(page, 'Every request made for a page');
   assert.ok(urls.every((url) => !url.includes(stack.token)));
+});
+
+browse('signing out forgets the token, and Back shows nothing', async (page) => {
+  await signIn(page);
+  await follow(page, 'Payments');
+  await follow(page, 'Sign out', 'button');
+  await sees(page, 'Admin token');
+  await page.goBack();
+  await sees(page, 'Admin token');
+  assert.equal(await page.evaluate(() => sessionStorage.length), 0);
+  assert.equal(await page.locator('.figures, #sign-out:visible').count(), 0);
 });
 
 browse('the overview has the totals, the hosts and both charts', async (page) => {
@@ -46,6 +52,7 @@ browse('indexes show their progress, unlisted ones too', async (page) => {
   assert.ok(listed.startsWith(stack.hostile));
   await assertOnlyText(page);
   await follow(page, "Bob's reading");
+  await follow(page, 'See its documents');
   assert.match((await texts(page, ROWS)).join('|'), /^Lantern 1http[^|]*$/);
 });
 
@@ -65,8 +72,8 @@ browse('a document shows its provenance, snapshots and fetches', async (page) =>
   await signIn(page, '/documents/?filter=unattested');
   await follow(page, 'Tide tables');
   const [second, first] = await texts(page, `${panel('Snapshots')} ${ROWS}`);
-  assert.match(second, /^2.*Unattested/);
-  assert.match(first, /^1.*Attested0x/);
+  assert.match(second, /^Snapshot 2.*Unattested/);
+  assert.match(first, /^Snapshot 1.*Attested0x/);
   assert.equal((await texts(page, `${panel('Fetch history')} ${ROWS}`)).length, 2);
   assert.match((await texts(page, 'pre'))[0], /second edition/);
 

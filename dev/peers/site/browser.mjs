@@ -6,6 +6,8 @@ import { chromium } from 'playwright-core';
 export const stack = JSON.parse(process.env.WUZZY_STACK);
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PHONE = { viewport: { width: 360, height: 740 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
+export const ROWS = 'tbody tr';
+export const panel = (name) => `.panel:has(h2:text-is("${name}"))`;
 
 const browser = await chromium.launch({ executablePath: stack.chromium, args: ['--disable-gpu', '--disable-quic'] });
 after(() => browser.close());
@@ -32,7 +34,7 @@ export function browse(name, body, options = DESKTOP) {
     });
     page.on('request', (request) => {
       const { origin, protocol } = new URL(request.url());
-      if (protocol !== 'file:' && ![stack.public, stack.admin, stack.node].includes(origin)) faults.push(`asked for ${request.url()}`);
+      if (protocol !== 'file:' && ![stack.public, stack.admin, stack.firstRun, stack.node].includes(origin)) faults.push(`asked for ${request.url()}`);
     });
     try {
       await body(page, headers);
@@ -42,6 +44,17 @@ export function browse(name, body, options = DESKTOP) {
       assert.deepEqual(faults, []);
     }
   });
+}
+
+/** Uses up the free searches of the visitor with these headers. */
+export async function spendAllowance(headers) {
+  const search = () => fetch(`${stack.public}/api/web-search`, { method: 'POST', headers, body: '{"query":"qqzz"}' });
+  for (let spent = 0; spent < stack.rateLimit; spent++) assert.equal((await search()).status, 200);
+}
+
+/** Follows a link, or presses a button, to another page. */
+export async function follow(page, name, role = 'link') {
+  await Promise.all([page.waitForEvent('load'), page.getByRole(role, { name, exact: true }).click()]);
 }
 
 /** Waits until the page shows this text. */

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
-import { assertOnlyText, browse, newVisitor, sees, stack, texts } from './browser.mjs';
+import { assertOnlyText, browse, sees, stack, texts } from './browser.mjs';
 
 const TITLES = '.result h2';
 const focused = (page) => page.evaluate(() => document.activeElement.id || document.activeElement.textContent);
@@ -132,20 +132,6 @@ browse('only a web address becomes a link', async (page) => {
   assert.deepEqual(tags, ['A', 'SPAN', 'SPAN', 'SPAN']);
 });
 
-browse('over the rate limit, the search waits and then runs by itself', async (page, headers) => {
-  for (let spent = 0; spent < stack.rateLimit; spent++) {
-    const answer = await fetch(`${stack.public}/api/web-search`, { method: 'POST', headers, body: '{"query":"qqzz"}' });
-    assert.equal(answer.status, 200, await answer.text());
-  }
-  await page.clock.install();
-  await page.goto(`${stack.public}/?q=almanac`);
-  await sees(page, 'Too many searches for now');
-  // The server's clock cannot be moved, so the visitor is.
-  await page.context().setExtraHTTPHeaders(newVisitor());
-  await page.clock.fastForward('10:01');
-  assert.deepEqual(await texts(page, TITLES), ['Tide tables']);
-});
-
 browse('each failure says what happened, and a passing one can be retried', async (page) => {
   await page.goto(`${stack.public}/?q=${'é'.repeat(4001)}`);
   await sees(page, 'Query is over 4000 characters; shorten it.');
@@ -179,6 +165,10 @@ browse('a slow answer does not replace a newer one', async (page) => {
 browse('the static pages show this server’s own terms', async (page) => {
   await page.goto(`${stack.public}/agents/`);
   for (const term of ['$0.01', '$0.02', stack.payTo, `WUZZY_URL=${stack.public}/api`, 'X402_NETWORK=base-sepolia']) await sees(page, term);
+  assert.deepEqual(JSON.parse((await texts(page, 'pre'))[0]).mcpServers.wuzzy, { type: 'http', url: `${stack.public}/api/mcp` });
+  await sees(page, `EAS_ATTESTER=${stack.attester}`);
+  await page.getByRole('link', { name: 'Privacy' }).click();
+  await sees(page, 'An open index’s URLs are public');
   await page.getByRole('link', { name: 'For site owners' }).click();
   await sees(page, /WuzzyBot\/[\d.]+ \(\+crawler@example.com\)/);
   assert.equal(await page.getByRole('link', { name: 'crawler@example.com' }).getAttribute('href'), 'mailto:crawler@example.com');

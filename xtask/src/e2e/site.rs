@@ -1,6 +1,7 @@
 //! Both sites as they are deployed: a real nginx in front of a metered API, a local chain, and Chromium.
 
 mod files;
+mod first_run;
 mod nginx;
 mod separation;
 mod stack;
@@ -9,6 +10,7 @@ use std::{env, path::PathBuf};
 
 use anyhow::Context;
 pub use files::check as deployment_files;
+use first_run::FirstRun;
 pub use nginx::Nginx;
 use serde_json::json;
 use stack::Stack;
@@ -21,16 +23,21 @@ pub fn through_nginx() -> anyhow::Result<()> {
     stack.pay_through_the_prefix();
     stack.show_no_address_or_query_is_logged();
 
+    let first_run = FirstRun::start();
     let setting = json!({
         "chromium": chromium,
         "public": stack.nginx.public,
         "admin": stack.nginx.admin,
+        "firstRun": first_run.nginx.public,
+        "programs": stack.programs(),
+        "attester": stack.chain.account("attester").address,
         "crawled": stack.site.url(""),
         "token": stack::TOKEN,
         "rateLimit": stack::RATE_LIMIT,
         "hostile": stack::HOSTILE,
         "payTo": stack.chain.account("payTo").address,
     });
+    // The files run in the order of their names. Those that count pages come before those that add some.
     let tests = ["--test", "--test-concurrency=1", "--test-reporter=spec", "*.test.mjs"];
     crate::cargo::check(tools::node("site").env("WUZZY_STACK", setting.to_string()).args(tests))?;
 

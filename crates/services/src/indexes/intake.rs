@@ -38,7 +38,9 @@ pub async fn fulfil(
     payment_id: i64,
 ) -> Result<Admitted, StoreError> {
     let order = orders::take(conn, payment_id).await?;
-    admit(conn, config, &order).await
+    let admitted = admit(conn, config, &order).await?;
+    wuzzy_store::admin::payments::record(conn, payment_id, &admitted.report.index.slug).await?;
+    Ok(admitted)
 }
 
 /// Carries out an order that needs no payment.

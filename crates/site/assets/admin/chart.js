@@ -1,18 +1,13 @@
 // Stacked bars over time.
 
 import { h } from '../shared/dom.js';
-import { share } from './parts.js';
+import { share, sum } from './parts.js';
 
 /** @typedef {'changed' | 'unchanged' | 'skipped' | 'failed' | 'revenue'} Measure Also the class of its colour. */
 /** @typedef {{stepSeconds: number, points: ({at: string, payments: number} & Record<Measure, number>)[]}} Series */
 
 const CLOCK = new Intl.DateTimeFormat('en-GB', { hour: '2-digit', minute: '2-digit', timeZone: 'UTC' });
 const DATE = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short', timeZone: 'UTC' });
-
-/** @param {number[]} values */
-export function sum(values) {
-  return values.reduce((total, value) => total + value, 0);
-}
 
 /**
  * The top of a scale that reaches `highest`, and whose half is a round number too.

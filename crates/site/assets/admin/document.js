@@ -1,15 +1,18 @@
 // One document: its provenance, snapshots, fetches, chunks and text.
 
-import { badge, byId, code, facts, h, outsideLink } from '../shared/dom.js';
+import { badge, code, facts, h, outsideLink } from '../shared/dom.js';
 import { brief, count, moment, number } from '../shared/format.js';
-import { get, parameters, queryString, show } from './page.js';
-import { attestationLink, fetchTable, panel, stateBadges, table } from './parts.js';
+import { asked, askedNumber, olderPager, queryString } from './address.js';
+import { entitle, show } from './page.js';
+import { attestationBadge, attestationLink, fetchTable, indexLink, listOf, panel, stateBadges, table } from './parts.js';
+import { get } from './session.js';
 
 /**
  * @typedef {object} Snapshot
  * @property {number} number
  * @property {string | null} title
- * @property {'owed' | 'confirmed' | 'revoked'} state
+ * @property {import('./documents.js').AttestationState} state
+ * @property {boolean} erased
  * @property {{contentHash: string, fetchedAt: string, attestationUid: string | null, attestationUrl: string | null}} provenance
  */
 
@@ -23,43 +26,45 @@ import { attestationLink, fetchTable, panel, stateBadges, table } from './parts.
  * @property {string | null} attestedAt
  * @property {string} content
  * @property {{slug: string, name: string}[]} indexes
- * @property {Snapshot[]} snapshots
  * @property {import('./parts.js').Fetch[]} fetches
  * @property {{ordinal: number, token_count: number, preview: string, embedded: boolean}[]} chunkList
  */
 
 /** @typedef {import('./documents.js').Summary & Details} Stored */
 
+/** How many fetches the API sends with a document. */
+const HISTORY = 50;
+
 /** @param {Stored} page */
 function provenance(page) {
-  const indexes = page.indexes.flatMap(({ slug }, place) => [
-    place > 0 && ', ',
-    h('a', { href: `/documents/${queryString({ index: slug })}` }, slug),
-  ]);
   return panel('Provenance', h('span', { class: 'badges' }, ...stateBadges(page)), facts([
     ['Page', outsideLink(page.url, page.url)],
     ['Last fetched', moment(page.fetchedAt)],
-    ['Withdrawn', page.unindexedAt && moment(page.unindexedAt)],
+    ['Withdrawn', page.unindexedAt && moment(page.unindexedAt), h('a', { href: `/lookup/${queryString({ url: page.url })}` }, 'See why')],
     ['Text hash', code(page.contentHash)],
     ['Raw hash', code(page.rawHash)],
     ['Procedure', code(`${page.protocol}, version ${page.protocolVersion}`)],
     ['Attestation', page.attestationUid && outsideLink(page.attestationUrl ?? '', code(page.attestationUid)), page.attestedAt && `Sent ${moment(page.attestedAt)}`],
-    ['Held by', indexes.length > 0 ? h('span', {}, ...indexes) : 'No index'],
+    ['Held by', listOf(page.indexes.map(indexLink)) ?? 'No index'],
   ]));
 }
 
-/** @param {Stored} page */
-function snapshots(page) {
-  /** @param {Snapshot} snapshot */
-  const state = ({ state }) => ({ owed: badge('Unattested'), confirmed: badge('Attested', 'good'), revoked: badge('Revoked', 'bad') })[state];
-  return panel('Snapshots', 'One for each change of the text', table(page.snapshots, '', [
-    ['No.', (row) => number(row.number), 'right'],
-    ['Title', (row) => row.title ?? '–', 'main'],
+/**
+ * @param {number} id The document's.
+ * @param {Snapshot[]} history
+ */
+function snapshots(id, history) {
+  /** @param {Snapshot} row */
+  const open = (row) => h('a', { href: `/documents/snapshot/?id=${id}&number=${row.number}` }, `Snapshot ${number(row.number)}`);
+  const rows = table(history, 'No snapshots to show.', [
+    ['Snapshot', (row) => [open(row), h('small', { dir: 'auto' }, row.erased ? 'Erased' : row.title)], 'main'],
     ['Text hash', (row) => brief(row.provenance.contentHash)],
-    ['State', state],
+    ['State', (row) => attestationBadge(row.state)],
     ['Attestation', (row) => attestationLink(row.provenance) ?? '–'],
     ['Fetched', (row) => moment(row.provenance.fetchedAt), 'right'],
-  ]));
+  ]);
+  const last = history.at(-1)?.number;
+  return panel('Snapshots', 'One for each change of the text', rows, olderPager(last !== 1 && last));
 }
 
 /** @param {Stored} page */
@@ -72,17 +77,22 @@ function chunks({ chunkList }) {
   ]));
 }
 
+/** @param {Stored} page */
+function fetches({ id, fetches }) {
+  const older = h('a', { href: `/activity/${queryString({ document: String(id), before: String(fetches.at(-1)?.id) })}` }, 'See older fetches');
+  return panel('Fetch history', fetches.length < HISTORY ? 'Newest first' : older, fetchTable(fetches));
+}
+
 show(async () => {
-  /** @type {Stored} */
-  const page = await get(`/documents/${Number.parseInt(parameters.get('id') ?? '', 10)}`);
-  const title = page.title || page.url;
-  byId('title', HTMLElement).textContent = title;
-  document.title = `${title} · Wuzzy admin`;
+  const path = `/documents/${askedNumber('id')}`;
+  /** @type {[Stored, Snapshot[]]} */
+  const [page, history] = await Promise.all([get(path), get(`${path}/snapshots`, asked('before'))]);
+  entitle(page.title || page.url);
   return [
     provenance(page),
-    snapshots(page),
-    panel('Fetch history', 'Newest first', fetchTable(page.fetches)),
+    snapshots(page.id, history),
+    fetches(page),
     chunks(page),
-    panel('Canonical text', count(page.contentChars, 'character'), h('pre', { tabindex: '0' }, page.content)),
+    !page.erased && panel('Canonical text', count(page.contentChars, 'character'), h('pre', { tabindex: '0' }, page.content)),
   ];
 });

@@ -1,9 +1,13 @@
 // The stored documents, filtered.
 
-import { byId } from '../shared/dom.js';
+import { h } from '../shared/dom.js';
 import { ago, count, number } from '../shared/format.js';
-import { asked, get, offsetPager, parameters, show } from './page.js';
-import { documentLink, panel, small, stateBadges, table } from './parts.js';
+import { asked, offsetPager, parameters } from './address.js';
+import { show } from './page.js';
+import { documentLink, lookupLink, panel, small, stateBadges, table } from './parts.js';
+import { get } from './session.js';
+
+/** @typedef {'owed' | 'confirmed' | 'revoked'} AttestationState */
 
 /**
  * @typedef {object} Summary
@@ -15,15 +19,19 @@ import { documentLink, panel, small, stateBadges, table } from './parts.js';
  * @property {number} contentChars
  * @property {boolean} embedded
  * @property {string | null} attestationUid
+ * @property {AttestationState} attestationState
  * @property {string | null} unindexedAt
+ * @property {boolean} forbidden
+ * @property {string | null} heldSince
+ * @property {boolean} private
+ * @property {string | null} removedAt
+ * @property {boolean} erased
  */
 
-for (const input of byId('filters', HTMLFormElement).querySelectorAll('input')) {
-  input.value = parameters.get(input.name) ?? '';
-}
+/** @typedef {{total: number, limit: number, offset: number, documents: Summary[]}} Listing */
 
 show(async () => {
-  /** @type {{total: number, limit: number, offset: number, documents: Summary[]}} */
+  /** @type {Listing} */
   const list = await get('/documents', asked('q', 'host', 'index', 'filter', 'offset'));
   const rows = table(list.documents, 'No documents match.', [
     ['Document', ({ id, title, url }) => [documentLink(id, title || url), small(title && url)], 'main'],
@@ -32,5 +40,7 @@ show(async () => {
     ['Characters', (row) => number(row.contentChars), 'right'],
     ['Fetched', (row) => ago(row.fetchedAt), 'right'],
   ]);
-  return [panel(count(list.total, 'document'), 'Most recently fetched first', rows), offsetPager(list)];
+  const text = parameters.get('q')?.trim() ?? '';
+  const why = /^https?:\/\//i.test(text) && h('p', { class: 'notice' }, 'See why this address is or is not in search: ', lookupLink(text));
+  return [why, panel(count(list.total, 'document'), 'Most recently fetched first', rows), offsetPager(list)];
 });

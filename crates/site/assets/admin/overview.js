@@ -2,9 +2,11 @@
 
 import { code, h, notice } from '../shared/dom.js';
 import { ago, count, number } from '../shared/format.js';
-import { chart, sum } from './chart.js';
-import { asked, get, queryString, show } from './page.js';
-import { dollars, figures, panel, share, table } from './parts.js';
+import { asked, queryString } from './address.js';
+import { chart } from './chart.js';
+import { show } from './page.js';
+import { dollars, figures, panel, share, sum, table } from './parts.js';
+import { get } from './session.js';
 
 /**
  * @typedef {object} Stats
@@ -27,11 +29,12 @@ const CENT = 10_000;
 
 /** @param {Stats} stats */
 function totals(stats) {
+  const live = stats.documents - stats.unindexed;
   /** @param {number} part */
-  const percent = (part) => `${Math.floor((100 * part) / (stats.documents || 1))}% of documents`;
+  const percent = (part) => `${Math.floor((100 * part) / (live || 1))}% of ${number(live)} live`;
   return figures([
     ['Documents', number(stats.documents), `${number(stats.unindexed)} withdrawn`],
-    ['Chunks', number(stats.chunks), `${number(Math.round(stats.chunks / (stats.documents || 1)))} per document`],
+    ['Chunks', number(stats.chunks), `${number(Math.round(stats.chunks / (live || 1)))} per document`],
     ['Embedded', number(stats.embedded), percent(stats.embedded)],
     ['Attested', number(stats.attested), percent(stats.attested)],
     ['Fetches', number(stats.fetches), `${number(stats.failed)} failed, ${number(stats.skipped)} skipped`],
@@ -78,4 +81,4 @@ show(async () => {
       procedures(stats),
     ),
   ];
-});
+}, { live: true });

@@ -1,124 +1,104 @@
-// What every admin page does: ask for the token if it must, load, and show the outcome.
+// What every admin page does: ask for the token if it must, load, show the outcome, and keep it fresh.
 
-import { call, failure } from '../shared/api.js';
-import { button, byId, fill, h, notice, pager } from '../shared/dom.js';
-import { number } from '../shared/format.js';
+import { failure } from '../shared/api.js';
+import { byId, fill, h, notice } from '../shared/dom.js';
+import { focusOn, loading, tryAgain } from '../shared/loading.js';
+import { hereWith, parameters } from './address.js';
+import { signIn } from './session.js';
 
 /** @typedef {() => Promise<import('../shared/dom.js').Child[]>} Loader */
 
-/** The token lasts as long as the tab, and never enters a URL. */
-const TOKEN = 'admin-token';
+const FOCUSABLE = 'a, button, [tabindex]';
+const LEAST_PAUSE_MS = 3000;
+/** A page that is slow to load waits this many times as long before it loads again, to spare a large store. */
+const PAUSE_FACTOR = 10;
 
-export const parameters = new URLSearchParams(location.search);
-
-/**
- * An admin route's answer.
- * @template T
- * @param {string} path
- * @param {Record<string, string | null>} [query]
- * @returns {Promise<T>}
- */
-export function get(path, query = {}) {
-  const token = sessionStorage.getItem(TOKEN);
-  return call(`/admin${path}${queryString(query)}`, { headers: token ? { 'x-admin-token': token } : {} });
-}
-
-/**
- * The page's own query, for the parameters named.
- * @param {...string} names
- */
-export function asked(...names) {
-  return Object.fromEntries(names.map((name) => [name, parameters.get(name)]));
-}
-
-/**
- * This page's address with some parameters changed. Null removes one.
- * @param {Record<string, string | null>} changes
- */
-export function hereWith(changes) {
-  return location.pathname + queryString({ ...Object.fromEntries(parameters), ...changes });
-}
-
-/** @param {Record<string, string | null>} query Blank values are left out. */
-export function queryString(query) {
-  const text = String(new URLSearchParams(Object.entries(query).flatMap(([name, value]) => (value ? [[name, value]] : []))));
-  return text && `?${text}`;
-}
-
-/**
- * Links through a list that is paged by offset.
- * @param {{total: number, limit: number, offset: number}} list
- */
-export function offsetPager({ total, limit, offset }) {
-  const end = Math.min(offset + limit, total);
-  const position = offset < total ? `${number(offset + 1)}–${number(end)} of ${number(total)}` : '';
-  const previous = String(Math.max(Math.min(offset, total) - limit, 0));
-  return pager(position, offset > 0 && hereWith({ offset: previous }), end < total && hereWith({ offset: String(end) }));
-}
+const view = byId('view', HTMLElement);
 
 /**
  * Fills the page with what `load` makes.
  * @param {Loader} load
+ * @param {{live?: boolean}} [options] A live page updates by itself.
  */
-export async function show(load) {
-  const view = byId('view', HTMLElement);
-  view.ariaBusy = 'true';
-  linkChoices();
+export async function show(load, options = {}) {
+  const retry = () => show(load, options);
+  fill(view, loading());
   try {
     fill(view, ...(await load()));
     document.body.classList.remove('locked');
+    if (options.live) keepFresh(load, retry);
   } catch (thrown) {
     const error = failure(thrown);
     document.body.classList.toggle('locked', error.status === 401);
-    fill(view, error.status === 401 ? signIn(load) : explain(error, load));
+    fill(view, error.status === 401 ? signIn(retry) : explain(error, retry));
     view.querySelector('input')?.focus();
-  } finally {
-    view.ariaBusy = null;
   }
 }
 
-/** Points the template's row of choices at this page, keeping its other filters. */
-function linkChoices() {
-  const choices = document.querySelector('nav.choices');
-  if (!(choices instanceof HTMLElement)) return;
+/**
+ * Names the page after what it has loaded.
+ * @param {string} title
+ */
+export function entitle(title) {
+  byId('title', HTMLElement).textContent = title;
+  document.title = `${title} · Wuzzy admin`;
+}
+
+/**
+ * @param {Loader} load
+ * @param {() => void} restart
+ */
+async function keepFresh(load, restart) {
+  const stale = byId('stale', HTMLElement);
+  for (let pause = LEAST_PAUSE_MS; ; ) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    if (document.hidden) continue;
+    const began = performance.now();
+    try {
+      update(h('div', {}, ...(await load())));
+      stale.hidden = true;
+      pause = Math.max(LEAST_PAUSE_MS, PAUSE_FACTOR * (performance.now() - began));
+    } catch (thrown) {
+      const { status } = failure(thrown);
+      stale.hidden = status === 401 || status === 404;
+      if (stale.hidden) return restart();
+    }
+  }
+}
+
+/**
+ * Replaces the parts that differ, and leaves the keyboard where it was.
+ * @param {HTMLElement} fresh
+ */
+function update(fresh) {
+  const place = [...view.querySelectorAll(FOCUSABLE)].findIndex((element) => element === document.activeElement);
+  const [before, after] = [[...view.children], [...fresh.children]];
+  if (before.length !== after.length) fill(view, ...after);
+  else after.forEach((part, position) => part.isEqualNode(before[position] ?? null) || before[position]?.replaceWith(part));
+  const focused = view.querySelectorAll(FOCUSABLE)[place];
+  if (focused instanceof HTMLElement) focusOn(focused);
+}
+
+/**
+ * @param {import('../shared/api.js').ApiError} error
+ * @param {() => void} retry
+ */
+function explain(error, retry) {
+  if (error.isUnknownRoute) {
+    return notice('warn', 'The admin routes are switched off', 'Set ADMIN_ENABLED=true for the API, and restart it.');
+  }
+  if (error.status >= 400 && error.status < 500) return notice('warn', 'There is nothing to show', error.message);
+  return notice('bad', 'This page could not be loaded', error.message, tryAgain(view, retry));
+}
+
+// The template's filters start as the URL has them, and its row of choices keeps them.
+for (const input of document.querySelectorAll('input')) input.value = parameters.get(input.name) ?? '';
+const choices = document.querySelector('nav.choices');
+if (choices instanceof HTMLElement) {
   const { choice = '', default: usual } = choices.dataset;
   for (const link of choices.querySelectorAll('a')) {
     const value = link.dataset.value ?? '';
     link.href = hereWith({ [choice]: value === usual ? null : value, offset: null, before: null });
     link.ariaCurrent = value === (parameters.get(choice) || usual) ? 'true' : null;
   }
-}
-
-/** @param {Loader} load */
-function signIn(load) {
-  const wasWrong = sessionStorage.getItem(TOKEN) !== null;
-  sessionStorage.removeItem(TOKEN);
-  const input = h('input', { type: 'password', required: '', pattern: '[ -~]+', autocomplete: 'current-password' });
-  const form = h(
-    'form',
-    { class: 'panel sign-in' },
-    h('h2', {}, 'Sign in'),
-    h('p', { class: 'faint' }, 'Enter this server’s ADMIN_TOKEN. It is kept until you close the tab.'),
-    h('label', {}, 'Admin token', input),
-    wasWrong && h('p', { class: 'wrong', role: 'alert' }, 'That token is not right.'),
-    h('button', { class: 'primary' }, 'Sign in'),
-  );
-  form.addEventListener('submit', (event) => {
-    event.preventDefault();
-    sessionStorage.setItem(TOKEN, input.value.trim());
-    show(load);
-  });
-  return form;
-}
-
-/**
- * @param {import('../shared/api.js').ApiError} error
- * @param {Loader} load
- */
-function explain(error, load) {
-  if (error.message.startsWith('No such route')) {
-    return notice('warn', 'The admin routes are switched off', 'Set ADMIN_ENABLED=true for the API, and restart it.');
-  }
-  if (error.status >= 400 && error.status < 500) return notice('warn', 'There is nothing to show', error.message);
-  return notice('bad', 'This page could not be loaded', error.message, button('Try again', () => show(load)));
 }

@@ -2,6 +2,7 @@
 
 import { badge, h, outsideLink } from '../shared/dom.js';
 import { ago, brief } from '../shared/format.js';
+import { queryString } from './address.js';
 
 /** @typedef {import('../shared/dom.js').Child} Child */
 
@@ -20,6 +21,11 @@ import { ago, brief } from '../shared/format.js';
  */
 
 const DOLLARS = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD', maximumFractionDigits: 6 });
+
+/** @param {number[]} values */
+export function sum(values) {
+  return values.reduce((total, value) => total + value, 0);
+}
 
 /** @param {number} micros Millionths of a dollar. */
 export function dollars(micros) {
@@ -83,15 +89,37 @@ export function documentLink(id, text) {
   return h('a', { href: `/documents/one/?id=${id}`, dir: 'auto' }, text);
 }
 
+/** @param {{slug: string, name: string}} index */
+export function indexLink({ slug, name }) {
+  return h('a', { href: `/indexes/one/${queryString({ index: slug })}`, dir: 'auto' }, name);
+}
+
+/** @param {string} url */
+export function lookupLink(url) {
+  return h('a', { href: `/lookup/${queryString({ url })}` }, url);
+}
+
+/** @param {Node[]} items With commas between them. Null if there are none. */
+export function listOf(items) {
+  return items.length > 0 ? h('span', {}, ...items.flatMap((item, place) => [place > 0 && ', ', item])) : null;
+}
+
 /** @param {{attestationUid: string | null, attestationUrl: string | null}} attested */
 export function attestationLink({ attestationUid, attestationUrl }) {
   return attestationUid && outsideLink(attestationUrl ?? '', brief(attestationUid));
 }
 
-/** @param {{unindexedAt: string | null, embedded: boolean, attestationUid: string | null}} document */
-export function stateBadges({ unindexedAt, embedded, attestationUid }) {
-  if (unindexedAt) return [badge('Withdrawn', 'bad')];
-  return [embedded ? badge('Embedded', 'good') : badge('Unembedded'), attestationUid ? badge('Attested', 'good') : badge('Unattested')];
+/** @param {import('./documents.js').AttestationState} state */
+export function attestationBadge(state) {
+  return { owed: badge('Unattested'), confirmed: badge('Attested', 'good'), revoked: badge('Revoked', 'bad') }[state];
+}
+
+/** @param {import('./documents.js').Summary} page */
+export function stateBadges(page) {
+  const privacy = page.private && badge('Private');
+  if (page.unindexedAt) return [badge(page.erased ? 'Erased' : page.removedAt ? 'Removed' : 'Withdrawn', 'bad'), privacy];
+  const embedding = page.embedded ? badge('Embedded', 'good') : badge('Unembedded');
+  return [embedding, attestationBadge(page.attestationState), page.heldSince && badge('Held back', 'warn'), privacy];
 }
 
 /** @param {Fetch[]} fetches */
@@ -104,7 +132,7 @@ export function fetchTable(fetches) {
   };
   /** @param {Fetch} fetch */
   const page = ({ url, final_url, document_id, error, skipped_reason }) => [
-    document_id === null ? url : documentLink(document_id, url),
+    document_id === null ? lookupLink(url) : documentLink(document_id, url),
     small(final_url && final_url !== url && `Redirected to ${final_url}`),
     small(error ?? skipped_reason),
   ];

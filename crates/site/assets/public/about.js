@@ -1,7 +1,8 @@
 // Puts this server's own terms into a static page: `data-about` names a value, and `data-if` a condition.
 
 import { call } from '../shared/api.js';
-import { fill, h, outsideLink } from '../shared/dom.js';
+import { byId, fill, h, outsideLink } from '../shared/dom.js';
+import { load } from '../shared/loading.js';
 
 /**
  * @typedef {object} About
@@ -9,6 +10,10 @@ import { fill, h, outsideLink } from '../shared/dom.js';
  * @property {string} userAgent
  * @property {number} hostIntervalMs
  * @property {string | null} contact
+ * @property {string | null} attester
+ * @property {number} pages In the global index.
+ * @property {number} indexing
+ * @property {boolean} manual
  */
 
 /** @param {Record<string, Node | string | boolean | null>} values */
@@ -22,24 +27,31 @@ function apply(values) {
   }
 }
 
-/** @param {string} contact */
+/**
+ * A way to reach the operator. The crawler's contact is often this site's own bot page, which is none.
+ * @param {string} contact
+ */
 function contactLink(contact) {
   const email = /^(?:mailto:)?([^\s@:/]+@[^\s@/]+)$/.exec(contact)?.[1];
-  return email ? h('a', { href: `mailto:${email}` }, email) : outsideLink(contact, contact);
+  if (email) return h('a', { href: `mailto:${email}` }, email);
+  const botHost = /^(?:https?:\/\/)?(?:www\.)?([^/]+)\/bot\/?(?:index\.html)?(?:[?#]|$)/i.exec(contact)?.[1];
+  return botHost?.toLowerCase() !== location.host.replace(/^www\./, '') && outsideLink(contact, contact);
 }
 
-apply({ url: `${location.origin}/api` });
-
-// The page is complete without these, so a failure leaves it as it is.
-/** @type {About | null} */
-const about = await call('/about').catch(() => null);
-if (about) {
+load(byId('terms', HTMLElement), 'This server’s own terms could not be loaded', async () => {
+  /** @type {About} */
+  const about = await call('/about');
   apply({
     ...about.meter,
+    loaded: true,
+    url: `${location.origin}/api`,
     metered: about.meter !== null,
     unmetered: about.meter === null,
+    attester: about.attester,
+    noAttester: about.attester === null,
     userAgent: about.userAgent,
     hostInterval: about.hostIntervalMs > 0 && `${about.hostIntervalMs} ms`,
     contact: about.contact && contactLink(about.contact),
   });
-}
+  return [];
+});

@@ -1,60 +1,69 @@
 // The catalog of listed indexes.
 
-import { call, failure } from '../shared/api.js';
-import { badge, button, byId, code, facts, fill, h, notice } from '../shared/dom.js';
-import { brief, count, day, number } from '../shared/format.js';
+import { call } from '../shared/api.js';
+import { badge, button, byId, code, facts, h } from '../shared/dom.js';
+import { count, day, number } from '../shared/format.js';
+import { ownerOf, statusBadge } from '../shared/indexes.js';
+import { focusOn, load } from '../shared/loading.js';
 
 /** @typedef {{id: string, slug: string, name: string, owner: string, readPolicy: string, createdAt: string}} Index */
-/** @typedef {{status: string, pages: number, attestations: number, pending: number}} Progress */
 
 /** Each card costs a request for its counts. */
 const CARDS_AT_A_TIME = 12;
 
-const catalog = byId('catalog', HTMLElement);
+/** @param {Index} index */
+async function counts(index) {
+  /** @type {import('../shared/indexes.js').Progress} */
+  const progress = await call(`/indexes/${index.id}`);
+  if (index.slug === 'global' && progress.pages === 0) {
+    /** @type {import('./about.js').About} */
+    const { manual, pages } = await call('/about');
+    if (manual) return [badge('Manual only'), facts([['Holds', `${count(pages, 'page')} of Wuzzy’s own manual`, 'Until a site is crawled']])];
+  }
+  const waiting = progress.pending > 0 ? `, and ${number(progress.pending)} to come` : '';
+  return [
+    statusBadge(progress),
+    facts([
+      ['Holds', count(progress.pages, 'page') + waiting],
+      ['Failed', progress.failed > 0 && count(progress.failed, 'URL')],
+      ['Attested', count(progress.attestations, 'page')],
+    ]),
+  ];
+}
 
-/**
- * @param {Index} index
- * @param {Progress | null} progress
- */
-function card(index, progress) {
-  const access = index.readPolicy === 'open' ? badge('Open to all') : badge('Allowlist only');
-  const status = progress && (progress.status === 'ready' ? badge('Ready', 'good') : badge('Crawling', 'warn'));
-  const waiting = progress?.pending ? `, and ${number(progress.pending)} to come` : '';
+/** @param {Index} index */
+function card(index) {
+  const progress = h('div', { class: 'progress' });
+  load(progress, 'Its counts are not available', () => counts(index));
   return h(
     'section',
     { class: 'card' },
     h('h2', { dir: 'auto' }, index.name),
-    h('p', {}, status, access),
+    progress,
     facts([
       ['Index', code(index.slug)],
-      ['Holds', progress && count(progress.pages, 'page') + waiting],
-      ['Attested', progress && count(progress.attestations, 'page')],
-      ['Owner', /^0x0+$/.test(index.owner) ? 'The operator' : brief(index.owner)],
+      ['Access', index.readPolicy === 'open' ? 'Open to all' : 'Allowlist only'],
+      ['Owner', ownerOf(index)],
       ['Created', day(index.createdAt)],
     ]),
   );
 }
 
-/**
- * @param {HTMLElement} cards
- * @param {Index[]} indexes
- */
-async function showMore(cards, indexes) {
-  const [now, later] = [indexes.slice(0, CARDS_AT_A_TIME), indexes.slice(CARDS_AT_A_TIME)];
-  fill(catalog, cards);
-  const made = now.map(async (index) => card(index, await call(`/indexes/${index.id}`).catch(() => null)));
-  cards.append(...(await Promise.all(made)));
-  if (later.length > 0) catalog.append(button(`Show more (${number(later.length)} left)`, () => showMore(cards, later)));
-}
-
-async function render() {
-  try {
-    /** @type {{indexes: Index[]}} */
-    const { indexes } = await call('/indexes');
-    await showMore(h('div', { class: 'cards' }), indexes);
-  } catch (error) {
-    fill(catalog, notice('bad', 'The catalog is not available', failure(error).message, button('Try again', render)));
-  }
-}
-
-render();
+load(byId('catalog', HTMLElement), 'The catalog is not available', async () => {
+  /** @type {{indexes: Index[]}} */
+  const { indexes } = await call('/indexes');
+  const cards = h('div', { class: 'cards' });
+  const more = button('', () => {
+    const [first] = showMore();
+    if (first) focusOn(first);
+  });
+  const showMore = () => {
+    const added = indexes.splice(0, CARDS_AT_A_TIME).map(card);
+    cards.append(...added);
+    more.textContent = `Show more (${number(indexes.length)} left)`;
+    more.hidden = indexes.length === 0;
+    return added;
+  };
+  showMore();
+  return [cards, more];
+});

@@ -22,6 +22,7 @@ import { ago, moment, number } from '../shared/format.js';
  * @property {string} url
  * @property {string} title
  * @property {string} snippet
+ * @property {{lexical: number | null}} ranks
  * @property {{text: string, start: number, end: number, headings: string[], anchor: string | null}} passage
  * @property {Provenance} provenance
  */
@@ -34,13 +35,17 @@ const CHAINS = new Map([[8453, 'Base'], [84532, 'Base Sepolia']]);
  */
 export function receipt(result) {
   const { provenance } = result;
-  const chain = h('span', { class: 'chain' }, ` on ${chainOf(provenance)}`);
-  const state = provenance.attestationUid ? badge(h('span', {}, 'Attested', chain), 'good') : badge('Not attested');
-  const fetched = h('span', {}, 'Fetched ', ago(provenance.fetchedAt));
-  const summary = h('summary', {}, state, fetched, h('span', { class: 'opener' }, 'Receipt'));
+  const fetched = h('span', {}, h('span', { class: 'roomy' }, 'Fetched '), ago(provenance.fetchedAt));
+  const summary = h('summary', {}, attestationBadge(provenance), fetched, h('span', { class: 'opener' }, 'Receipt'));
   const details = h('details', { class: 'receipt' }, summary);
   details.addEventListener('toggle', () => details.append(slip(result)), { once: true });
   return details;
+}
+
+/** @param {Provenance} provenance */
+export function attestationBadge(provenance) {
+  const chain = h('span', { class: 'roomy' }, ` on ${chainOf(provenance)}`);
+  return provenance.attestationUid ? badge(h('span', {}, 'Attested', chain), 'good') : badge('Not attested');
 }
 
 /** @param {Provenance} provenance */

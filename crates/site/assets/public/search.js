@@ -1,72 +1,83 @@
-// The search page. The URL holds the query and the page number, and all that is shown follows from it.
+// The search page. The URL holds the query, the site and the page number.
 
-import { call, failure } from '../shared/api.js';
-import { button, byId, code, fill, h, notice, outsideLink, pager } from '../shared/dom.js';
+import { failure } from '../shared/api.js';
+import { byId, fill, h, notice, outsideLink, pager } from '../shared/dom.js';
 import { count, number } from '../shared/format.js';
+import { focusOn } from '../shared/loading.js';
+import { chooseSite } from './coverage.js';
 import { highlighter } from './highlight.js';
+import { PAGE_SIZE, fetchPage, keep, keptPages } from './paging.js';
 import { excerpt, sectionUrl } from './passage.js';
 import { receipt } from './receipt.js';
+import { explain } from './refusal.js';
 
-/**
- * @typedef {object} Answer
- * @property {string} [correctedQuery]
- * @property {number} offset
- * @property {number} total A floor, unless `exhaustive`.
- * @property {boolean} exhaustive
- * @property {boolean} hasMore
- * @property {boolean} weak
- * @property {import('./receipt.js').Result[]} results
- */
+/** @typedef {import('./paging.js').Search} Search */
 
-const PAGE_SIZE = 10;
 const LAST_PAGE = 1000;
 const WELCOME_TITLE = document.title;
 
 const main = byId('main', HTMLElement);
+const form = byId('search', HTMLFormElement);
 const input = byId('q', HTMLInputElement);
+const siteChoice = byId('site', HTMLSelectElement);
 const summary = byId('summary', HTMLElement);
 const results = byId('results', HTMLElement);
 
-/** Counts renderings, so that a slow answer cannot replace a newer one. */
-let renderings = 0;
-/** The query string of the last rendering. */
-let rendered = '';
+/** What the page shows, or is waiting for. An answer to any other search comes too late. */
+let current = searchInUrl();
 
-/**
- * @param {string} query
- * @param {number} page
- */
-function addressOf(query, page) {
-  return query ? `/?${new URLSearchParams(page > 1 ? { q: query, page: String(page) } : { q: query })}` : '/';
+/** @returns {Search} */
+function searchInUrl() {
+  const parameters = new URLSearchParams(location.search);
+  const page = Math.min(Math.max(Number.parseInt(parameters.get('page') ?? '', 10) || 1, 1), LAST_PAGE);
+  return { query: (parameters.get('q') ?? '').trim(), site: (parameters.get('site') ?? '').trim(), page };
 }
 
-/** @param {string} address */
-async function go(address) {
-  if (address !== location.pathname + location.search) history.pushState(null, '', address);
+/** @param {Search} search */
+function addressOf({ query, site, page }) {
+  const given = Object.entries({ q: query, site, page: page > 1 ? String(page) : '' }).filter(([, value]) => value);
+  return given.length > 0 ? `/?${new URLSearchParams(given)}` : '/';
+}
+
+/**
+ * @param {string} address
+ * @param {import('./paging.js').Pages} pages Those of the same search that have been shown.
+ */
+async function go(address, pages) {
+  history[address === addressOf(current) ? 'replaceState' : 'pushState'](pages, '', address);
   scrollTo(0, 0);
   await render();
 }
 
+/** Shows what the URL asks for. */
 async function render() {
-  const mine = ++renderings;
-  rendered = location.search;
-  const parameters = new URLSearchParams(rendered);
-  const query = (parameters.get('q') ?? '').trim();
-  const page = Math.min(Math.max(Number.parseInt(parameters.get('page') ?? '', 10) || 1, 1), LAST_PAGE);
+  const { query, site } = (current = searchInUrl());
   input.value = query;
+  input.placeholder = site ? `Search ${site}` : 'Ask a question';
+  chooseSite(site);
   document.title = query ? `${query} · Wuzzy` : WELCOME_TITLE;
   main.classList.toggle('asked', query !== '');
-  if (!query) return welcome(mine);
+  if (query) return run(current);
+  show('');
+  if (document.activeElement !== siteChoice) input.focus({ preventScroll: true });
+}
 
+/** @param {Search} search */
+async function run(search) {
+  if (search !== current) return;
   summary.textContent = 'Searching…';
   results.ariaBusy = 'true';
-  const body = JSON.stringify({ query, topK: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE });
+  const kept = keptPages();
   try {
-    /** @type {Answer} */
-    const answer = await call('/web-search', { method: 'POST', headers: { 'content-type': 'application/json' }, body });
-    if (mine === renderings) showAnswer(query, page, answer);
-  } catch (error) {
-    if (mine === renderings) show('The search did not run', explain(failure(error), mine));
+    const answer = kept[search.page] ?? (await fetchPage(search, kept));
+    if (search !== current) return;
+    if (answer.results.length > 0) keep({ ...kept, [search.page]: answer });
+    showAnswer(search, answer);
+  } catch (thrown) {
+    const error = failure(thrown);
+    if (search !== current) return;
+    const refused = error.status === 400 && notice('bad', 'That cannot be searched for', error.message);
+    show('The search did not run', refused || explain(error, 'Search is not available', results, () => run(search)));
   }
 }
 
@@ -80,43 +91,40 @@ function show(status, ...children) {
   fill(results, ...children);
 }
 
-/** @param {number} mine */
-async function welcome(mine) {
-  show('');
-  input.focus({ preventScroll: true });
-  /** @type {{pages: number, manual: boolean} | null} */
-  const about = await call('/about').catch(() => null);
-  if (!about || mine !== renderings) return;
-  const pages = count(about.pages, 'page');
-  if (about.manual) fill(summary, `The index holds ${pages} of Wuzzy’s own manual. To search a site, run `, code('wuzzy-cli up URL'), '.');
-  else fill(summary, about.pages > 0 ? `${pages} in the index` : 'Nothing has been indexed yet');
-}
-
 /**
- * @param {string} query
- * @param {number} page
- * @param {Answer} answer
+ * @param {Search} search
+ * @param {import('./paging.js').Answer} answer
  */
-function showAnswer(query, page, answer) {
-  const total = answer.exhaustive ? count(answer.total, 'result') : `${number(answer.total)}+ results`;
-  if (answer.total === 0) {
-    const advice = 'Try fewer or different words. If the pages you need are missing, you can ';
-    const commission = h('a', { href: '/agents/#commission' }, 'commission an index');
-    return show('No results', notice('', `Nothing matches “${query}”`, h('span', {}, advice, commission, ' of them.')));
-  }
+function showAnswer(search, answer) {
+  const { query, page } = search;
+  // Every query has nearest vectors, but to one with no words they mean nothing.
+  const isNoise = !/[\p{L}\p{N}]/u.test(query) && page === 1 && answer.results.every(({ ranks }) => ranks.lexical === null);
+  if (answer.total === 0 || isNoise) return show('No results', nothingFound(search));
+
+  const noun = answer.weak ? 'distant page' : 'result';
+  const total = answer.exhaustive ? count(answer.total, noun) : `${number(answer.total)}+ ${noun}s`;
   if (answer.results.length === 0) {
-    const first = h('a', { class: 'button', rel: 'first', href: addressOf(query, 1) }, 'Go to the first page');
+    const first = h('a', { class: 'button', rel: 'first', href: addressOf({ ...search, page: 1 }) }, 'Go to the first page');
     return show(total, notice('', 'The results end before this page', `There is no page ${page} for this search.`, first));
   }
   const highlight = highlighter(answer.correctedQuery ?? query);
-  const range = `${number(answer.offset + 1)}–${number(answer.offset + answer.results.length)} of `;
+  const before = (page - 1) * PAGE_SIZE;
+  const range = `${number(before + 1)}–${number(before + answer.results.length)} of `;
   show(
     page > 1 || answer.hasMore ? range + total : total,
     answer.correctedQuery && h('p', { class: 'correction' }, 'Showing results for ', h('b', {}, answer.correctedQuery)),
     answer.weak && notice('warn', 'No close match', 'These are the nearest pages, and they may not be about your question.'),
     h('ol', { class: 'results' }, ...answer.results.map((result) => item(result, highlight))),
-    pager(`Page ${page}`, page > 1 && addressOf(query, page - 1), answer.hasMore && addressOf(query, page + 1)),
+    pager(`Page ${page}`, page > 1 && addressOf({ ...search, page: page - 1 }), answer.hasMore && addressOf({ ...search, page: page + 1 })),
   );
+}
+
+/** @param {Search} search */
+function nothingFound({ query, site }) {
+  const commission = h('a', { href: '/agents/#commission' }, 'commission an index');
+  const advice = h('span', {}, 'Try fewer or different words. If the pages you need are missing, you can ', commission, ' of them.');
+  const everywhere = site && h('a', { class: 'button', href: addressOf({ query, site: '', page: 1 }) }, 'Search all sites');
+  return notice('', `Nothing matches “${query}”${site && ` on ${site}`}`, advice, everywhere);
 }
 
 /**
@@ -124,37 +132,17 @@ function showAnswer(query, page, answer) {
  * @param {ReturnType<typeof highlighter>} highlight
  */
 function item(result, highlight) {
-  const [, host = '', path = result.url] = /^https?:\/\/([^/]*)(.*)$/.exec(result.url) ?? [];
+  const { url, title, passage, provenance } = result;
+  const [, host = '', path = url] = /^https?:\/\/([^/]*)(.*)$/.exec(url) ?? [];
+  const reading = new URLSearchParams({ url, hash: provenance.contentHash, bytes: `${passage.start}-${passage.end}` });
   return h(
     'li',
     { class: 'result' },
-    h('h2', { dir: 'auto' }, outsideLink(sectionUrl(result), result.title)),
+    h('h2', { dir: 'auto' }, outsideLink(sectionUrl(result), title)),
     h('p', { class: 'address' }, h('b', {}, host), path),
     ...excerpt(result, highlight),
-    receipt(result),
+    h('div', { class: 'actions' }, receipt(result), h('a', { class: 'read', href: `/read/?${reading}`, 'aria-label': `Read ${title}` }, 'Read')),
   );
-}
-
-/**
- * @param {import('../shared/api.js').ApiError} error
- * @param {number} mine
- */
-function explain(error, mine) {
-  const agents = h('a', { class: 'button', href: '/agents/' }, 'Use the API');
-  switch (error.status) {
-    case 400:
-      return notice('bad', 'That cannot be searched for', error.message);
-    case 404:
-      return notice('warn', 'Free search is switched off here', 'This server answers searches only through its API.', agents);
-    case 429: {
-      const seconds = Math.max(error.retryAfterSeconds, 1);
-      setTimeout(() => mine === renderings && render(), seconds * 1000);
-      const text = `Free search is limited for each network. Yours will run by itself in ${count(seconds, 'second')}. The paid API has no such limit.`;
-      return notice('warn', 'Too many searches for now', text, agents);
-    }
-    default:
-      return notice('bad', 'Search is not available', error.message, button('Try again', render));
-  }
 }
 
 /**
@@ -168,19 +156,21 @@ function moveFocus(step) {
   return stop !== undefined;
 }
 
-byId('search', HTMLFormElement).addEventListener('submit', (event) => {
+form.addEventListener('submit', (event) => {
   event.preventDefault();
   // A phone's keyboard would cover the results.
   if (matchMedia('(pointer: coarse)').matches) input.blur();
-  go(addressOf(input.value.trim(), 1));
+  go(addressOf({ query: input.value.trim(), site: siteChoice.value, page: 1 }), {});
 });
 
-results.addEventListener('click', async (event) => {
+siteChoice.addEventListener('change', () => form.requestSubmit());
+
+results.addEventListener('click', (event) => {
   const link = event.target instanceof Element && event.target.closest('a[href^="/?"]');
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
-  await go(link.getAttribute('href') ?? '/');
-  results.focus({ preventScroll: true });
+  focusOn(results);
+  go(link.getAttribute('href') ?? '/', link.closest('.pager') ? keptPages() : {});
 });
 
 document.addEventListener('keydown', (event) => {
@@ -196,5 +186,10 @@ document.addEventListener('keydown', (event) => {
 });
 
 // Following a link within the page fires this too, and must not spend a search.
-addEventListener('popstate', () => location.search !== rendered && render());
+addEventListener('popstate', () => addressOf(searchInUrl()) !== addressOf(current) && render());
+
+// Back shows a page as it was, and a reload asks for it again.
+if (performance.getEntriesByType('navigation').some((entry) => 'type' in entry && entry.type === 'reload')) {
+  keep(Object.fromEntries(Object.entries(keptPages()).filter(([page]) => Number(page) !== current.page)));
+}
 render();

@@ -12,6 +12,8 @@ export class ApiError extends Error {
     super(message);
     this.status = response?.status ?? 0;
     this.retryAfterSeconds = Number(response?.headers.get('retry-after')) || 0;
+    /** A route that is switched off answers as one that does not exist. */
+    this.isUnknownRoute = message.startsWith('No such route');
   }
 }
 
@@ -29,6 +31,17 @@ export async function call(path, init) {
   const body = await response.json().catch(() => null);
   if (response.ok && body) return body;
   throw new ApiError(sentence(body?.error ?? `the server answered with status ${response.status}`), response);
+}
+
+/**
+ * The same for a POST of `body` as JSON.
+ * @template T
+ * @param {string} path
+ * @param {object} body
+ * @returns {Promise<T>}
+ */
+export function post(path, body) {
+  return call(path, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
 }
 
 /**

@@ -58,7 +58,7 @@ export function badge(text, tone = '') {
 
 /**
  * A boxed message.
- * @param {'warn' | 'bad' | ''} tone
+ * @param {'good' | 'warn' | 'bad' | ''} tone
  * @param {string} heading
  * @param {Child} text
  * @param {Child} [action]

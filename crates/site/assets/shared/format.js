@@ -35,14 +35,23 @@ export function day(time) {
 }
 
 /**
- * Such as "3 days ago", with the exact time on hover.
+ * Such as "3 days ago" or "in 2 hours", with the exact time on hover.
  * @param {string} time
  */
 export function ago(time) {
   const elapsed = (Date.now() - Date.parse(time)) / 1000;
-  const unit = SECONDS_IN.find(([, seconds]) => elapsed >= seconds);
-  const text = unit ? RELATIVE.format(-Math.floor(elapsed / unit[1]), unit[0]) : 'just now';
+  const unit = SECONDS_IN.find(([, seconds]) => Math.abs(elapsed) >= seconds);
+  const text = unit ? RELATIVE.format(-Math.trunc(elapsed / unit[1]), unit[0]) : 'just now';
   return h('time', { datetime: time, title: moment(time) }, text);
+}
+
+/**
+ * Such as "day" or "6 hours", to follow "every".
+ * @param {number} seconds
+ */
+export function interval(seconds) {
+  const [unit, length] = SECONDS_IN.find(([, length]) => seconds % length === 0) ?? ['second', 1];
+  return seconds === length ? unit : count(seconds / length, unit);
 }
 
 /**

@@ -1,16 +1,38 @@
 //! The log of fetches.
 
 use chrono::{DateTime, Utc};
+use diesel::dsl::sql;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Conn, StoreError, prelude::*, schema::fetch_log};
+use crate::{
+    Conn, StoreError,
+    prelude::*,
+    schema::{fetch_log, memberships, paid_urls},
+};
 
 // The indexes of migration 0006 have these conditions.
 pub(super) const FAILED: &str = "error IS NOT NULL AND skipped_reason IS NULL";
 pub(super) const SKIPPED: &str = "skipped_reason IS NOT NULL";
 pub(super) const CHANGED: &str = "content_changed";
+/// As migration 0025 indexes it.
+const HOST: &str = "split_part(fetch_log.url, '/', 3)";
 
 /// Which fetches to list.
+#[derive(Debug, Default)]
+pub struct Selection<'a> {
+    pub filter: Filter,
+    /// Only those with a lower id.
+    pub before: Option<i64>,
+    /// In lower case, with its port if it has one.
+    pub host: Option<&'a str>,
+    /// As it was asked for.
+    pub url: Option<&'a str>,
+    /// Those of its pages and its paid URLs, and those under its sources that gave no page.
+    pub index_number: Option<i32>,
+    pub document_id: Option<i64>,
+}
+
+/// The outcome that listed fetches must have had.
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Filter {
@@ -45,27 +67,41 @@ fn as_hex<S: Serializer>(hash: &Option<Vec<u8>>, serializer: S) -> Result<S::Ok,
     hash.as_ref().map(hex::encode).serialize(serializer)
 }
 
-/// The newest fetches whose id is below `before`.
-pub async fn list(
-    conn: &mut Conn,
-    filter: Filter,
-    before: i64,
-    limit: i64,
-) -> Result<Vec<Fetch>, StoreError> {
-    let earlier = fetch_log::table.filter(fetch_log::id.lt(before)).select(Fetch::as_select()).into_boxed();
-    let chosen = match filter {
-        Filter::All => earlier,
-        Filter::Failed => {
-            earlier.filter(fetch_log::error.is_not_null().and(fetch_log::skipped_reason.is_null()))
-        }
-        Filter::Skipped => earlier.filter(fetch_log::skipped_reason.is_not_null()),
-        Filter::Changed => earlier.filter(fetch_log::content_changed),
-    };
-    Ok(chosen.order(fetch_log::id.desc()).limit(limit).load(conn).await?)
-}
-
-/// The newest fetches of one document.
-pub(super) async fn of_document(conn: &mut Conn, id: i64, limit: i64) -> Result<Vec<Fetch>, StoreError> {
-    let newest = fetch_log::table.filter(fetch_log::document_id.eq(id)).order(fetch_log::id.desc());
-    Ok(newest.limit(limit).select(Fetch::as_select()).load(conn).await?)
+/// The newest of the fetches that `selection` picks.
+pub async fn list(conn: &mut Conn, selection: &Selection<'_>, limit: i64) -> Result<Vec<Fetch>, StoreError> {
+    let earlier = fetch_log::table.filter(fetch_log::id.lt(selection.before.unwrap_or(i64::MAX)));
+    let mut query =
+        earlier.select(Fetch::as_select()).into_boxed().filter(sql::<Bool>(match selection.filter {
+            Filter::All => "true",
+            Filter::Failed => FAILED,
+            Filter::Skipped => SKIPPED,
+            Filter::Changed => CHANGED,
+        }));
+    if let Some(host) = selection.host {
+        query = query.filter(sql::<Text>(HOST).eq(host));
+    }
+    if let Some(url) = selection.url {
+        query = query.filter(fetch_log::url.eq(url));
+    }
+    if let Some(id) = selection.document_id {
+        query = query.filter(fetch_log::document_id.eq(id));
+    }
+    if let Some(number) = selection.index_number {
+        let held = memberships::table.filter(memberships::index_number.eq(number));
+        let paid = paid_urls::table.filter(paid_urls::index_number.eq(number));
+        let is_under_source = sql::<Bool>(
+            "EXISTS (SELECT FROM sources s
+                     WHERE starts_with(substr(fetch_log.url, strpos(fetch_log.url, '//') + 2), s.scope)
+                       AND s.index_number = ",
+        );
+        query = query.filter(
+            fetch_log::document_id
+                .eq_any(held.select(memberships::document_id.nullable()))
+                .or(fetch_log::url.eq_any(paid.select(paid_urls::url)))
+                .or(fetch_log::document_id
+                    .is_null()
+                    .and(is_under_source.bind::<Integer, _>(number).sql(")"))),
+        );
+    }
+    Ok(query.order(fetch_log::id.desc()).limit(limit).load(conn).await?)
 }

@@ -3,16 +3,17 @@
 use chrono::{DateTime, Utc};
 use diesel::dsl::max;
 use serde::Serialize;
-use wuzzy_eas::Provenance;
 
 use super::{
+    IndexName,
     activity::{self, Fetch},
     documents::{Summary, summaries},
+    history::{self, Snapshot},
 };
 use crate::{
     Conn, StoreError,
     prelude::*,
-    provenance::{AttestationStatus, Proof},
+    provenance::AttestationStatus,
     schema::{attestations, chain_transactions, indexes, memberships, snapshots},
 };
 
@@ -38,28 +39,11 @@ pub struct Document {
     pub attested_at: Option<DateTime<Utc>>,
     pub content: String,
     /// The indexes that hold it.
-    pub indexes: Vec<Holder>,
+    pub indexes: Vec<IndexName>,
     /// Newest first, like `fetches`.
     pub snapshots: Vec<Snapshot>,
     pub fetches: Vec<Fetch>,
     pub chunk_list: Vec<Chunk>,
-}
-
-/// An index that holds a document.
-#[derive(Debug, Serialize, Queryable)]
-pub struct Holder {
-    pub slug: String,
-    pub name: String,
-}
-
-/// One version of a document.
-#[derive(Debug, Serialize)]
-pub struct Snapshot {
-    pub number: i32,
-    pub title: Option<String>,
-    pub state: AttestationStatus,
-    /// Unlike a search result's, it still names a revoked attestation.
-    pub provenance: Provenance,
 }
 
 /// One of the passages that a document is searched by.
@@ -80,7 +64,9 @@ pub async fn find(conn: &mut Conn, id: i64) -> Result<Option<Document>, StoreErr
     let summary = Summary::try_from(row)?;
     let markdown: Vec<u8> =
         snapshots::table.find(snapshot_id).select(snapshots::markdown).get_result(conn).await?;
-    let fetches = activity::of_document(conn, id, HISTORY).await?;
+    let fetches =
+        activity::list(conn, &activity::Selection { document_id: Some(id), ..Default::default() }, HISTORY)
+            .await?;
     Ok(Some(Document {
         raw_hash: hex::encode(provenance.raw_hash),
         protocol: provenance.protocol,
@@ -91,7 +77,7 @@ pub async fn find(conn: &mut Conn, id: i64) -> Result<Option<Document>, StoreErr
         attested_at: attested_at(conn, snapshot_id).await?,
         content: String::from_utf8_lossy(&markdown).into_owned(),
         indexes: holders(conn, id).await?,
-        snapshots: history(conn, id).await?,
+        snapshots: history::list(conn, id, i64::MAX, HISTORY).await?,
         chunk_list: chunks(conn, id).await?,
         fetches,
         summary,
@@ -106,32 +92,12 @@ async fn attested_at(conn: &mut Conn, snapshot_id: i64) -> Result<Option<DateTim
     Ok(transactions.select(max(chain_transactions::signed_at)).get_result(conn).await?)
 }
 
-async fn holders(conn: &mut Conn, id: i64) -> Result<Vec<Holder>, StoreError> {
+pub(super) async fn holders(conn: &mut Conn, id: i64) -> Result<Vec<IndexName>, StoreError> {
     let holding = memberships::table
         .inner_join(indexes::table.on(indexes::number.eq(memberships::index_number)))
         .filter(memberships::document_id.eq(id))
         .order((indexes::is_global.desc(), indexes::slug));
     Ok(holding.select((indexes::slug, indexes::name)).load(conn).await?)
-}
-
-async fn history(conn: &mut Conn, id: i64) -> Result<Vec<Snapshot>, StoreError> {
-    #[derive(QueryableByName)]
-    #[diesel(table_name = snapshots)]
-    struct Row {
-        number: i32,
-        title: Option<String>,
-        #[diesel(embed)]
-        proof: Proof,
-    }
-    let newest = sql!(
-        "SELECT s.number, s.title, p.* FROM snapshots s JOIN snapshot_proofs p ON p.snapshot_id = s.id
-         WHERE s.document_id = $id ORDER BY s.number DESC LIMIT {HISTORY}",
-        id
-    );
-    let snapshot = |Row { number, title, proof }| {
-        Ok(Snapshot { number, title, state: proof.status, provenance: proof.provenance_even_if_revoked()? })
-    };
-    newest.load(conn).await?.into_iter().map(snapshot).collect()
 }
 
 async fn chunks(conn: &mut Conn, id: i64) -> Result<Vec<Chunk>, StoreError> {

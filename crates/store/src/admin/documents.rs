@@ -1,7 +1,7 @@
 //! The list of documents.
 
 use chrono::{DateTime, Utc};
-use diesel::dsl::{count, exists, not};
+use diesel::dsl::{count, exists, not, sql};
 use serde::{Deserialize, Serialize};
 use wuzzy_eas::{H256, Provenance};
 
@@ -13,12 +13,17 @@ use crate::{
     schema::{attestations, documents, embedded_pages, manual_pages, memberships, snapshots},
 };
 
+/// When a row of `documents` was last asked for. A fetch that withdraws a page does not move `checked_at`.
+const LAST_FETCH: &str = "CASE WHEN documents.withdrawn_at IS NULL THEN documents.checked_at ELSE greatest(
+    documents.checked_at,
+    (SELECT fetched_at FROM fetch_log f WHERE f.document_id = documents.id ORDER BY f.id DESC LIMIT 1)) END";
+
 /// Which documents to list. No text in it may hold a NUL.
 #[derive(Debug, Default)]
 pub struct Selection<'a> {
     /// Part of the URL or the title, in any case.
     pub text: Option<&'a str>,
-    /// With its port, if it has one.
+    /// In lower case, with its port if it has one.
     pub host: Option<&'a str>,
     pub index_number: Option<i32>,
     pub filter: Filter,
@@ -35,6 +40,8 @@ pub enum Filter {
     Attested,
     /// Withdrawn from search.
     Unindexed,
+    /// A change of its text is held back.
+    Held,
 }
 
 /// One page of the list.
@@ -59,11 +66,22 @@ pub struct Summary {
     pub fetched_at: DateTime<Utc>,
     pub chunks: i32,
     pub embedded: bool,
+    pub attestation_state: AttestationStatus,
     pub attestation_uid: Option<H256>,
     pub attestation_url: Option<String>,
     pub content_chars: i32,
     /// When it was withdrawn from search, if it is.
     pub unindexed_at: Option<DateTime<Utc>>,
+    /// Whether it was robots.txt that withdrew it.
+    pub forbidden: bool,
+    /// Since when a change of it has been held back, if one is.
+    pub held_since: Option<DateTime<Utc>>,
+    /// Whether it came from a folder or from behind a login.
+    pub private: bool,
+    /// When the operator removed it, if they have.
+    pub removed_at: Option<DateTime<Utc>>,
+    /// Whether its text has been destroyed.
+    pub erased: bool,
 }
 
 #[derive(QueryableByName)]
@@ -75,6 +93,12 @@ pub(super) struct SummaryRow {
     #[diesel(sql_type = Nullable<Timestamptz>)]
     pub embedded_at: Option<DateTime<Utc>>,
     withdrawn_at: Option<DateTime<Utc>>,
+    is_forbidden: bool,
+    held_since: Option<DateTime<Utc>>,
+    is_private: bool,
+    removed_at: Option<DateTime<Utc>>,
+    #[diesel(sql_type = Bool)]
+    erased: bool,
     #[diesel(sql_type = Nullable<Text>)]
     title: Option<String>,
     #[diesel(embed)]
@@ -98,10 +122,16 @@ impl TryFrom<SummaryRow> for Summary {
             fetched_at: row.checked_at,
             chunks: row.chunks,
             embedded: row.embedded_at.is_some() && row.withdrawn_at.is_none(),
+            attestation_state: row.proof.status,
             attestation_uid,
             attestation_url,
             content_chars: row.content_chars,
             unindexed_at: row.withdrawn_at,
+            forbidden: row.is_forbidden,
+            held_since: row.held_since,
+            private: row.is_private,
+            removed_at: row.removed_at,
+            erased: row.erased,
         })
     }
 }
@@ -130,7 +160,8 @@ pub async fn list(conn: &mut Conn, selection: &Selection<'_>, window: Window) ->
             Filter::All => all,
             Filter::Unembedded => all.filter(is_live.and(not(is_embedded()))),
             Filter::Unattested => all.filter(is_live.and(not(is_attested()))),
-            Filter::Attested => all.filter(is_attested()),
+            Filter::Attested => all.filter(is_live.and(is_attested())),
+            Filter::Held => all.filter(is_live.and(documents::held_since.is_not_null())),
             Filter::Unindexed => all.filter(documents::withdrawn_at.is_not_null()),
         };
         if let Some(text) = selection.text {
@@ -138,7 +169,7 @@ pub async fn list(conn: &mut Conn, selection: &Selection<'_>, window: Window) ->
             query = query.filter(documents::url.ilike(pattern.clone()).or(snapshots::title.ilike(pattern)));
         }
         if let Some(host) = selection.host {
-            query = query.filter(documents::host.eq(host.to_lowercase()));
+            query = query.filter(documents::host.eq(host));
         }
         if let Some(number) = selection.index_number {
             let held = memberships::table.filter(memberships::index_number.eq(number));
@@ -148,7 +179,7 @@ pub async fn list(conn: &mut Conn, selection: &Selection<'_>, window: Window) ->
     };
     let page: Vec<(i64, i64)> = matching()
         .select((documents::id, count(documents::id).over()))
-        .order((documents::checked_at.desc(), documents::id.desc()))
+        .order((sql::<Timestamptz>(LAST_FETCH).desc(), documents::id.desc()))
         .limit(window.limit)
         .offset(window.offset)
         .load(conn)
@@ -170,16 +201,17 @@ pub async fn list(conn: &mut Conn, selection: &Selection<'_>, window: Window) ->
 pub(super) async fn summaries(conn: &mut Conn, ids: Vec<i64>) -> Result<Vec<SummaryRow>, StoreError> {
     // `length` refuses a NUL, so any is counted as a space.
     let rows = sql!(
-        r"SELECT d.id, d.url, d.checked_at, e.embedded_at, d.withdrawn_at, s.title, p.*,
-                 coalesce((SELECT chunk_count FROM chunked_pages c WHERE c.document_id = d.id), 0) AS chunks,
+        r"SELECT documents.id, shown_url AS url, {LAST_FETCH} AS checked_at, e.embedded_at, withdrawn_at, is_forbidden,
+                 held_since, is_private, removed_at, s.erased_at IS NOT NULL AS erased, s.title, p.*,
+                 coalesce((SELECT chunk_count FROM chunked_pages c WHERE c.document_id = documents.id), 0) AS chunks,
                  length(CASE WHEN position('\x00'::bytea IN s.markdown) = 0 THEN s.markdown
                              ELSE decode(replace(replace(encode(s.markdown, 'escape'), '\\', '/'), '\000', ' '), 'escape') END,
                         'UTF8') AS content_chars
           FROM unnest($ids::bigint[]) WITH ORDINALITY wanted (id, place)
-          JOIN documents d USING (id)
-          JOIN snapshots s ON s.id = d.snapshot_id
+          JOIN documents USING (id)
+          JOIN snapshots s ON s.id = documents.snapshot_id
           JOIN snapshot_proofs p ON p.snapshot_id = s.id
-          LEFT JOIN embedded_pages e ON e.document_id = d.id AND e.snapshot_id = s.id
+          LEFT JOIN embedded_pages e ON e.document_id = documents.id AND e.snapshot_id = s.id
           ORDER BY place",
         ids
     );

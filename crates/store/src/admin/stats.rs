@@ -33,7 +33,7 @@ pub struct Totals {
     pub unindexed: i64,
     #[diesel(sql_type = BigInt)]
     pub host_count: i64,
-    /// Documents whose current snapshot is attested.
+    /// Documents in search whose current snapshot is attested.
     #[diesel(sql_type = BigInt)]
     pub attested: i64,
     #[diesel(sql_type = BigInt)]
@@ -75,7 +75,7 @@ pub async fn load(conn: &mut Conn) -> Result<Stats, StoreError> {
                 count(withdrawn_at) AS unindexed,
                 count(DISTINCT host) AS host_count,
                 (SELECT count(*) FROM documents JOIN attestations USING (snapshot_id)
-                 WHERE state = 'confirmed') AS attested,
+                 WHERE state = 'confirmed' AND withdrawn_at IS NULL) AS attested,
                 (SELECT coalesce(sum(chunk_count), 0) FROM chunked_pages
                  WHERE document_id NOT IN (TABLE manual_pages)) AS chunks,
                 (SELECT count(*) FROM fetch_log) AS fetches,

@@ -3,7 +3,7 @@
 use crate::{Conn, StoreError, prelude::*, text_enum};
 
 /// Each paid URL of index `$index_number` as its buyer sees it.
-const OUTCOMES: &str = "
+pub(crate) const OUTCOMES: &str = "
     SELECT p.url,
            CASE WHEN p.state <> 'stored' THEN p.state
                 WHEN d.withdrawn_at IS NOT NULL THEN 'failed'

@@ -1,8 +1,8 @@
 //! The deployment under test, and the site that it has crawled.
 
-use std::fs;
+use std::{ffi::OsStr, fs};
 
-use serde_json::json;
+use serde_json::{Map, Value, json};
 use wuzzy_testkit::{Chain, Reply, Server, Site, Wuzzy, request, run, wait_until};
 
 use super::nginx::Nginx;
@@ -15,6 +15,15 @@ const SECOND_EDITION: &str = "</p><h2 id=spring>Spring</h2><p>The second edition
     <pre><code>if (moon &lt; 1) {\n  tide.at(&lt;b&gt;noon);\n}</code></pre><p>";
 /// More than the retrieval window holds, so that their total is a floor.
 const LANTERNS: u32 = 30;
+/// Gives one page more snapshots and fetches than a screen shows, which real crawls would take minutes to do.
+const LONG_HISTORY: &str = "
+    INSERT INTO snapshots (document_id, number, title, markdown, format, content_hash, raw_hash, protocol,
+                           protocol_version, fetched_at)
+    SELECT document_id, n, title, markdown || convert_to('Edition ' || n, 'UTF8'), format, content_hash, raw_hash,
+           protocol, protocol_version, fetched_at
+    FROM snapshots, generate_series(2, 55) n WHERE title = 'Lantern 30';
+    INSERT INTO fetch_log (url, document_id, http_status, fetched_at)
+    SELECT url, id, 304, now() FROM documents, generate_series(2, 55) WHERE url LIKE '%/lanterns/30'";
 
 pub struct Stack {
     pub nginx: Nginx,
@@ -72,10 +81,22 @@ impl Stack {
         site.page("/changing", "Tide tables", SECOND_EDITION);
         wuzzy.cli(&["crawl", "--all", "--max=1", &site.url("/changing")]).succeeds();
         wuzzy.cli(&["embed"]).succeeds();
+        wuzzy.db().execute(LONG_HISTORY);
 
         let api = wuzzy.api();
         nginx.start(&api.origin);
         Self { nginx, api, wuzzy, site, chain }
+    }
+
+    /// How the browser tests run the operator's and a buyer's programs against this deployment.
+    pub fn programs(&self) -> Value {
+        let [cli, agent] = ["wuzzy-cli", "wuzzy-agent"].map(|name| self.wuzzy.command(name));
+        let text = |text: &OsStr| text.to_string_lossy().into_owned();
+        let mut env: Map<_, _> =
+            cli.get_envs().filter_map(|(name, value)| Some((text(name), text(value?).into()))).collect();
+        env.insert("WUZZY_URL".into(), format!("{}/api", self.nginx.public).into());
+        env.insert("WUZZY_WALLET_KEY".into(), self.chain.account("bob").key.clone().into());
+        json!({"cli": text(cli.get_program()), "agent": text(agent.get_program()), "env": env, "cwd": self.wuzzy.folder()})
     }
 
     /// Both official clients buy a search, one commissions an index, and our own client signs in.

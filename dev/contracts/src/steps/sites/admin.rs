@@ -51,7 +51,9 @@ fn open_document(world: &mut World, path: String) {
 
 #[then("each admin route answers 401 without a token")]
 fn all_need_the_token(world: &mut World) {
-    for route in ["stats", "indexes", "documents", "documents/1", "activity", "payments", "series", "metrics"]
+    for route in "stats indexes indexes/global sources lookup documents documents/1 documents/1/snapshots/1 \
+                  activity payments series metrics"
+        .split(' ')
     {
         world.api().get(&format!("/admin/{route}")).expect(401);
     }
