@@ -1,7 +1,8 @@
-//! The verify stage: compares a stored page with the live one and, if a node is set, with the chain.
+//! The verify stage: compares a stored page with the live one, or a rendered page with its capture, and, if a node is set, with the chain.
 
 use serde::Serialize;
 use url::Url;
+use wuzzy_canonicalize::{Format, Page, canonicalize};
 use wuzzy_client::recheck::recheck;
 use wuzzy_crawl::{CrawlConfig, Fetcher};
 use wuzzy_eas::{AttesterKey, Checker, EasConfig, Provenance, Verdict};
@@ -9,6 +10,7 @@ use wuzzy_settings::{SettingError, Vars};
 use wuzzy_store::{
     Db, StoreError,
     attestations::{self, Record},
+    captures::{self, Capture},
 };
 
 use crate::blocking::blocking;
@@ -43,7 +45,7 @@ pub enum Status {
     /// The page has changed since it was stored.
     Changed,
     Revoked,
-    /// The stored receipt disagrees with the chain.
+    /// The stored receipt disagrees with the chain, or with its capture.
     Disagrees,
     /// The store does not have the page, or has withdrawn it.
     Unindexed,
@@ -89,10 +91,17 @@ pub async fn verify(db: &Db, config: &VerifyConfig, url: &Url) -> Result<Verific
     let Some(record) = record.filter(|record| !record.withdrawn) else {
         return Ok(Verification { url: url.to_string(), status: Status::Unindexed, checks: None });
     };
+    let capture = match record.format.parse() {
+        Ok(Format::Rendered) => captures::of_snapshot(&mut *db.conn().await?, record.snapshot_id).await?,
+        _ => None,
+    };
     let (fetcher, stored) = (Fetcher::trusting(&config.crawl, std::slice::from_ref(url)), record.clone());
     let (eas, attested) = (config.eas.clone(), record.clone());
     let ((page, live_content_hash), chain) = tokio::join!(
-        blocking(move || check_page(&fetcher, &stored)),
+        blocking(move || match capture {
+            Some(capture) => (check_rendering(&capture, &stored), None),
+            None => check_page(&fetcher, &stored),
+        }),
         blocking(move || check_chain(&eas, &attested))
     );
     Ok(Verification {
@@ -109,6 +118,23 @@ fn check_page(fetcher: &Fetcher, record: &Record) -> (Finding, Option<String>) {
             (Finding::new(status, &live), live.content().map(|content| content.hash.to_string()))
         }
         Err(error) => (Finding::new(Status::Unchecked, error), None),
+    }
+}
+
+fn check_rendering(capture: &Capture, record: &Record) -> Finding {
+    let (body, said) = (capture.unpack().unwrap_or_default(), &record.receipt.provenance);
+    let page = Page { body: &body, url: &record.receipt.url, format: Format::Rendered, content_type: None };
+    let hashes =
+        canonicalize(&page).ok().and_then(|outcome| Some((outcome.raw_hash.0, outcome.content?.hash.0)));
+    if hashes == Some((said.raw_hash, said.content_hash)) {
+        let detail = "its text follows from the DOM that was captured in a browser; \
+                      the live site cannot confirm or refute that it showed this";
+        Finding::new(Status::Match, detail)
+    } else {
+        Finding::new(
+            Status::Disagrees,
+            "the DOM that was captured in a browser does not give the receipt's hashes",
+        )
     }
 }
 

@@ -126,7 +126,7 @@ pub async fn claims_in(conn: &mut Conn, batch_id: i64) -> Result<Vec<Claim>, Sto
 pub struct Record {
     pub snapshot_id: i64,
     pub receipt: Receipt,
-    /// `html` or `markdown`.
+    /// Such as `html` or `pdf`.
     pub format: String,
     /// Whether the page is out of search.
     pub withdrawn: bool,

@@ -105,6 +105,16 @@ pub(crate) async fn supersede(conn: &mut Conn, document_ids: &[i64]) -> Result<(
     Ok(())
 }
 
+/// The capture that a snapshot was made from, if it is still kept.
+pub async fn of_snapshot(conn: &mut Conn, snapshot_id: i64) -> Result<Option<Capture>, StoreError> {
+    let found = sql!(
+        "SELECT c.content_type, c.body FROM snapshots s JOIN captures c USING (document_id, raw_hash)
+         WHERE s.id = $snapshot_id",
+        snapshot_id
+    );
+    Ok(found.returning::<(Text, Binary)>().get_result(conn).await.optional()?)
+}
+
 /// Deletes the captures that were superseded before this time. Their snapshots stay.
 pub async fn delete_superseded(conn: &mut Conn, before: DateTime<Utc>) -> Result<(), StoreError> {
     diesel::delete(captures::table.filter(captures::superseded_at.le(before))).execute(conn).await?;
