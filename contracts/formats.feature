@@ -18,6 +18,7 @@ Feature: PDF, OpenAPI and the other formats of documentation
       | endless.pdf   | the limit       | 20 million characters     |
       | aliases.yaml  | aliases         | far more work             |
       | broken.yaml   | nor valid YAML  | line 4                    |
+      | comment.json  | valid JSON      | at line 1 column 1        |
       | package.json  | not an OpenAPI  | description               |
 
   Scenario: A crawl reads the files that it can, and says why it passes over the others

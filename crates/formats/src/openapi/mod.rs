@@ -28,9 +28,16 @@ const SCHEME_FACTS: [&str; 9] = [
 ];
 
 pub fn convert(text: &str) -> Result<Draft, Error> {
-    let root = serde_json::from_str(text).or_else(|_| yaml::parse(text))?;
-    let has_version = |key, major| field(&root, key).split('.').next() == Some(major);
-    if !(has_version("openapi", "3") || has_version("swagger", "2")) {
+    let root = match serde_json::from_str(text) {
+        Ok(root) => root,
+        // YAML forgives JSON a trailing comma, but only JSON's own parser can say what else is wrong.
+        Err(error) if text.trim_start().starts_with(['{', '/']) => yaml::parse(text)
+            .ok()
+            .filter(is_description)
+            .ok_or_else(|| Error::Malformed(error.to_string()))?,
+        Err(_) => yaml::parse(text)?,
+    };
+    if !is_description(&root) {
         return Err(Error::NotOpenApi);
     }
     let mut writer = Writer::new(&root);
@@ -44,6 +51,11 @@ pub fn convert(text: &str) -> Result<Draft, Error> {
     writer.other_schemas(entries(&root["components"]["schemas"]).chain(entries(&root["definitions"])))?;
     let title = Some(one_line(&field(&root["info"], "title"))).filter(|title| !title.is_empty());
     Ok(writer.finish(title))
+}
+
+fn is_description(root: &Value) -> bool {
+    let has_version = |key, major| field(root, key).split('.').next() == Some(major);
+    has_version("openapi", "3") || has_version("swagger", "2")
 }
 
 fn introduce(writer: &mut Writer) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 use serde_json::{Map, Value};
 
 use super::text_of;
-use crate::Error;
+use crate::{Error, markdown::one_line};
 
 const MAX_DEPTH: usize = 128;
 /// How much anchors and aliases may copy in all, where a value weighs its text and [`WEIGHT`] more.
@@ -35,7 +35,7 @@ impl Reader<'_> {
         }
         let Some(event) = self.events.next() else { return Ok(None) };
         let weight_before = self.weight;
-        let (value, anchor) = match event.map_err(|error| Error::Malformed(error.to_string()))?.0 {
+        let (value, anchor) = match event.map_err(|error| Error::Malformed(one_line(&error.to_string())))?.0 {
             Event::StreamStart | Event::DocumentStart(_) => return self.value(depth),
             Event::Alias(anchor) => {
                 let (value, weight) = self.anchors.get(&anchor).cloned().unwrap_or_default();
