@@ -60,7 +60,7 @@ pub enum RecheckError {
     Fetch(#[from] Miss),
     #[error(
         "the page was rendered in a browser, so the live site cannot confirm or refute it; only its capture can \
-         (`raw` in /contents, then `wuzzy-cli canonicalize --format rendered`)"
+         (verify what `wuzzy-agent read --raw --json` saves, without --live)"
     )]
     CaptureOnly,
     #[error(transparent)]
