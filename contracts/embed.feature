@@ -11,6 +11,14 @@ Feature: Embedding through a service
     Then it prints "Embedded 1 documents, 1 chunks."
     And every chunk has one vector, and no vector is left over
 
+  Scenario: The status does not call chunks embedded while they wait
+    Given a long manual at /manual has been indexed, whose section "Units" under "Tuning" ends in "zebra"
+    When I run `wuzzy-cli status`
+    Then it prints "chunks, embedded with"
+    When the manual's "zebra" becomes "okapi", and it is crawled
+    And I run `wuzzy-cli status`
+    Then it prints "chunks, waiting for vectors from"
+
   Scenario: A chunk that another page has too is embedded once
     Given these pages have been indexed:
       | path    | title   | text                    |

@@ -33,7 +33,7 @@ CREATE TABLE url_outcomes (
     url        text COLLATE "C" PRIMARY KEY,
     host       text COLLATE "C" NOT NULL GENERATED ALWAYS AS (split_part(url, '/', 3)) STORED,
     outcome    text NOT NULL CHECK (outcome IN ('stored', 'moved', 'skipped', 'failed')),
-    reason     text,             -- in words; of a stored page, only why its links are not followed
+    reason     text,             -- in words; of a stored page, only why its capture may not give its links
     moved_to   text COLLATE "C",
     decided_at timestamptz NOT NULL
 );
@@ -58,8 +58,7 @@ FROM documents d JOIN memberships m ON m.document_id = d.id JOIN indexes i ON i.
 ORDER BY d.host, length(d.url), d.url;
 
 -- Outcomes from before this table are those of the last request for each URL.
-INSERT INTO url_outcomes
-       (url, outcome, reason, moved_to, decided_at)
+INSERT INTO url_outcomes (url, outcome, reason, moved_to, decided_at)
 SELECT DISTINCT ON (url) url,
        CASE WHEN error IS NOT NULL THEN 'failed' WHEN skipped_reason IS NOT NULL THEN 'skipped'
             WHEN final_url IS NOT NULL THEN 'moved' ELSE 'stored' END,

@@ -44,11 +44,11 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
 fn describe(Status { stored, attested, pending }: &Status) -> String {
     let Stored { documents, withdrawn, hosts, snapshots, chunks, indexes, model, next_model } = stored;
     let Pending { paid_urls, indexing, embedding, attestations, settlements } = pending;
-    let state = if *embedding == 0 { "embedded" } else { "some still to be embedded" };
+    let state = if *embedding == 0 { "embedded with" } else { "waiting for vectors from" };
     let mut text = format!(
         "Stored\n{documents:>9} pages, from {hosts} host(s)\n{withdrawn:>9} withdrawn pages\n\
          {snapshots:>9} snapshots\n{attested:>9} attested\n{chunks:>9} chunks{}{}\n{indexes:>9} index(es)\nOwed\n",
-        model.as_ref().map(|model| format!(", {state} with {model}")).unwrap_or_default(),
+        model.as_ref().map(|model| format!(", {state} {model}")).unwrap_or_default(),
         next_model.as_ref().map(|model| format!(", changing to {model}")).unwrap_or_default(),
     );
     for (count, work, cure) in [

@@ -55,8 +55,8 @@ pub struct Page {
     pub markdown_alternates: Vec<Url>,
     /// Its `<link rel=canonical>`, if that names another URL of the same host.
     pub canonical_url: Option<Url>,
-    /// It asks that its links not be followed, so it has none.
-    pub nofollow: bool,
+    /// Why its body alone might not give the same links.
+    pub link_caveat: Option<&'static str>,
     noindex: bool,
     /// Why its text is not the page's own, if it is a shell.
     shell: Option<Miss>,
@@ -184,6 +184,13 @@ impl Download {
             None => (self.format == Format::Html && is_script_shell(&self.body, outcome.content.as_ref()))
                 .then_some(Miss::NeedsScript),
         };
+        let link_caveat =
+            match (directives.nofollow, self.docsify_links.is_some(), self.descriptions.is_empty()) {
+                (true, ..) => Some("it says nofollow, so its links are not followed"),
+                (_, true, _) => Some("docsify shows it"),
+                (.., false) => Some("a viewer shows it beside other descriptions"),
+                _ => None,
+            };
         let mut page = Page {
             shell,
             url: self.url,
@@ -195,7 +202,7 @@ impl Download {
             overlong_links: 0,
             markdown_alternates: Vec::new(),
             canonical_url: None,
-            nofollow: directives.nofollow,
+            link_caveat,
             noindex: directives.noindex,
         };
         page.canonical_url = (outline.canonical.as_deref().and_then(|href| resolve(&base, href).ok()))

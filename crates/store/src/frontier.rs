@@ -210,7 +210,7 @@ pub async fn queued_after(
 }
 
 /// Leases those of the URLs that are still queued and that nobody else is fetching. A page that is new to the index
-/// can be reused if it was checked after `reusable_after`, and its links may be followed.
+/// can be reused if it was checked after `reusable_after`, and its capture gives its links.
 pub async fn claim(
     conn: &mut Conn,
     index_number: i32,

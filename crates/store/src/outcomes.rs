@@ -18,7 +18,7 @@ text_enum! {
 pub struct Outcome {
     pub url: String,
     pub outcome: Kind,
-    /// In words. A stored page has one only if its links are not followed.
+    /// In words. A stored page has one only if its capture alone might not give its links.
     pub reason: Option<String>,
     /// Where its redirects led.
     pub moved_to: Option<String>,

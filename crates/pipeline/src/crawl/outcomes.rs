@@ -8,8 +8,6 @@ use wuzzy_store::{
 
 use super::{parsers::Fetched, record::Recorded};
 
-const NOFOLLOW: &str = "it says nofollow, so its links are not followed";
-
 /// The outcome of a URL that gave no page.
 pub(super) fn missed(url: &str, miss: &Miss) -> Outcome {
     let kind = if miss.is_failure() { Kind::Failed } else { Kind::Skipped };
@@ -27,7 +25,7 @@ pub(super) async fn record(
         let (asked, landed) = (visit.asked.as_str(), visit.landed.as_str());
         match (outcome, &visit.result) {
             (Ok(_), Ok(fetched)) => {
-                let remark = fetched.page.nofollow.then(|| NOFOLLOW.to_owned());
+                let remark = fetched.page.link_caveat.map(str::to_owned);
                 decided.push(Outcome::new(landed, Kind::Stored, remark));
             }
             (Ok(_), Err(_)) => confirmed.push(landed),
