@@ -25,7 +25,8 @@ ALTER TABLE documents
     ADD is_forbidden  boolean NOT NULL DEFAULT false, -- it was withdrawn because robots.txt forbids it
     ADD held_key      bigint,      -- identifies the text of a change that is held back as a likely placeholder
     ADD held_since    timestamptz;
-CREATE INDEX documents_by_extraction ON documents (extraction, id) WHERE withdrawn_at IS NULL;
+-- The second condition keeps it from lookups of one live page, which a plan made for an empty table would scan it for.
+CREATE INDEX documents_by_extraction ON documents (extraction, id) WHERE withdrawn_at IS NULL AND extraction IS NOT NULL;
 CREATE INDEX documents_held ON documents (host) WHERE held_key IS NOT NULL;
 
 -- When each host's stored pages were last compared with its robots.txt, and when a worker does so next.
