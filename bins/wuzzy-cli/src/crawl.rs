@@ -69,14 +69,15 @@ impl Flags {
 
     /// Reads the settings and the seeds, before the database is opened.
     pub fn job(&self, context: &Context) -> anyhow::Result<Job> {
-        self.choices.check()?;
+        let config = CrawlConfig::from_vars(&context.vars)?;
+        self.choices.check(&config)?;
         let seeds = if self.names_seeds() {
             seeds::named(&self.urls, self.seeds.as_deref())
         } else {
             seeds::default()
         };
         let plan = Plan { sources: Vec::new(), max: self.max, per_host: self.per_host, all: self.all };
-        let (config, choices) = (CrawlConfig::from_vars(&context.vars)?, self.choices.clone());
+        let choices = self.choices.clone();
         let mut job = Job { config, seeds: seeds?, is_bare: !self.names_seeds(), choices, plan };
         if let Some(days) = self.max_age {
             job.config.max_age = Duration::from_secs(days * 24 * 60 * 60);

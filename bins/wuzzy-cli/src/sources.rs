@@ -47,6 +47,7 @@ struct Listed {
     include: Vec<String>,
     exclude: Vec<String>,
     every: Option<String>,
+    render: bool,
     last_run_at: Option<DateTime<Utc>>,
     next_run_at: Option<DateTime<Utc>>,
     stop_reason: Option<String>,
@@ -118,6 +119,7 @@ async fn summarise(conn: &mut Conn, sources: Vec<Source>) -> anyhow::Result<Vec<
             include: source.include,
             exclude: source.exclude,
             every: source.refresh_every.and_then(|every| every.to_std().ok()).map(format_interval),
+            render: source.render,
             last_run_at: source.last_run_at,
             next_run_at: source.due_at,
             stop_reason: source.stop_reason,
@@ -136,6 +138,7 @@ fn describe(source: &Listed) -> String {
     let next = source.next_run_at.map(|at| format!(", next {}", time(at))).unwrap_or_default();
     lines.push(format!("{last}; {every}{next}"));
     lines.extend(as_flags(&source.include, &source.exclude));
+    lines.extend(source.render.then(|| "--render".to_owned()));
     if source.inferred {
         lines.push(
             "from before patterns were saved, so it adds no page until you crawl it by name".to_owned(),

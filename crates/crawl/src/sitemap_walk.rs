@@ -3,9 +3,12 @@
 use std::collections::{HashSet, VecDeque};
 
 use chrono::Utc;
+use ureq::http::header::CONTENT_TYPE;
 use url::Url;
+use wuzzy_canonicalize::Format;
 
 use crate::body::{decoded, gunzipped};
+use crate::http::header_text;
 use crate::sitemap::Sitemap;
 use crate::urls::resolve;
 use crate::{Fetcher, Host, Miss, SitemapEntry, llms_txt};
@@ -45,11 +48,12 @@ impl SitemapWalk {
         Ok(())
     }
 
-    /// Where the site may keep all its pages in one file: beside any llms.txt, nearest the seeds first.
-    pub fn full_text_places(&self) -> Vec<Url> {
-        let named =
-            self.listed.iter().filter(|file| llms_txt::is_named(file) && !self.guesses.contains(file));
-        let lists = self.guesses.iter().chain(named).take(MAX_GUESSES);
+    /// Ends the walk, and returns where the site may keep all its pages in one file: beside any llms.txt, nearest
+    /// the seeds first.
+    pub fn take_full_text_places(&mut self) -> Vec<Url> {
+        let Self { listed, guesses, .. } = std::mem::take(self);
+        let named = listed.iter().filter(|file| llms_txt::is_named(file) && !guesses.contains(file));
+        let lists = guesses.iter().chain(named).take(MAX_GUESSES);
         lists.filter_map(|list| resolve(list, llms_txt::FULL_TEXT_NAME).ok()).collect()
     }
 
@@ -103,6 +107,13 @@ fn read(fetcher: &Fetcher, file: &Url) -> Result<Sitemap, Miss> {
 }
 
 impl Fetcher {
+    /// Whether there is markdown or plain text at the URL, by the headers of its response.
+    pub fn has_text_file(&self, url: &Url) -> bool {
+        let content_type = self.open(url).ok().and_then(|(_, response)| header_text(&response, CONTENT_TYPE));
+        let format = content_type.as_deref().and_then(Format::from_content_type);
+        matches!(format, Some(Format::Markdown | Format::Text))
+    }
+
     /// Up to `limit` distinct pages from the sitemaps of a site, or from the one sitemap that `url` names.
     /// Only pages on `url`'s host are listed, and none that robots.txt forbids.
     pub fn sitemap_urls(&self, url: &Url, limit: usize) -> Result<Vec<Url>, Miss> {

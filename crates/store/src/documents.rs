@@ -7,6 +7,7 @@ mod snapshots;
 use chrono::{DateTime, Utc};
 use diesel::dsl::exists;
 use url::Url;
+use wuzzy_canonicalize::Procedure;
 
 pub use self::{
     record::{Change, Derived, Page, record, record_all, record_derived},
@@ -60,6 +61,17 @@ pub async fn live_id(conn: &mut Conn, url: &Url) -> Result<Option<i64>, StoreErr
 pub async fn is_live_and_captured(conn: &mut Conn, url: &Url) -> Result<bool, StoreError> {
     let captured = live_at(url.as_str()).filter(documents::capture_hash.is_not_null());
     Ok(diesel::select(exists(captured)).get_result(conn).await?)
+}
+
+/// Whether the page at this URL is in search as a browser built it.
+pub async fn is_rendered(conn: &mut Conn, url: &Url) -> Result<bool, StoreError> {
+    let is_rendered = sql!(
+        "SELECT EXISTS (SELECT FROM documents d JOIN snapshots s ON s.id = d.snapshot_id
+                        WHERE d.url = $url AND d.withdrawn_at IS NULL AND s.protocol = $protocol)",
+        url = url.as_str(),
+        protocol = Procedure::RenderedV1.protocol(),
+    );
+    Ok(is_rendered.returning::<Bool>().get_result(conn).await?)
 }
 
 /// Notes that the server called the page not modified, and returns its id.

@@ -1,5 +1,6 @@
 //! Every URL that the crawls of each index know of, and which of them are queued.
 
+pub mod holdings;
 mod rows;
 
 use chrono::{DateTime, Utc};
@@ -226,7 +227,7 @@ pub async fn claim(
          SELECT f.url, f.depth, f.misses, d.id IS NOT NULL,
                 d.id IS NULL AND EXISTS (
                     SELECT FROM frontier t
-                    WHERE t.stem_key = f.stem_key AND t.is_markdown <> f.is_markdown AND t.document_id IS NOT NULL
+                    WHERE t.stem_key = f.stem_key AND (t.is_markdown OR f.is_markdown) AND t.document_id IS NOT NULL
                       AND t.index_number = f.index_number
                       AND (SELECT withdrawn_at IS NULL AND url <> f.url FROM documents WHERE id = t.document_id)),
                 CASE WHEN d.checked_at <= f.checked_at THEN d.etag END,

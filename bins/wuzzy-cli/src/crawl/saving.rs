@@ -5,11 +5,11 @@
 use std::collections::HashMap;
 
 use anyhow::{Context as _, bail, ensure};
-use chrono::TimeDelta;
+use chrono::{TimeDelta, Utc};
 use url::Url;
-use wuzzy_crawl::{PathFilter, Seed, is_sitemap_url};
+use wuzzy_crawl::{CrawlConfig, NO_CHROMIUM, PathFilter, Seed, is_sitemap_url};
 use wuzzy_store::{
-    Conn,
+    Conn, frontier,
     indexes::{self, operators},
     sources::{self, NewSource, Source},
     work,
@@ -38,6 +38,12 @@ pub struct Choices {
     /// Have a worker, or `up`, check every page this often: 12h, 1d, 2w, or never
     #[arg(long, value_name = "INTERVAL", value_parser = parse_every)]
     every: Option<Every>,
+    /// Run the pages that need JavaScript in Chromium, in this crawl and later ones
+    #[arg(long)]
+    render: bool,
+    /// Stop doing so. Pages that were rendered stay as they are
+    #[arg(long, conflicts_with = "render")]
+    no_render: bool,
 }
 
 /// `None` is never.
@@ -62,8 +68,9 @@ fn parse_slug(typed: &str) -> anyhow::Result<String> {
 }
 
 impl Choices {
-    pub fn check(&self) -> anyhow::Result<()> {
+    pub fn check(&self, config: &CrawlConfig) -> anyhow::Result<()> {
         PathFilter::new(&self.include, &self.exclude)?;
+        ensure!(!self.render || config.chromium.is_some(), "--render cannot work: {NO_CHROMIUM}");
         Ok(())
     }
 
@@ -129,6 +136,11 @@ impl Choices {
         }
         (new.include, new.exclude) = (joined(&new.include, &include), joined(&new.exclude, &exclude));
         new.refresh_every = self.every.map_or(new.refresh_every, |Every(every)| every);
+        if self.render && !new.render {
+            // The pages that need it may have been given up on.
+            frontier::queue_given_up(conn, index_number, new.url.authority(), Utc::now()).await?;
+        }
+        new.render = (new.render || self.render) && !self.no_render;
         // The frontier remembers the seeds that are pages.
         let sitemaps =
             named.iter().map(|seed| &seed.url).filter(|url| is_sitemap_url(url) && **url != new.url);

@@ -16,6 +16,7 @@ mod parsers;
 mod placeholders;
 mod record;
 mod removed;
+mod rendered;
 mod report;
 mod robots;
 mod schedule;

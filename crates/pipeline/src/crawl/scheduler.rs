@@ -13,6 +13,7 @@ use wuzzy_store::StoreError;
 use super::{
     parsers::Fetched,
     placeholders::{Screen, Visited},
+    rendered,
     session::Session,
 };
 
@@ -140,7 +141,8 @@ async fn visit<J: Job>(
     };
     let (asking, reading) = (job.clone(), job.clone());
     let visit = session.request(move || asking.visit(&fetcher)).await;
-    (job, session.parsers.parse(visit, lane, move |link| reading.wants_link(link)).await)
+    let visit = session.parsers.parse(visit, lane, move |link| reading.wants_link(link)).await;
+    (job, rendered::spare(&session, visit).await)
 }
 
 /// Waits for one visit, then briefly for more.

@@ -3,6 +3,7 @@
 mod etiquette;
 mod forms;
 mod pages;
+mod render;
 mod sites;
 mod sources;
 mod workers;
@@ -45,7 +46,8 @@ fn fill(world: &mut World, text: &str) -> String {
 }
 
 fn is_for_page(seen: &Seen) -> bool {
-    !matches!(seen.path.as_str(), "/robots.txt" | "/sitemap.xml") && !seen.path.ends_with("/llms.txt")
+    !matches!(seen.path.as_str(), "/robots.txt" | "/sitemap.xml")
+        && !["/llms.txt", "/llms-full.txt"].iter().any(|list| seen.path.ends_with(list))
 }
 
 fn sorted(list: &str) -> Vec<&str> {

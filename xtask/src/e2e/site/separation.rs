@@ -64,6 +64,8 @@ pub fn check(stack: &Stack) {
 
     origins_are_apart(&stack.nginx.public, &stack.nginx.admin);
     origins_are_apart(&up.origin, &up_admin);
+    let keys = get(&stack.nginx.public, "/.well-known/http-message-signatures-directory").expect(200);
+    assert!(keys.header("signature").is_some() && keys.json()["keys"][0]["x"].is_string(), "{keys:?}");
 
     for path in [
         "/",

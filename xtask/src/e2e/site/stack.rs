@@ -42,6 +42,7 @@ impl Stack {
             ("WUZZY_PUBLIC_URL", &format!("{}/api", nginx.public)),
             ("WUZZY_ALLOW_PRIVATE", "true"),
             ("WUZZY_CONTACT", "crawler@example.com"),
+            ("WUZZY_BOT_KEY", &"07".repeat(32)),
             ("SEARCH_CANDIDATES", "25"),
             ("ADMIN_ENABLED", "true"),
             ("ADMIN_TOKEN", TOKEN),

@@ -14,6 +14,7 @@ use wuzzy_store::{StoreError, frontier, outcomes, sources::Source};
 use super::{
     allowance::{Allowance, Limit},
     cursor::Cursor,
+    full_text,
     job::Job,
     links::{add_sitemap, found},
     run::{HostState, Run},
@@ -256,6 +257,12 @@ impl HostCrawl {
         Ok(Some(0))
     }
 
+    /// Returns whether it queued an llms-full.txt.
+    async fn settle_full_text(&mut self) -> Result<bool, StoreError> {
+        let places = self.sitemaps.take_full_text_places();
+        Ok(self.is_going() && full_text::settle(&self.run, &self.state().scope, places).await?)
+    }
+
     fn halt(&mut self, miss: Miss) -> Result<(), StoreError> {
         self.halted = Some(miss.clone());
         let (kind, reason) = match miss {
@@ -308,7 +315,9 @@ impl Queue for HostCrawl {
         }
         // Set first, so that a link that another host adds from here on is not missed.
         self.state().is_dry.store(true, Relaxed);
-        let more = self.read_sitemap().await?.is_some() || self.cursor.rewind(&self.run).await?;
+        let more = self.read_sitemap().await?.is_some()
+            || self.cursor.rewind(&self.run).await?
+            || self.settle_full_text().await?;
         self.state().is_dry.fetch_and(!more, Relaxed);
         Ok(more)
     }

@@ -12,7 +12,7 @@ use super::run::Run;
 use crate::crawl::{database::query, scheduler};
 
 /// Why a page is not stored.
-pub(super) const ALTERNATE_STORED: &str = "the same page is stored in its other form, HTML or markdown";
+pub(super) const ALTERNATE_STORED: &str = "the same page is stored in another form, HTML or markdown";
 
 /// A leased URL.
 #[derive(Clone)]
@@ -59,11 +59,12 @@ impl scheduler::Job for Job {
             return Visit::unasked(self.url.clone(), Miss::Unwanted(ALTERNATE_STORED));
         } else if run.downloaded.contains(self.url.as_str()) {
             return Visit::unasked(self.url.clone(), Miss::Known);
-        } else if let Some(visit) = self.is_seed.then(|| run.take_first_visit()).flatten() {
-            run.downloaded.insert(visit.landed.as_str());
-            return visit;
-        } else if let Some(visit) = self.reuse(fetcher) {
-            return visit;
+        }
+        let first_visit = self.is_seed.then(|| run.take_first_visit()).flatten();
+        if first_visit.is_none()
+            && let Some(visit) = self.reuse(fetcher)
+        {
+            return run.docsify.add_links(fetcher, visit);
         }
         let check = |target: &Url| {
             if run.host_of(target).is_none() || !(self.is_seed || run.wants(target)) {
@@ -75,10 +76,15 @@ impl scheduler::Job for Job {
             }
         };
         // A page that is in the index was wanted once, perhaps as the seed of another run.
-        let visit = match self.is_seed || self.is_stored {
+        let is_named = self.is_seed || self.is_stored || run.full_texts.contains(self.url.as_str());
+        let mut visit = first_visit.unwrap_or_else(|| match is_named {
             true => fetcher.visit(&self.url, &self.validators, &check),
             false => fetcher.visit_link(&self.url, &self.validators, &check),
-        };
+        });
+        if run.renders(&visit.landed) {
+            visit = run.renderer.render(fetcher, visit, &check);
+        }
+        let visit = run.docsify.add_links(fetcher, visit);
         if matches!(visit.result, Ok(_) | Err(Miss::NotModified)) {
             run.downloaded.insert(visit.landed.as_str());
         }

@@ -2,6 +2,7 @@
 
 mod allowance;
 mod cursor;
+mod full_text;
 mod host;
 mod job;
 mod links;

@@ -10,7 +10,7 @@ use std::{
 
 use chrono::{DateTime, Utc};
 use url::Url;
-use wuzzy_crawl::{Fetcher, Visit};
+use wuzzy_crawl::{DocsifySites, Fetcher, Renderer, Visit};
 use wuzzy_store::{
     StoreError,
     outcomes::{self, Kind, Outcome},
@@ -39,6 +39,8 @@ pub(in crate::crawl) struct Freshness {
 pub(in crate::crawl) struct Run {
     pub session: Arc<Session>,
     pub fetcher: Arc<Fetcher>,
+    pub(super) renderer: Renderer,
+    pub(super) docsify: DocsifySites,
     pub index_number: i32,
     pub began: DateTime<Utc>,
     pub freshness: Freshness,
@@ -50,6 +52,10 @@ pub(in crate::crawl) struct Run {
     pub(super) offered: Seen,
     /// URLs whose page this run has downloaded, or been told is not modified.
     pub(super) downloaded: Seen,
+    /// The stems of the markdown files that it has stored.
+    pub(super) markdown_stems: Seen,
+    /// The llms-full.txt files that stand in for their sites.
+    pub(super) full_texts: Seen,
     /// URLs that the report has counted as left out.
     left_out: Seen,
     /// Their outcomes, until they are written.
@@ -103,6 +109,10 @@ impl Run {
             unwritten: Mutex::default(),
             offered: Seen::default(),
             downloaded: Seen::default(),
+            markdown_stems: Seen::default(),
+            full_texts: Seen::default(),
+            renderer: Renderer::new(&session.config),
+            docsify: DocsifySites::default(),
             left_out: Seen::default(),
             queued: AtomicU64::new(0),
             visited: AtomicU64::new(0),
@@ -121,6 +131,11 @@ impl Run {
     /// Whether the URL's page belongs in the index.
     pub fn wants(&self, url: &Url) -> bool {
         self.host_of(url).is_some_and(|host| host.scope.wants(url))
+    }
+
+    /// Whether the URL's page is run in a browser if it needs one. A buyer's never is.
+    pub fn renders(&self, url: &Url) -> bool {
+        self.host_of(url).is_some_and(|host| host.scope.source.render && !host.scope.source.is_paid)
     }
 
     pub fn take_first_visit(&self) -> Option<Visit> {

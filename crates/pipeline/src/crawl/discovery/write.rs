@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::atomic::Ordering::Relaxed};
 
 use chrono::Utc;
-use wuzzy_crawl::{Miss, Page, Visit};
+use wuzzy_crawl::{Miss, Page, Visit, is_markdown_url, page_stem};
 use wuzzy_store::{
     AsyncConnection, Conn, StoreError, balances,
     documents::Change,
@@ -25,6 +25,8 @@ use crate::crawl::{
     database::{query, stored_url},
     parsers::Fetched,
     record::{self, Recorded, Requester},
+    rendered::KEPT,
+    report::ReasonKind,
 };
 
 /// A job, what came of it, and what happens to it next.
@@ -45,6 +47,11 @@ impl Finished {
                 true => job.has_stored_alternate.then_some(ALTERNATE_STORED),
                 false => Some(LEFT_OUT),
             };
+            // Several markdown forms of a page may have been leased before any was stored.
+            if is_markdown_url(&visit.landed) && fetched.content().is_ok() {
+                let is_first = job.run.markdown_stems.insert(page_stem(&visit.landed));
+                fetched.unwanted = (!is_first && !job.is_seed && !job.is_stored).then_some(ALTERNATE_STORED);
+            }
             if job.reusable_as_of.is_some() && visit.status.is_none() {
                 let verdict = Err(fetched.unwanted.map_or(Miss::Known, Miss::Unwanted));
                 reused = std::mem::replace(&mut visit.result, verdict).ok().map(|fetched| fetched.page);
@@ -93,7 +100,7 @@ pub(super) async fn write(run: &Run, source: &Source, batch: &[Finished]) -> Res
     for link in &new {
         run.host_of(&stored_url(&link.url)?).inspect(|host| host.is_dry.store(false, Relaxed));
     }
-    batch.iter().zip(&recorded).for_each(|(done, recorded)| count(run, done, recorded));
+    batch.iter().zip(&recorded).for_each(|(done, recorded)| count(run, source, done, recorded));
     run.write_left_out().await?;
     Ok(cost)
 }
@@ -171,12 +178,14 @@ fn next_visit(recorded: &Recorded) -> Next {
         Ok(_) | Err(Miss::Known | Miss::NotAPage(_)) => Next::WhenStale,
         // Whether these still hold is up to the next run's robots.txt, patterns and alternates.
         Err(Miss::Forbidden | Miss::Unwanted(_)) => Next::NextRun,
+        // Each run needs the shell, to know where the links in its files lead.
+        Err(Miss::DocsifyShell(_)) => Next::NextRun,
         Err(miss) if miss.is_transient() => Next::NextRun,
         Err(_) => Next::ForAWhile,
     }
 }
 
-fn count(run: &Run, done: &Finished, recorded: &Recorded) {
+fn count(run: &Run, source: &Source, done: &Finished, recorded: &Recorded) {
     if done.stays_queued() {
         return;
     }
@@ -187,9 +196,18 @@ fn count(run: &Run, done: &Finished, recorded: &Recorded) {
         Ok(change) => report.count_page(*change),
         // A reused page is counted at the end, among the fresh ones.
         Err(Miss::Known) if done.visit.status.is_none() => {}
+        Err(Miss::Unwanted(KEPT)) if done.job.is_stored => report.fresh += 1,
         Err(miss) => {
             report.dead_links += u64::from(miss.is_gone() && !done.job.is_seed);
             report.count_miss(&done.job.url, miss);
+            if *miss == Miss::NeedsScript && !source.is_paid {
+                report.count(
+                    ReasonKind::Note,
+                    "add --render to run it in a browser",
+                    done.job.url.as_str(),
+                    1,
+                );
+            }
         }
     }
 }
