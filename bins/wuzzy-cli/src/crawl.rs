@@ -28,8 +28,8 @@ pub struct Arguments {
 /// What to crawl and how much of it.
 #[derive(clap::Args)]
 pub struct Flags {
-    /// Where to start. Each URL's exact host is crawled. Without one, seeds.json and the saved sources are
-    #[arg(value_name = "URL")]
+    /// Where to start. Each URL's exact host is crawled, and a folder's files become private pages. Without one, seeds.json and the saved sources are
+    #[arg(value_name = "URL|FOLDER")]
     urls: Vec<String>,
     /// A file of seeds: JSON like seeds.json, or one URL a line
     #[arg(long, value_name = "FILE")]
@@ -79,6 +79,7 @@ impl Flags {
         let plan = Plan { sources: Vec::new(), max: self.max, per_host: self.per_host, all: self.all };
         let choices = self.choices.clone();
         let mut job = Job { config, seeds: seeds?, is_bare: !self.names_seeds(), choices, plan };
+        job.choices.check_login(&job.config, &job.seeds)?;
         if let Some(days) = self.max_age {
             job.config.max_age = Duration::from_secs(days * 24 * 60 * 60);
         }

@@ -11,6 +11,7 @@ mod crawl;
 mod embed;
 mod migrate;
 mod place;
+mod publish;
 mod remove;
 mod revoke;
 mod search;
@@ -61,6 +62,8 @@ enum Command {
     Verify(verify::Arguments),
     /// Withdraw a mistaken attestation. Needs ATTESTER_PRIVATE_KEY
     Revoke(revoke::Arguments),
+    /// Let buyers and free search see private pages, or list what is published
+    Publish(publish::Arguments),
     /// Take pages out of every index and keep them out, erase them, or list what is removed
     Remove(remove::Arguments),
     /// Print a saved page's canonical markdown; with --json, its hashes too. Needs no database
@@ -117,6 +120,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Attest(arguments) => attest::run(&context, arguments).await,
         Command::Verify(arguments) => verify::run(&context, arguments).await,
         Command::Revoke(arguments) => revoke::run(&context, arguments).await,
+        Command::Publish(arguments) => publish::run(&context, arguments).await,
         Command::Remove(arguments) => remove::run(&context, arguments).await,
         Command::Canonicalize(arguments) => canonicalize::run(&context, arguments),
         Command::Worker(arguments) => worker::run(&context, arguments).await,

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context as _, anyhow, bail};
 use url::Url;
-use wuzzy_crawl::parse_seed;
+use wuzzy_crawl::{parse_file_url, parse_seed};
 
 /// The URL of a page or a site, or the `file:` URL of a path, which need not exist any more.
 pub fn parse(typed: &str) -> anyhow::Result<Url> {
@@ -17,7 +17,7 @@ pub fn parse(typed: &str) -> anyhow::Result<Url> {
 
 /// `None` if what was typed is not meant as a path.
 pub fn as_path(typed: &str) -> anyhow::Result<Option<PathBuf>> {
-    if let Some(url) = Url::parse(typed).ok().filter(|url| url.scheme() == "file") {
+    if let Some(url) = parse_file_url(typed) {
         let path = url.to_file_path().map_err(|()| anyhow!("{typed:?} is not a path on this machine"))?;
         return Ok(Some(path));
     }

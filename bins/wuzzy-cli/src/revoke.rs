@@ -8,7 +8,7 @@ use crate::Context;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The page, as search results show it
-    #[arg(value_parser = wuzzy_crawl::parse_seed)]
+    #[arg(value_parser = crate::place::parse)]
     url: Url,
     /// An earlier snapshot, by the number that /contents gives. Default: the current one
     #[arg(long, value_name = "NUMBER")]

@@ -1,9 +1,9 @@
 use std::process::ExitCode;
 
-use anyhow::Context as _;
+use anyhow::bail;
 use wuzzy_api_types::{SearchRequest, SearchResponse, SearchResult};
 use wuzzy_retrieval::{Searcher, ValidSearch};
-use wuzzy_store::{indexes, manual};
+use wuzzy_store::{manual, private};
 use wuzzy_terminal::one_line;
 
 use crate::Context;
@@ -27,13 +27,14 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
     let mut searched = Vec::new();
     for reference in request.references() {
         let conn = &mut db.conn().await?;
-        let index = match reference {
-            None => indexes::global(conn).await?,
-            Some(reference) => indexes::find(conn, reference).await?.with_context(|| {
-                format!("no index has the id or slug {reference:?}; leave --index out for the global one")
-            })?,
-        };
-        searched.push(manual::stand_in(conn, index).await?);
+        match &private::owners_view(conn, reference).await?[..] {
+            [] => bail!(
+                "no index has the id or slug {:?}; leave --index out for the global one",
+                reference.unwrap_or_default()
+            ),
+            [index] => searched.push(manual::stand_in(conn, index.clone()).await?),
+            halves => searched.extend_from_slice(halves),
+        }
     }
     if config.mode.uses_vectors() {
         wuzzy_retrieval::vectors::query_embedder(&mut *db.conn().await?, &embedder)

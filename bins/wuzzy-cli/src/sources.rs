@@ -58,13 +58,14 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
     let conn = &mut context.db().await?.conn().await?;
     let mut chosen = sources::list(conn).await?;
     if let Some(reference) = &arguments.index {
-        let Some(index) = wuzzy_store::indexes::find(conn, reference).await? else {
+        let halves = wuzzy_store::private::owners_view(conn, Some(reference)).await?;
+        if halves.is_empty() {
             bail!("there is no index {reference:?}; `wuzzy-cli sources` lists the sources of all");
-        };
-        chosen.retain(|source| source.index_number == index.number);
+        }
+        chosen.retain(|source| halves.iter().any(|index| index.number == source.index_number));
     }
     match forgotten {
-        Some(url) => forget(context, conn, chosen, &url).await?,
+        Some(url) => forget(context, conn, chosen, &url, arguments.index.as_deref()).await?,
         None => {
             let listed = summarise(conn, chosen).await?;
             context.report(&json!({ "sources": listed }), || match listed.is_empty() {
@@ -81,13 +82,19 @@ async fn forget(
     conn: &mut Conn,
     mut all: Vec<Source>,
     url: &url::Url,
+    slug: Option<&str>,
 ) -> anyhow::Result<()> {
     let (is_ordered, scope) = (all.iter().any(|source| source.url == url.as_str()), sources::scope_of(url));
     all.retain(|source| !source.is_paid && source.scope == scope);
-    let ids: Vec<i64> = all.iter().map(|source| source.id).collect();
+    let mut ids: Vec<i64> = all.iter().map(|source| source.id).collect();
     let listed = summarise(conn, all).await?;
     let one = match &listed[..] {
         [one] => one,
+        // Both halves of an index may crawl one host.
+        several if let Some(named) = several.iter().position(|one| Some(&*one.summary.index) == slug) => {
+            ids.swap(0, named);
+            &several[named]
+        }
         [] if is_ordered => {
             bail!("{url} is a buyer's source; `wuzzy-cli remove` takes a site out of every index")
         }

@@ -1,6 +1,5 @@
 use std::process::ExitCode;
 
-use url::Url;
 use wuzzy_canonicalize::Hash;
 use wuzzy_pipeline::verify::{self, Checks, Status, Verification, VerifyConfig};
 
@@ -11,14 +10,13 @@ pub const COULD_NOT_CHECK: u8 = 3;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The page, as search results show it
+    /// The page, as search results show it, or the path of a file
     url: String,
 }
 
 pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
     // Not left to clap, whose exit code for a bad argument is the one that means "not indexed" here.
-    let typed = arguments.url;
-    let url: Url = wuzzy_crawl::parse_seed(&typed).map_err(|error| anyhow::anyhow!("{typed:?} {error}"))?;
+    let url = crate::place::parse(&arguments.url)?;
     let config = VerifyConfig::from_vars(&context.vars)?;
     let verification = verify::verify(&context.db().await?, &config, &url).await?;
     let (word, code) = match verification.status {

@@ -8,7 +8,7 @@
 use std::fmt;
 
 use wuzzy_canonicalize::{Content, Extraction, Format, Page, Procedure};
-use wuzzy_crawl::{Fetcher, Miss, UrlError, parse_url};
+use wuzzy_crawl::{Download, Fetcher, Miss, UrlError, parse_url};
 use wuzzy_eas::Receipt;
 pub use wuzzy_formats::read_if_asked;
 
@@ -69,10 +69,8 @@ pub enum RecheckError {
 
 /// Fetches the receipt's page and compares. With no `format`, the response's content type decides. Blocks.
 pub fn recheck(fetcher: &Fetcher, receipt: &Receipt, format: Option<Format>) -> Result<Live, RecheckError> {
-    let said = &receipt.provenance;
     // No request is made for a procedure that we could not run.
-    let procedure =
-        Procedure::from_pair(&said.protocol, said.protocol_version).map_err(wuzzy_formats::Error::from)?;
+    let procedure = procedure_of(receipt)?;
     if !procedure.reads_live_page() {
         return Err(RecheckError::CaptureOnly);
     }
@@ -80,11 +78,20 @@ pub fn recheck(fetcher: &Fetcher, receipt: &Receipt, format: Option<Format>) -> 
         Err(miss) if miss.is_gone() => return Ok(Live::Gone),
         download => download?,
     };
+    compare(&download, receipt, format)
+}
+
+/// [`recheck`] for a page that the caller has got for itself. Blocks.
+pub fn compare(download: &Download, receipt: &Receipt, format: Option<Format>) -> Result<Live, RecheckError> {
     let page = Page { format: format.unwrap_or(download.format), ..download.as_page() };
-    Ok(match wuzzy_formats::reproduce(procedure, &page)?.content {
-        Some(content) if content.hash.0 == said.content_hash => Live::Unchanged(content),
+    Ok(match wuzzy_formats::reproduce(procedure_of(receipt)?, &page)?.content {
+        Some(content) if content.hash.0 == receipt.provenance.content_hash => Live::Unchanged(content),
         content if download.is_challenge(content.as_ref()) => return Err(Miss::Challenge.into()),
         Some(content) => Live::Changed(content),
         None => Live::Thin,
     })
+}
+
+fn procedure_of(Receipt { provenance, .. }: &Receipt) -> Result<Procedure, wuzzy_formats::Error> {
+    Ok(Procedure::from_pair(&provenance.protocol, provenance.protocol_version)?)
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use wuzzy_canonicalize::{BOT_NAME, Extraction, names_our_bot};
 use wuzzy_settings::{SettingError, Vars};
 
-use crate::BotKey;
 use crate::render::find_chromium;
+use crate::{BotKey, Login, Logins};
 
 const BROWSER_WORDS: [&str; 7] = ["mozilla", "chrome", "safari", "gecko", "webkit", "edge/", "opera/"];
 const DAY: u32 = 24 * 60 * 60;
@@ -39,6 +39,10 @@ pub struct CrawlConfig {
     pub extraction: Extraction,
     /// Where following links stops.
     pub limits: Limits,
+    /// The logins that the operator has set.
+    pub logins: Logins,
+    /// The one of them that is in use, for the crawl of a private site alone.
+    pub login: Option<Login>,
 }
 
 /// Bounds on discovery, which end calendars, filters and other endless sets of URLs.
@@ -67,6 +71,8 @@ impl Default for CrawlConfig {
             keep_captures: None,
             extraction: Extraction::default(),
             limits: Limits { depth: 100, query_variants: 100, urls_per_host: 200_000 },
+            logins: Logins::default(),
+            login: None,
         }
     }
 }
@@ -104,6 +110,8 @@ impl CrawlConfig {
                 query_variants: limit("CRAWL_MAX_QUERY_VARIANTS", default.limits.query_variants)?,
                 urls_per_host: limit("CRAWL_MAX_URLS_PER_HOST", default.limits.urls_per_host)?,
             },
+            logins: Logins::from_vars(vars),
+            login: None,
         })
     }
 

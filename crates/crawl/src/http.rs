@@ -14,7 +14,7 @@ use wuzzy_net::quote;
 use crate::guard::{Guard, Refused};
 use crate::transport::StrictConnector;
 use crate::urls::resolve;
-use crate::{Answer, BotKey, Clearance, CrawlConfig, Host, MAX_PAUSE, MAX_WAIT, Miss, Pacer};
+use crate::{Answer, BotKey, Clearance, CrawlConfig, Host, Login, MAX_PAUSE, MAX_WAIT, Miss, Pacer};
 
 /// Fixed for each procedure, because a site that negotiates would send a verifier other bytes. It does not name
 /// `text/plain`, which some sites take for a wish for markdown in place of the page.
@@ -57,6 +57,7 @@ pub(crate) struct Client {
     key: Option<BotKey>,
     stopped: Mutex<bool>,
     on_stop: Condvar,
+    login: Option<Login>,
 }
 
 impl Client {
@@ -85,6 +86,7 @@ impl Client {
             key: config.bot_key.clone(),
             stopped: Mutex::new(false),
             on_stop: Condvar::new(),
+            login: config.login.clone(),
         }
     }
 
@@ -99,6 +101,9 @@ impl Client {
             if let Ok(value) = HeaderValue::from_str(value) {
                 request = request.header(name, value);
             }
+        }
+        if let Some((name, value)) = self.login.as_ref().and_then(|login| login.header_for(url)) {
+            request = request.header(name, value);
         }
         let host = Host::of(url);
         self.wait_for_clearance(&host)?;

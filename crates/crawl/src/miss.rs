@@ -62,6 +62,13 @@ pub enum Miss {
     /// The caller does not believe the page's new text.
     #[error("held back: different pages now give this same text, as during maintenance or behind a login")]
     HeldBack,
+    #[error("the site sent a sign-in form in place of the page")]
+    SignInForm,
+    /// Why a file of a folder could not be used.
+    #[error("{0}")]
+    File(String),
+    #[error("the file has been deleted")]
+    Deleted,
     #[error("the site has no sitemap")]
     NoSitemap,
     #[error("the sitemap lists pages of {0}; name that site instead")]
@@ -104,7 +111,7 @@ impl Miss {
     /// Whether a stored copy of the page must leave search.
     pub fn withdraws(&self) -> bool {
         self.is_gone()
-            || matches!(self, Self::Forbidden | Self::NoIndex | Self::NoText(_) | Self::Thin)
+            || matches!(self, Self::Deleted | Self::Forbidden | Self::NoIndex | Self::NoText(_) | Self::Thin)
             || matches!(self, Self::NeedsScript | Self::ScriptRefused(_) | Self::DocsifyShell(_))
     }
 
@@ -115,6 +122,7 @@ impl Miss {
             Self::NotModified
                 | Self::Known
                 | Self::Unwanted(_)
+                | Self::Deleted
                 | Self::Forbidden
                 | Self::OutOfScope(_)
                 | Self::NotAPage(_)

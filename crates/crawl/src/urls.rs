@@ -43,6 +43,11 @@ pub fn parse_url(text: &str) -> Result<Url, UrlError> {
     fetchable(Url::parse(text))
 }
 
+/// [`parse_url`] for looking up a stored page, which may be a file. Never use it for what is to be fetched.
+pub fn parse_page_url(text: &str) -> Result<Url, UrlError> {
+    crate::parse_file_url(text).map_or_else(|| parse_url(text), Ok)
+}
+
 /// Resolves a link, a `Location` or a sitemap entry by the same rules as [`parse_url`].
 pub(crate) fn resolve(base: &Url, reference: &str) -> Result<Url, UrlError> {
     fetchable(base.join(reference))

@@ -13,7 +13,8 @@ pub fn url(typed: &str) -> anyhow::Result<Url> {
 
 /// A page's URL, or the content hash of one of its snapshots.
 pub fn wanted(typed: &str) -> anyhow::Result<Wanted> {
-    typed.trim().parse().map(Wanted::Snapshot).or_else(|_| url(typed).map(Wanted::Url))
+    let page = || wuzzy_crawl::parse_file_url(typed).map_or_else(|| url(typed), Ok);
+    typed.trim().parse().map(Wanted::Snapshot).or_else(|_| page().map(Wanted::Url))
 }
 
 /// The same, as its index had it at `time`, if that is not blank.

@@ -1,5 +1,7 @@
 //! The verify stage: compares a stored page with the live one, or a rendered page with its capture, and, if a node is set, with the chain.
 
+mod private;
+
 use serde::Serialize;
 use url::Url;
 use wuzzy_canonicalize::{Format, Page, canonicalize};
@@ -11,6 +13,7 @@ use wuzzy_store::{
     Db, StoreError,
     attestations::{self, Record},
     captures::{self, Capture},
+    sources::{self, Source},
 };
 
 use crate::blocking::blocking;
@@ -95,12 +98,13 @@ pub async fn verify(db: &Db, config: &VerifyConfig, url: &Url) -> Result<Verific
         Ok(Format::Rendered) => captures::of_snapshot(&mut *db.conn().await?, record.snapshot_id).await?,
         _ => None,
     };
-    let (fetcher, stored) = (Fetcher::trusting(&config.crawl, std::slice::from_ref(url)), record.clone());
+    let sources = if record.is_private { sources::list(&mut *db.conn().await?).await? } else { Vec::new() };
+    let (crawl, page, stored) = (config.crawl.clone(), url.clone(), record.clone());
     let (eas, attested) = (config.eas.clone(), record.clone());
     let ((page, live_content_hash), chain) = tokio::join!(
         blocking(move || match capture {
             Some(capture) => (check_rendering(&capture, &stored), None),
-            None => check_page(&fetcher, &stored),
+            None => check_page(&crawl, &sources, &page, &stored),
         }),
         blocking(move || check_chain(&eas, &attested))
     );
@@ -111,8 +115,19 @@ pub async fn verify(db: &Db, config: &VerifyConfig, url: &Url) -> Result<Verific
     })
 }
 
-fn check_page(fetcher: &Fetcher, record: &Record) -> (Finding, Option<String>) {
-    match recheck(fetcher, &record.receipt, record.format.parse().ok()) {
+fn check_page(
+    config: &CrawlConfig,
+    sources: &[Source],
+    url: &Url,
+    record: &Record,
+) -> (Finding, Option<String>) {
+    let (receipt, format) = (&record.receipt, record.format.parse().ok());
+    let live = match record.is_private {
+        true => private::recheck(config, sources, url, receipt, format),
+        false => recheck(&Fetcher::trusting(config, std::slice::from_ref(url)), receipt, format)
+            .map_err(Into::into),
+    };
+    match live {
         Ok(live) => {
             let status = if live.is_unchanged() { Status::Match } else { Status::Changed };
             (Finding::new(status, &live), live.content().map(|content| content.hash.to_string()))

@@ -36,7 +36,7 @@ BEGIN
             SELECT id FROM documents WHERE id = ANY (pages)
             AND (host = ANY (filter.include_hosts) OR split_part(host, ':', 1) = ANY (filter.include_hosts)) IS NOT false
             AND (host = ANY (filter.exclude_hosts) OR split_part(host, ':', 1) = ANY (filter.exclude_hosts)) IS NOT true
-            AND starts_with(url, filter.url_prefix) IS NOT false);
+            AND starts_with(shown_url, filter.url_prefix) IS NOT false);
     END IF;
     IF filter.only_version THEN
         pages := ARRAY(SELECT unnest(pages) EXCEPT SELECT document_id FROM page_versions WHERE document_id = ANY (pages)

@@ -55,7 +55,8 @@ pub(crate) async fn mark_down_appendices(
         return Ok(());
     }
     let best: Vec<_> = chunks.iter().take(CHUNKS_TO_CHECK).map(|chunk| chunk.document_id).collect();
-    let pages = documents::table.filter(documents::id.eq_any(best)).select((documents::id, documents::url));
+    let pages =
+        documents::table.filter(documents::id.eq_any(best)).select((documents::id, documents::shown_url));
     let pages: Vec<(i64, String)> = pages.load(conn).await?;
     let appendices: FxHashSet<_> =
         pages.iter().filter(|(_, url)| is_appendix(url)).map(|(id, _)| id).collect();

@@ -82,7 +82,7 @@ pub(crate) async fn pages(
 ) -> Result<Vec<StoredPage>, StoreError> {
     let rows = sql!(
         "SELECT page.* FROM unnest($ids::bigint[]) wanted, LATERAL (
-             SELECT d.url, coalesce(p.title, d.url) AS title, proof.*,
+             SELECT d.shown_url AS url, coalesce(p.title, d.shown_url) AS title, proof.*,
                     (SELECT version FROM page_versions WHERE document_id = wanted),
                     (SELECT coalesce(min(array_position($indexes::integer[], index_number)) - 1, 0) FROM memberships
                      WHERE index_number = ANY ($indexes) AND document_id = wanted) AS index_place

@@ -61,7 +61,8 @@ impl Wanted {
                 )));
             }
         }
-        let url = |text: &String| wuzzy_crawl::parse_url(text).map_err(|error| invalid("urls", text, error));
+        let url =
+            |text: &String| wuzzy_crawl::parse_page_url(text).map_err(|error| invalid("urls", text, error));
         let hash = |text: &String| {
             text.trim().parse().map_err(|_| invalid("contentHashes", text, "is not 64 hex digits"))
         };
@@ -149,14 +150,15 @@ pub struct Located {
 }
 
 /// Finds the wanted pages of an index that the caller may read.
-pub async fn locate(conn: &mut Conn, index: &Index, wanted: &Wanted) -> Result<Located, ServiceError> {
+pub async fn locate(conn: &mut Conn, halves: &[Index], wanted: &Wanted) -> Result<Located, ServiceError> {
     let urls = Vec::from_iter(wanted.urls.iter().map(Url::as_str));
     let hashes = Vec::from_iter(wanted.hashes.iter().map(|hash| &hash.0[..]));
     // One more than is wanted shows whether any is left out.
     let each = if wanted.as_of.is_some() { i64::MAX } else { wanted.each + 1 };
-    let mut found = contents::find(conn, index.number, &urls, &hashes, each).await?;
+    let numbers = Vec::from_iter(halves.iter().map(|index| index.number));
+    let mut found = contents::find(conn, &numbers, &urls, &hashes, each).await?;
     if let Some(time) = wanted.as_of {
-        found = history::shown_at(conn, &[index.number], found, time).await?;
+        found = history::shown_at(conn, &numbers, found, time).await?;
     }
     if wanted.raw {
         captures::add_sizes(conn, &mut found).await?;
@@ -186,7 +188,8 @@ pub async fn locate(conn: &mut Conn, index: &Index, wanted: &Wanted) -> Result<L
     let items = urls.iter().map(ToString::to_string).chain(wanted.hashes.iter().map(ToString::to_string));
     let answered: HashSet<_> = found.iter().map(|one| one.item).collect();
     let missing = items.zip(1..).filter(|(_, item)| !answered.contains(item)).map(|(name, _)| name).collect();
-    let response = ContentsResponse { index: index.slug.clone(), results: Vec::new(), missing, truncated };
+    let response =
+        ContentsResponse { index: halves[0].slug.clone(), results: Vec::new(), missing, truncated };
     Ok(Located { snapshots, response, raw: wanted.raw, bytes })
 }
 

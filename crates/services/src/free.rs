@@ -23,7 +23,7 @@ impl Services {
             return Err(ServiceError::invalid(format!("seen must list at most {MOST_SEEN} URLs of results")));
         }
         let seen = contents::document_ids(&mut *self.reads.conn().await?, &seen).await?;
-        Ok(self.searcher.search(&[self.free_index().await?], &search.passing_over(seen)).await?)
+        Ok(self.searcher.search(&self.halves(&self.reads, None).await?, &search.passing_over(seen)).await?)
     }
 
     /// The same, with any of a paid search's filters. An index that it names is ignored.
@@ -32,17 +32,17 @@ impl Services {
         request: &SearchRequest,
     ) -> Result<SearchResponse, ServiceError> {
         let search = ValidSearch::of(request)?.with_top_k_at_most(MOST_RESULTS);
-        Ok(self.searcher.search(&[self.free_index().await?], &search).await?)
+        Ok(self.searcher.search(&self.halves(&self.reads, None).await?, &search).await?)
     }
 
     /// The current text of a page that free search covers.
     pub async fn free_read(&self, url: &str) -> Result<Snapshot, ServiceError> {
-        let url =
-            wuzzy_crawl::parse_url(url).map_err(|error| ServiceError::invalid(format!("url {error}")))?;
-        let index = self.free_index().await?;
+        let url = wuzzy_crawl::parse_page_url(url)
+            .map_err(|error| ServiceError::invalid(format!("url {error}")))?;
+        let numbers = Vec::from_iter(self.halves(&self.reads, None).await?.iter().map(|index| index.number));
         // The primary, since a replica might still show a page that its site has withdrawn.
         let conn = &mut *self.db.conn().await?;
-        let found = contents::find(conn, index.number, &[url.as_str()], &[], 1).await?;
+        let found = contents::find(conn, &numbers, &[url.as_str()], &[], 1).await?;
         let ids = Vec::from_iter(found.iter().map(|found| found.snapshot_id));
         let page = contents::load(conn, &ids).await?.pop();
         page.ok_or_else(|| ServiceError::new(ErrorKind::NotFound, "this page is not in the public index"))

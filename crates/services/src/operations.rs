@@ -23,7 +23,7 @@ impl Services {
                 let search = ValidSearch::of(&request)?;
                 let mut searched = Vec::new();
                 for reference in request.references() {
-                    searched.push(self.to_read(self.index(reference).await?).await?);
+                    searched.extend(self.halves(&self.db, reference).await?);
                 }
                 let buyer = gate.charge(Offer::Search).await?;
                 searched.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
@@ -40,11 +40,11 @@ impl Services {
                 gate.quote_if_probe(Offer::Contents)?;
                 let request: ContentsRequest = gate.json()?;
                 let wanted = Wanted::of(&request)?;
-                let index = self.to_read(self.index(request.index.as_deref()).await?).await?;
+                let halves = self.halves(&self.db, request.index.as_deref()).await?;
                 let buyer = gate.charge(Offer::Contents).await?;
-                indexes::check_reader(&index, buyer.wallet())?;
+                halves.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
                 let own = self.own_indexes(request.include_own, &buyer).await?;
-                let located = self.locate(&index, &own, &wanted).await?;
+                let located = self.locate(&halves, &own, &wanted).await?;
                 gate.make_room(located.bytes).await?;
                 let pages = located.read(&self.db).await?;
                 Ok(buyer.sell_quoting(&pages.response, pages.excerpts()))
@@ -90,6 +90,7 @@ impl Services {
             .run(async |gate| {
                 gate.quote_if_probe(Offer::Commission { pages: 1 })?;
                 let commission = Commission::of(gate.json()?, &self.config.indexes)?;
+                indexes::refuse_removed(&self.db, &commission.urls, commission.sites.as_ref()).await?;
                 let buyer = gate.charge(Offer::Commission { pages: commission.pages() }).await?;
                 let order = commission.order(buyer.wallet())?;
                 self.sell_order(buyer, &order).await
@@ -106,6 +107,7 @@ impl Services {
                 let (request, config) = (gate.json()?, &self.config.indexes);
                 let order =
                     indexes::append_order(&mut *self.db.conn().await?, request, config, &index).await?;
+                indexes::refuse_removed(&self.db, &order.urls, order.sites.as_ref()).await?;
                 let pages = order.pages();
                 if pages == 0 {
                     indexes::check_owner(&index, gate.identify("Change the sites of a Wuzzy index").await?)?;

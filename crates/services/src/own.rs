@@ -26,10 +26,10 @@ impl Services {
         Ok(own::newest(&mut *self.db.conn().await?, owner.as_deref(), MOST_OWN).await?)
     }
 
-    /// The wanted pages of `index`, or else of the first of `others` that holds any.
+    /// The wanted pages of `index`, given as its halves, or else of the first of `others` that holds any.
     pub(crate) async fn locate(
         &self,
-        index: &Index,
+        index: &[Index],
         others: &[Index],
         wanted: &Wanted,
     ) -> Result<Located, ServiceError> {
@@ -38,7 +38,7 @@ impl Services {
         let mut located = contents::locate(conn, index, wanted).await;
         for other in others {
             if matches!(located, Err(ServiceError { kind: ErrorKind::NotFound, .. })) {
-                located = contents::locate(conn, other, wanted).await;
+                located = contents::locate(conn, std::slice::from_ref(other), wanted).await;
             }
         }
         located

@@ -31,6 +31,11 @@ impl Vars {
         self
     }
 
+    /// Those whose names start with `prefix`.
+    pub fn starting_with(&self, prefix: &str) -> Self {
+        self.0.iter().filter(|(name, _)| name.starts_with(prefix)).collect()
+    }
+
     /// The trimmed value. A blank, or the `<no value>` that deployment templates leave, counts as unset.
     pub fn text(&self, name: &str) -> Option<&str> {
         self.0.get(name).map(|value| value.trim()).filter(|value| !matches!(*value, "" | "<no value>"))

@@ -89,7 +89,7 @@ pub async fn unattested(
         public: bool,
     }
     let (Share::PublicUpTo(url_bytes) | Share::AllButPublicUpTo(url_bytes)) = share;
-    let rows = sql!("SELECT s.id AS snapshot_id, d.url, s.protocol, s.protocol_version, s.content_hash, s.raw_hash, s.fetched_at, p.public
+    let rows = sql!("SELECT s.id AS snapshot_id, d.shown_url AS url, s.protocol, s.protocol_version, s.content_hash, s.raw_hash, s.fetched_at, p.public
          FROM snapshots s
          JOIN documents d ON d.id = s.document_id,
          LATERAL (SELECT count(*) > 0 AS public FROM public_documents WHERE id = s.document_id) p
@@ -115,7 +115,7 @@ pub async fn claims_in(conn: &mut Conn, batch_id: i64) -> Result<Vec<Claim>, Sto
         .inner_join(documents::table.on(documents::id.eq(snapshots::document_id)))
         .filter(attestations::batch_id.eq(batch_id))
         .order(attestations::position)
-        .select((documents::url, Hashes::as_select()))
+        .select((documents::shown_url, Hashes::as_select()))
         .load(conn)
         .await?;
     rows.into_iter().map(|(url, hashes)| claim(url, &hashes)).collect()
@@ -131,9 +131,10 @@ pub struct Record {
     /// Whether the page is out of search.
     pub withdrawn: bool,
     pub revoked: bool,
+    pub is_private: bool,
 }
 
-/// The snapshot of a URL with this number, or else its current one.
+/// The snapshot of a URL with this number, or else its current one. A public page goes before a private one.
 pub async fn find(conn: &mut Conn, url: &str, number: Option<i32>) -> Result<Option<Record>, StoreError> {
     #[derive(QueryableByName)]
     #[diesel(table_name = snapshots)]
@@ -143,17 +144,19 @@ pub async fn find(conn: &mut Conn, url: &str, number: Option<i32>) -> Result<Opt
         format: String,
         #[diesel(sql_type = Bool)]
         withdrawn: bool,
+        #[diesel(sql_type = Bool)]
+        is_private: bool,
     }
     let found = sql!(
-        "SELECT p.*, s.format, d.withdrawn_at IS NOT NULL AS withdrawn
+        "SELECT p.*, s.format, d.withdrawn_at IS NOT NULL AS withdrawn, d.is_private
          FROM documents d
          JOIN snapshots s ON s.document_id = d.id AND coalesce(s.number = $number, s.id = d.snapshot_id)
          JOIN snapshot_proofs p ON p.snapshot_id = s.id
-         WHERE d.url = $url",
+         WHERE d.url IN ($url, 'private:' || $url) ORDER BY withdrawn, d.is_private LIMIT 1",
         url,
         number
     );
-    let Some(Row { proof, format, withdrawn }) = found.get_result(conn).await.optional()? else {
+    let Some(Row { proof, format, withdrawn, is_private }) = found.get_result(conn).await.optional()? else {
         return Ok(None);
     };
     Ok(Some(Record {
@@ -161,6 +164,7 @@ pub async fn find(conn: &mut Conn, url: &str, number: Option<i32>) -> Result<Opt
         receipt: Receipt { url: url.to_owned(), provenance: proof.provenance_even_if_revoked()? },
         format,
         withdrawn,
+        is_private,
         revoked: proof.status == AttestationStatus::Revoked,
     }))
 }

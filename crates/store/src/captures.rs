@@ -154,7 +154,7 @@ pub async fn read_otherwise(
         .limit(limit)
         .select((
             documents::id,
-            documents::url,
+            documents::shown_url,
             captures::raw_hash,
             captures::fetched_at,
             (captures::content_type, captures::body),

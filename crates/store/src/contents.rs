@@ -10,6 +10,10 @@ use crate::{
     schema::snapshots,
 };
 
+/// Whether the document `d` is in search in one of `$index_numbers`.
+const IS_HELD: &str = "d.withdrawn_at IS NULL
+    AND EXISTS (SELECT FROM memberships WHERE document_id = d.id AND index_number = ANY ($index_numbers))";
+
 /// A snapshot that answers one item of a request.
 #[derive(Debug, Clone, Queryable)]
 pub struct Found {
@@ -24,20 +28,19 @@ pub struct Found {
 
 /// The newest `each` snapshots of each URL and with each content hash, by item and then newest first.
 ///
-/// Only pages that the index holds and that are not withdrawn are found. A URL that the index's buyer paid for finds
+/// Only pages that one of the indexes holds and that are not withdrawn are found. A URL that the index's buyer paid for finds
 /// the page that it redirected to.
 pub async fn find(
     conn: &mut Conn,
-    index_number: i32,
+    index_numbers: &[i32],
     urls: &[&str],
     content_hashes: &[&[u8]],
     each: i64,
 ) -> Result<Vec<Found>, StoreError> {
     let found = sql!("WITH named AS (
              SELECT item, coalesce(
-                 (SELECT id FROM documents d JOIN memberships m ON m.document_id = d.id AND m.index_number = $index_number
-                  WHERE d.url = u.url AND d.withdrawn_at IS NULL),
-                 (SELECT document_id FROM paid_urls p WHERE p.index_number = $index_number AND p.url = u.url)) AS document_id
+                 (SELECT id FROM documents d WHERE d.url IN (u.url, 'private:' || u.url) AND {IS_HELD} ORDER BY is_private DESC LIMIT 1),
+                 (SELECT document_id FROM paid_urls p WHERE p.index_number = ANY ($index_numbers) AND p.url = u.url LIMIT 1)) AS document_id
              FROM unnest($urls::text[]) WITH ORDINALITY u (url, item)),
          matching AS (
              SELECT item, s.id, s.document_id, octet_length(s.markdown) AS bytes
@@ -50,9 +53,8 @@ pub async fn find(
              SELECT item, row_number() OVER (PARTITION BY item ORDER BY s.id = d.snapshot_id DESC, s.id DESC) AS recency,
                     s.id AS snapshot_id, bytes
              FROM matching s
-             JOIN documents d ON d.id = s.document_id AND d.withdrawn_at IS NULL
-             JOIN memberships m ON m.document_id = d.id AND m.index_number = $index_number)
-         SELECT * FROM held WHERE recency <= $each ORDER BY item, recency", index_number, urls, content_hashes, each);
+             JOIN documents d ON d.id = s.document_id AND {IS_HELD})
+         SELECT * FROM held WHERE recency <= $each ORDER BY item, recency", index_numbers, urls, content_hashes, each);
     Ok(found.returning::<(BigInt, BigInt, BigInt, Integer)>().load(conn).await?)
 }
 
@@ -100,7 +102,7 @@ struct SnapshotRow {
 /// These snapshots, in this order.
 pub async fn load(conn: &mut Conn, snapshot_ids: &[i64]) -> Result<Vec<Snapshot>, StoreError> {
     let rows = sql!(
-        "SELECT p.*, d.url, s.title, s.markdown, s.anchor_offsets, s.anchor_names, s.number,
+        "SELECT p.*, d.shown_url AS url, s.title, s.markdown, s.anchor_offsets, s.anchor_names, s.number,
                 s.id = d.snapshot_id AS current
          FROM unnest($snapshot_ids::bigint[]) WITH ORDINALITY wanted (id, position)
          JOIN snapshots s USING (id)

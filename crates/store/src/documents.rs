@@ -81,7 +81,7 @@ pub async fn confirm(conn: &mut Conn, url: &Url, at: DateTime<Utc>) -> Result<Op
     Ok(confirm.returning(documents::id).get_result(conn).await.optional()?)
 }
 
-/// Gives every index that holds a page that has moved the page that it moved to.
+/// Gives every index that holds a page that has moved the page that it moved to, unless that is private.
 pub async fn hand_over(conn: &mut Conn, from_id: i64, to_id: i64) -> Result<(), StoreError> {
     sql!(
         "WITH paid AS (
@@ -89,7 +89,8 @@ pub async fn hand_over(conn: &mut Conn, from_id: i64, to_id: i64) -> Result<(), 
              WHERE index_number = ANY (ARRAY(SELECT index_number FROM memberships WHERE document_id = $from_id))
                AND document_id = $from_id)
          INSERT INTO memberships (index_number, document_id)
-         SELECT index_number, $to_id FROM memberships WHERE document_id = $from_id ON CONFLICT DO NOTHING",
+         SELECT index_number, $to_id FROM memberships
+         WHERE document_id = $from_id AND NOT (SELECT is_private FROM documents WHERE id = $to_id) ON CONFLICT DO NOTHING",
         from_id,
         to_id,
     )

@@ -30,7 +30,7 @@ pub async fn touched_since(
     limit: i64,
 ) -> Result<Vec<Touched>, StoreError> {
     let touched = sql!(
-        "SELECT d.url, shown.before, shown.after, page.changed_at,
+        "SELECT d.shown_url, shown.before, shown.after, page.changed_at,
                 coalesce((SELECT sum(octet_length(markdown)) FROM snapshots
                           WHERE id IN (shown.before, shown.after) AND shown.before <> shown.after), 0)::integer
          FROM (SELECT document_id, min(id) AS first_id, max(changed_at) AS changed_at FROM index_history

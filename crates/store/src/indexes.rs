@@ -51,13 +51,14 @@ pub async fn global(conn: &mut Conn) -> Result<Index, StoreError> {
     Ok(indexes::table.filter(indexes::is_global).select(Index::as_select()).get_result(conn).await?)
 }
 
-/// The index with this id or slug.
+/// The index with this id or slug, unless it is [private](crate::private).
 pub async fn find(conn: &mut Conn, reference: &str) -> Result<Option<Index>, StoreError> {
     if reference.contains('\0') {
         return Ok(None);
     }
     let (id, slug) = (Uuid::parse_str(reference.trim()).ok(), reference.trim().to_ascii_lowercase());
     let named = indexes::table.filter(indexes::id.nullable().eq(id).or(indexes::slug.eq(slug)));
+    let named = named.filter(indexes::is_private.eq(false));
     let found: Vec<Index> =
         named.filter(indexes::number.ne(manual::INDEX_NUMBER)).select(Index::as_select()).load(conn).await?;
     // An id wins over a slug that is spelt like one.

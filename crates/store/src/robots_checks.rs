@@ -16,11 +16,12 @@ pub struct Subject {
     pub is_forbidden: bool,
 }
 
-/// Schedules the first check of hosts whose pages have just been fetched.
+/// Schedules the first check of hosts whose pages have just been fetched. A private page's key has no host.
 pub(crate) async fn add_hosts(conn: &mut Conn, hosts: &[&str]) -> Result<(), StoreError> {
     sql!(
         "INSERT INTO robots_checks (host, due_at)
-         SELECT DISTINCT host, now() + {CHECK_EVERY} FROM unnest($hosts::text[]) host ORDER BY host ON CONFLICT DO NOTHING",
+         SELECT DISTINCT host, now() + {CHECK_EVERY} FROM unnest($hosts::text[]) host
+         WHERE host <> '' ORDER BY host ON CONFLICT DO NOTHING",
         hosts,
     )
     .execute(conn)

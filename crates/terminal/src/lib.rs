@@ -72,6 +72,8 @@ pub fn start_logs(vars: &Vars, default_filter: &str) -> Result<(), SettingError>
     let filter = filter.add_directive("tk_encode=error".parse().expect("this is a directive"));
     // The MCP library would log whole calls, with their payments.
     let filter = filter.add_directive("rmcp=error".parse().expect("this is a directive"));
+    // At the trace level this would print every request's bytes, with any login or key in its headers.
+    let filter = filter.add_directive("ureq_proto=off".parse().expect("this is a directive"));
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     if vars.flag("WUZZY_LOG_JSON", !on_terminal)? {
         logs.json().flatten_event(true).with_span_list(false).init();

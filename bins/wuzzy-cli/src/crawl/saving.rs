@@ -11,6 +11,7 @@ use wuzzy_crawl::{CrawlConfig, NO_CHROMIUM, PathFilter, Seed, is_sitemap_url};
 use wuzzy_store::{
     Conn, frontier,
     indexes::{self, operators},
+    private,
     sources::{self, NewSource, Source},
     work,
 };
@@ -44,6 +45,9 @@ pub struct Choices {
     /// Stop doing so. Pages that were rendered stay as they are
     #[arg(long, conflicts_with = "render")]
     no_render: bool,
+    /// Send the site the header in this setting, such as WUZZY_LOGIN_WIKI. Its pages are then private
+    #[arg(long, value_name = "SETTING", requires = "urls", conflicts_with = "render")]
+    login: Option<String>,
 }
 
 /// `None` is never.
@@ -74,6 +78,16 @@ impl Choices {
         Ok(())
     }
 
+    /// A login is for one origin, and its setting must be there.
+    pub fn check_login(&self, config: &CrawlConfig, seeds: &[Seed]) -> anyhow::Result<()> {
+        let (Some(setting), [first, ..]) = (&self.login, seeds) else { return Ok(()) };
+        // The origin of a folder equals no other, nor a second copy of itself.
+        let is_one_site = seeds.iter().all(|seed| seed.url.origin() == first.url.origin());
+        ensure!(is_one_site, "--login is for one site; crawl other sites and folders by themselves");
+        config.logged_in(setting, &first.url)?;
+        Ok(())
+    }
+
     /// Saves the seeds' sources, and returns them as they are to run now. A bare crawl runs the saved ones too.
     pub async fn save(
         &self,
@@ -85,8 +99,8 @@ impl Choices {
         let mut saved = sources::list(conn).await?;
         saved.retain(|source| !source.is_paid);
         if let Some(slug) = self.into.as_ref().filter(|_| is_bare) {
-            let number = indexes::find(conn, slug).await?.map(|index| index.number);
-            saved.retain(|source| Some(source.index_number) == number);
+            let halves = private::owners_view(conn, Some(slug)).await?;
+            saved.retain(|source| halves.iter().any(|index| index.number == source.index_number));
             // The file is the global index's, unless there is nothing else to mean.
             if !saved.is_empty() {
                 seeds.clear();
@@ -95,8 +109,9 @@ impl Choices {
         if seeds.is_empty() && saved.is_empty() {
             bail!("there is nothing to crawl; give a URL, or list seeds in {DEFAULT_FILE} in this folder");
         }
-        let (index_number, mut to_run) = (self.index_number(conn).await?, Vec::new());
+        let mut to_run = Vec::new();
         for (scope, named) in by_host(seeds) {
+            let index_number = self.index_number(conn, &named[0].url).await?;
             let at =
                 saved.iter().position(|source| source.index_number == index_number && source.scope == scope);
             let earlier = at.map(|at| saved.remove(at));
@@ -109,7 +124,10 @@ impl Choices {
         Ok(to_run)
     }
 
-    async fn index_number(&self, conn: &mut Conn) -> anyhow::Result<i32> {
+    async fn index_number(&self, conn: &mut Conn, seed: &Url) -> anyhow::Result<i32> {
+        if self.login.is_some() || seed.scheme() == "file" {
+            return Ok(private::index_for(conn, self.into.as_deref()).await?.number);
+        }
         let Some(slug) = &self.into else { return Ok(indexes::global(conn).await?.number) };
         let slug = indexes::find(conn, slug).await?.map_or_else(|| slug.clone(), |index| index.slug);
         let found = operators::find_or_create(conn, &slug).await?;
@@ -141,10 +159,11 @@ impl Choices {
             frontier::queue_given_up(conn, index_number, new.url.authority(), Utc::now()).await?;
         }
         new.render = (new.render || self.render) && !self.no_render;
-        // The frontier remembers the seeds that are pages.
-        let sitemaps =
-            named.iter().map(|seed| &seed.url).filter(|url| is_sitemap_url(url) && **url != new.url);
-        new.more_urls = joined(&new.more_urls, &sitemaps.map(Url::to_string).collect::<Vec<_>>());
+        new.login_setting = self.login.clone().or(new.login_setting);
+        // The frontier remembers the seeds that are pages, unless they are behind a login.
+        let is_kept = |url: &&Url| (is_sitemap_url(url) || self.login.is_some()) && **url != new.url;
+        let further = named.iter().map(|seed| &seed.url).filter(is_kept);
+        new.more_urls = joined(&new.more_urls, &further.map(Url::to_string).collect::<Vec<_>>());
 
         let mut source = sources::save(conn, &new).await?;
         if let [first, others @ ..] = named {

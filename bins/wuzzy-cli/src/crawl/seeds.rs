@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use wuzzy_crawl::{Seed, parse_seed, parse_seeds};
+
+use crate::place;
 
 pub const DEFAULT_FILE: &str = "seeds.json";
 
@@ -17,11 +19,13 @@ pub fn default() -> anyhow::Result<Vec<Seed>> {
 pub fn named(typed: &[String], file: Option<&Path>) -> anyhow::Result<Vec<Seed>> {
     let mut seeds = file.map_or(Ok(Vec::new()), from_file)?;
     for text in typed {
-        match is_list_name(text) {
-            true => seeds.extend(from_file(Path::new(text))?),
-            false => {
-                seeds.push(parse_seed(text).map_err(|error| anyhow!("the seed {text:?} {error}"))?.into())
-            }
+        if is_list_name(text) {
+            seeds.extend(from_file(Path::new(text))?);
+        } else if let Some(path) = place::as_path(text)? {
+            ensure!(path.exists(), "there is no folder or file {text:?}; check the path, or give a URL");
+            seeds.push(place::parse(text)?.into());
+        } else {
+            seeds.push(parse_seed(text).map_err(|error| anyhow!("the seed {text:?} {error}"))?.into());
         }
     }
     Ok(seeds)

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use serde_json::json;
 use wuzzy_store::{
     outcomes::{self, Kind, Outcome},
+    private,
     status::{self, Interest},
 };
 
@@ -13,8 +14,13 @@ use crate::{Context, place, sources::time};
 pub async fn run(context: &Context, typed: &str) -> anyhow::Result<ExitCode> {
     let url = place::parse(typed)?;
     let conn = &mut context.db().await?.conn().await?;
-    let decided = outcomes::of_url(conn, url.as_str()).await?;
-    let Interest { held_by, mut queued_for } = status::interest_in(conn, url.as_str()).await?;
+    let (mut key, mut decided) = (url.clone(), outcomes::of_url(conn, url.as_str()).await?);
+    if decided.is_none()
+        && let Some(behind_login) = outcomes::of_url(conn, private::key_of(&url).as_str()).await?
+    {
+        (key, decided) = (private::key_of(&url), Some(behind_login));
+    }
+    let Interest { held_by, mut queued_for } = status::interest_in(conn, key.as_str()).await?;
     // A URL that the patterns leave out stays in the queue, for a crawl that wants it.
     if decided.as_ref().is_some_and(|decided| decided.outcome == Kind::Skipped) {
         queued_for.clear();

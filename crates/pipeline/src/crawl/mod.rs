@@ -14,6 +14,7 @@ mod pacer;
 mod paid;
 mod parsers;
 mod placeholders;
+mod private;
 mod record;
 mod removed;
 mod rendered;

@@ -48,13 +48,18 @@ impl Session {
 
     /// A session that has its own leases and can stop by itself, within this one's connections and share of the machine.
     pub fn part(&self) -> Arc<Self> {
+        self.part_with(&self.config)
+    }
+
+    /// A [part](Self::part) with other settings.
+    pub fn part_with(&self, config: &CrawlConfig) -> Arc<Self> {
         Arc::new(Self {
             db: Arc::clone(&self.db),
-            config: self.config.clone(),
+            config: config.clone(),
             holder: Uuid::new_v4(),
             stop: self.stop.child_token(),
             parsers: Arc::clone(&self.parsers),
-            outages: Outages::new(&self.config),
+            outages: Outages::new(config),
             requests: Arc::clone(&self.requests),
         })
     }

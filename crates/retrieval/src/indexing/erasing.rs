@@ -18,6 +18,16 @@ pub async fn erase(conn: &mut Conn, pages: &[i64], bm25: Bm25) -> Result<(), Sto
     superseded::update(conn, &indexes, &related).await
 }
 
+/// Takes pages out of one index, and leaves them in any other. Call it inside a transaction.
+pub async fn evict(conn: &mut Conn, index: i32, pages: &[i64], bm25: Bm25) -> Result<(), StoreError> {
+    lock::acquire(conn).await?;
+    rewrite_without(conn, &[index], pages, bm25).await?;
+    let held = memberships::table.filter(memberships::index_number.eq(index));
+    diesel::delete(held.filter(memberships::document_id.eq_any(pages))).execute(conn).await?;
+    let related = superseded::related(conn, pages).await?;
+    superseded::update(conn, &[index], &related).await
+}
+
 /// Writes again each segment that has the pages, or dead slots, which may be those of their earlier texts.
 async fn rewrite_without(
     conn: &mut Conn,

@@ -22,7 +22,7 @@ use wuzzy_text::ANALYSER_VERSION;
 
 pub use self::analysis::chunks_of;
 pub(crate) use self::analysis::model_input;
-pub use self::erasing::erase;
+pub use self::erasing::{erase, evict};
 pub use self::merging::tidy;
 use crate::Bm25;
 use crate::schema::{chunked_pages, search_build};

@@ -30,7 +30,7 @@ pub(super) async fn replace(conn: &mut Conn, outdated: &[i64], current: &[i64]) 
     .await?;
 
     let snapshots: Vec<Snapshot> = sql!(
-        "SELECT d.id, s.id, d.url, d.canonical_url, s.title, s.markdown, s.content_hash, s.anchor_offsets, s.anchor_names
+        "SELECT d.id, s.id, d.shown_url, d.canonical_url, s.title, s.markdown, s.content_hash, s.anchor_offsets, s.anchor_names
          FROM documents d, LATERAL (SELECT * FROM snapshots WHERE id = d.snapshot_id OFFSET 0) s
          WHERE d.id = ANY ($current) ORDER BY d.id",
         current,

@@ -29,8 +29,8 @@ const LONGEST_NAME: usize = 200;
 /// A valid commission that has no owner yet.
 #[derive(Debug)]
 pub struct Commission {
-    urls: Vec<String>,
-    sites: Option<SiteOrder>,
+    pub urls: Vec<String>,
+    pub sites: Option<SiteOrder>,
     index: NewIndex,
     named_owner: Option<String>,
 }

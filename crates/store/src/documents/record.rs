@@ -16,14 +16,14 @@ use crate::{
     captures::{self, Capture, NewCapture},
     columns::column,
     prelude::*,
-    robots_checks,
+    private, robots_checks,
     schema::{documents, memberships},
 };
 
 /// A fetched page.
 #[derive(Debug, Clone)]
 pub struct Page<'a> {
-    /// The final URL, after redirects.
+    /// The final URL, after redirects; for a private page, its [key](private::key_of).
     pub url: &'a Url,
     pub text: Text<'a>,
     pub etag: Option<&'a str>,
@@ -57,7 +57,7 @@ pub enum Change {
 #[diesel(table_name = documents, treat_none_as_default_value = false)]
 struct Check<'a> {
     url: &'a str,
-    host: &'a str,
+    host: String,
     checked_at: DateTime<Utc>,
     etag: Option<&'a str>,
     last_modified: Option<&'a str>,
@@ -112,7 +112,7 @@ pub async fn record_all(conn: &mut Conn, pages: &[Page<'_>]) -> Result<Vec<(i64,
         .get_results(conn)
         .await?;
     if locked.iter().any(|before| before.snapshot_id.is_none()) {
-        robots_checks::add_hosts(conn, &column(&checks, |check| check.host)).await?;
+        robots_checks::add_hosts(conn, &column(pages, |page| page.url.authority())).await?;
     }
     let updates = column(&locked, |before| {
         let page = by_url[before.url.as_str()];
@@ -164,7 +164,8 @@ impl<'a> Check<'a> {
     fn of(page: &Page<'a>) -> Self {
         Self {
             url: page.url.as_str(),
-            host: page.url.authority(),
+            host: Url::parse(private::shown(page.url.as_str()))
+                .map_or_else(|_| String::new(), |url| url.authority().to_owned()),
             checked_at: page.text.fetched_at,
             etag: page.etag,
             last_modified: page.last_modified,

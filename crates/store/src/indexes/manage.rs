@@ -51,7 +51,7 @@ pub async fn catalog(
         indexes::owner.nullable().eq(caller).or(indexes::allowlist.overlaps_with(Vec::from_iter(caller)));
     let shown = indexes::table.filter(indexes::visibility.eq(Visibility::Listed).or(is_callers));
     let page = shown
-        .filter(indexes::number.ne(manual::INDEX_NUMBER))
+        .filter(indexes::number.ne(manual::INDEX_NUMBER).and(indexes::is_private.eq(false)))
         .order((indexes::is_global.desc(), indexes::number))
         .offset(offset)
         .limit(limit);

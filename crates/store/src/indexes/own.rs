@@ -7,6 +7,7 @@ use crate::{Conn, StoreError, manual, prelude::*, schema::indexes};
 pub async fn newest(conn: &mut Conn, owner: Option<&str>, limit: i64) -> Result<Vec<Index>, StoreError> {
     let others =
         indexes::table.filter(indexes::is_global.eq(false)).filter(indexes::number.ne(manual::INDEX_NUMBER));
+    let others = others.filter(indexes::is_private.eq(false));
     let newest = others.order(indexes::number.desc()).limit(limit).select(Index::as_select());
     Ok(match owner {
         Some(owner) => newest.filter(indexes::owner.eq(owner)).load(conn).await?,

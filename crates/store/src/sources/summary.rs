@@ -40,7 +40,8 @@ pub async fn of(conn: &mut Conn, source: &Source) -> Result<Summary, StoreError>
         "SELECT coalesce(reason, ''), count(*), min(url) FROM url_outcomes o
          WHERE host = split_part($scope, '/', 1) AND outcome = 'failed'
            AND (url = $url OR starts_with(substr(url, strpos(url, '//') + 2) || '/', $scope)
-                              AND EXISTS (SELECT FROM frontier WHERE url = o.url AND index_number = $index_number))
+                              AND (EXISTS (SELECT FROM frontier WHERE url = o.url AND index_number = $index_number)
+                                   OR url NOT LIKE 'http%' AND (SELECT is_private FROM indexes WHERE number = $index_number)))
          GROUP BY 1 ORDER BY 2 DESC, 1",
         index_number,
         scope,

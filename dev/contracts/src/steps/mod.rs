@@ -19,6 +19,7 @@ mod market;
 mod mcp;
 mod operating;
 mod payments;
+mod private_pages;
 mod proof;
 mod reading;
 mod removal;

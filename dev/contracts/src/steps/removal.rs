@@ -79,9 +79,13 @@ fn append_only(world: &mut World) {
         "UPDATE snapshots SET title = 'other' WHERE erased_at IS NULL",
         "UPDATE snapshots SET raw_hash = content_hash WHERE erased_at IS NOT NULL",
     ] {
-        // Only the trigger's own exception is caught.
-        let attempt =
-            format!("DO $$ BEGIN {change}; ASSERT false; EXCEPTION WHEN raise_exception THEN END $$");
-        world.wuzzy().db().execute(&attempt);
+        assert_refused(world, change);
     }
+}
+
+/// Fails unless a trigger refuses the statement.
+pub fn assert_refused(world: &World, statement: &str) {
+    let attempt =
+        format!("DO $$ BEGIN {statement}; ASSERT false; EXCEPTION WHEN raise_exception THEN END $$");
+    world.wuzzy().db().execute(&attempt);
 }

@@ -32,11 +32,11 @@ use self::host::HostCrawl;
 pub(super) use self::{
     allowance::{Allowance, Limit},
     host::{ATTEMPTS, is_worth_a_retry},
-    run::{Freshness, Run, fetcher_for},
+    run::{Freshness, LEFT_OUT, Run, fetcher_for},
     scope::{Scope, is_in_folder},
     totals::Ending,
 };
-use super::{database::query, report::Report, session::Session, upkeep::delete_expired_captures};
+use super::{database::query, private, report::Report, session::Session, upkeep::delete_expired_captures};
 
 const SHOW_PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
@@ -58,11 +58,12 @@ pub struct Plan {
 pub async fn discover(
     db: &Db,
     config: &CrawlConfig,
-    plan: Plan,
+    mut plan: Plan,
     progress: Progress<'_>,
     stop: &CancellationToken,
 ) -> Result<Report, StoreError> {
     let session = Session::new(db, config, stop);
+    let of_private = private::crawl_planned(&session, &mut plan, progress).await?;
     let runs = runs_of(&session, &plan)?;
     let mut hosts: Vec<_> = runs.iter().flat_map(HostCrawl::each_of).collect();
     let cap = plan.per_host.unwrap_or(u64::MAX).saturating_mul(hosts.len() as u64);
@@ -73,7 +74,7 @@ pub async fn discover(
         let queued: u64 = runs.iter().map(|run| run.queued.load(Relaxed)).sum();
         progress("Crawling", visited, queued.min(cap).max(visited).max(1));
         if let Ok(outcome) = tokio::time::timeout(SHOW_PROGRESS_EVERY, &mut crawling).await {
-            let mut report = Report { interrupted: stop.is_cancelled(), ..Report::default() };
+            let mut report = Report { interrupted: stop.is_cancelled(), ..of_private };
             runs.iter().for_each(|run| report.add(run.report().clone()));
             return outcome.map(|()| report);
         }

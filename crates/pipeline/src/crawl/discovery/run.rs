@@ -24,7 +24,7 @@ use crate::crawl::{
 };
 
 /// Why a URL is not stored.
-pub(super) const LEFT_OUT: &str = "left out by --include or --exclude";
+pub(in crate::crawl) const LEFT_OUT: &str = "left out by --include or --exclude";
 
 /// Which stored pages will do.
 #[derive(Clone, Copy)]

@@ -18,6 +18,7 @@ use crate::crawl::{
     database::query,
     discovery::{Allowance, Ending, Freshness, Limit, Run, Scope, crawl_one, fetcher_for},
     outcomes::missed,
+    private,
     report::{ReasonKind, Report},
     session::Session,
 };
@@ -64,6 +65,12 @@ pub(super) async fn take(session: Arc<Session>, id: i64) -> Result<Report, Store
 }
 
 async fn crawl(session: &Arc<Session>, mut source: Source) -> Result<(Report, Verdict), StoreError> {
+    if private::is_private(&source) {
+        let (report, stop_reason) = private::crawl(session, &source, None, &|_, _, _| {}).await?;
+        let verdict =
+            stop_reason.map_or((None, Next::Round), |reason| retry(&session.config, &source, reason));
+        return Ok((report, verdict));
+    }
     let fetcher = fetcher_for(session, &[Scope::of(source.clone())?]);
     let (mut allowance, mut first_visit) = (None, None);
     if source.is_paid {

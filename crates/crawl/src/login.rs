@@ -1,0 +1,149 @@
+//! The header that opens a site to the operator. It comes from the settings, and goes to one origin.
+
+use std::fmt;
+
+use ureq::http::{HeaderName, HeaderValue};
+use url::{Origin, Url};
+use wuzzy_canonicalize::Format;
+use wuzzy_settings::{SettingError, Vars};
+
+use crate::{CrawlConfig, Download};
+
+/// Only settings that start so can be sent to a site, so that no key of Wuzzy's own ever is.
+const PREFIX: &str = "WUZZY_LOGIN_";
+const EXAMPLE: &str = "WUZZY_LOGIN_WIKI";
+/// A shorter piece of a header could be in a page by chance.
+const SHORTEST_SECRET: usize = 16;
+
+/// The `WUZZY_LOGIN_…` settings. None is sent anywhere until [`CrawlConfig::logged_in`] names it.
+#[derive(Clone, Default)]
+pub struct Logins(Vars);
+
+/// A header, and the one origin that it is sent to.
+#[derive(Debug, Clone)]
+pub struct Login {
+    origin: Origin,
+    name: HeaderName,
+    /// Marked as sensitive, so that `Debug` hides it.
+    value: HeaderValue,
+}
+
+impl Logins {
+    pub(crate) fn from_vars(vars: &Vars) -> Self {
+        Self(vars.starting_with(PREFIX))
+    }
+}
+
+impl fmt::Debug for Logins {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Logins")
+    }
+}
+
+impl CrawlConfig {
+    /// A copy whose fetchers send the header in `setting` to the origin of `site`. No error repeats a secret.
+    pub fn logged_in(&self, setting: &str, site: &Url) -> Result<Self, SettingError> {
+        let is_name = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        if !setting.strip_prefix(PREFIX).is_some_and(is_name) {
+            let problem =
+                format!("takes the name of a setting, such as {EXAMPLE}, and never the header itself");
+            return Err(SettingError::new("--login", problem));
+        }
+        let refuse = |problem| {
+            SettingError::new(
+                setting,
+                format!("{problem}; write it like \"Authorization: Bearer …\" or \"Cookie: …\""),
+            )
+        };
+        let header = self.logins.0.text(setting).ok_or_else(|| refuse("is not set"))?;
+        let parts = header.split_once(':').and_then(|(name, value)| {
+            let value = HeaderValue::from_str(value.trim()).ok().filter(|value| !value.is_empty())?;
+            Some((name.trim().parse().ok()?, value))
+        });
+        let (name, mut value) = parts.ok_or_else(|| refuse("is not one HTTP header with its name"))?;
+        value.set_sensitive(true);
+        Ok(Self { login: Some(Login { origin: site.origin(), name, value }), ..self.clone() })
+    }
+}
+
+impl Login {
+    /// The header for a request, unless that is to another scheme, host or port.
+    pub(crate) fn header_for(&self, url: &Url) -> Option<(&HeaderName, &HeaderValue)> {
+        (url.origin() == self.origin).then_some((&self.name, &self.value))
+    }
+
+    /// Whether a page or a URL repeats the secret, as an account's settings may.
+    pub fn is_shown_in(&self, text: &[u8]) -> bool {
+        let words = self.value.as_bytes().split(|byte| b" ;,\"".contains(byte));
+        // A cookie's name is no secret.
+        let values =
+            words.filter_map(|word| word.split(|byte| *byte == b'=').rfind(|piece| !piece.is_empty()));
+        values
+            .filter(|value| value.len() >= SHORTEST_SECRET)
+            .any(|secret| memchr::memmem::find(text, secret).is_some())
+    }
+}
+
+impl Download {
+    /// Whether it is HTML with a field for a password.
+    pub fn asks_for_password(&self) -> bool {
+        let is_password = |rest: &str| rest.split('>').next().is_some_and(|tag| tag.contains("password"));
+        self.format == Format::Html
+            && String::from_utf8_lossy(&self.body)
+                .to_ascii_lowercase()
+                .split("<input")
+                .skip(1)
+                .any(is_password)
+    }
+}
+
+/// Whether following a link would probably end the session.
+pub fn is_sign_out(link: &Url) -> bool {
+    let path_and_query = link[url::Position::BeforePath..].to_ascii_lowercase().replace(['-', '_'], "");
+    (path_and_query.split(|c: char| !c.is_ascii_alphanumeric()))
+        .any(|word| matches!(word, "logout" | "logoff" | "signout" | "userlogout"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn login(setting: &str, header: &str) -> Result<Login, String> {
+        let config = CrawlConfig::from_vars(&Vars::from_iter([(setting, header)])).unwrap();
+        let config = config.logged_in(setting, &"https://wiki.test/docs/".parse().unwrap());
+        config.map(|config| config.login.unwrap()).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn the_header_goes_to_one_scheme_host_and_port() {
+        let login = login("WUZZY_LOGIN_WIKI", "Authorization: Bearer hunter2").unwrap();
+        let is_sent = |url: &str| login.header_for(&url.parse().unwrap()).is_some();
+        assert!(is_sent("https://wiki.test:443/other"));
+        for url in ["http://wiki.test/", "https://wiki.test:8443/", "https://a.wiki.test/"] {
+            assert!(!is_sent(url), "{url}");
+        }
+        assert!(!format!("{login:?}").contains("hunter2"));
+    }
+
+    #[test]
+    fn a_mistake_is_named_without_the_secret() {
+        for (setting, header, cause) in [
+            ("WUZZY_LOGIN_WIKI", "Bearer hunter2", "not one HTTP header"),
+            ("WUZZY_LOGIN_WIKI", "Cookie: hunter2\r\nHost: other", "not one HTTP header"),
+            ("WUZZY_LOGIN_WIKI", "", "is not set"),
+            ("DATABASE_URL", "postgres://hunter2", "name of a setting"),
+            ("Cookie: hunter2", "", "name of a setting"),
+        ] {
+            let error = login(setting, header).unwrap_err();
+            assert!(error.contains(cause) && !error.contains("hunter2"), "{error}");
+        }
+    }
+
+    #[test]
+    fn only_the_secret_parts_of_a_header_count_as_shown() {
+        let login =
+            login("WUZZY_LOGIN_A", "Cookie: theme=dark; the_wiki_session_id=0123456789abcdef==").unwrap();
+        assert!(login.is_shown_in(b"Your token is 0123456789abcdef."));
+        assert!(!login.is_shown_in(b"A dark theme, and the cookie the_wiki_session_id."));
+    }
+}
