@@ -56,3 +56,38 @@ Feature: A model indexes a library and keeps it fresh
     When a model calls read with `{"url": "{site}/manual/reefing", "as_of": "2001-01-01"}`
     Then the tool fails with "none of these pages"
     And the buyer is left with $4.81
+
+  Scenario: A model proves a quotation from what it has found, for nothing
+    Given a service that has indexed a documentation site
+    And buyers must pay for it
+    And the buyer has been sent $5.00
+    And the operator has attested what buyers see
+    When a model calls search with `{"query": "read event logs"}`
+    And a model calls prove with `{"url": "{site}/docs/logs", "quote": "with a dice range"}`
+    Then the tool fails with "has those words"
+    When a model calls verify with `{"url": "{site}/docs/logs"}`
+    Then the tool says "1 of 1 result passed. The text is proved."
+    When a model calls prove with `{"url": "{site}/docs/logs#top", "quote": "with a block range"}`
+    And the proof that the tool gave is kept as proof.json
+    And the buyer runs `verify proof.json`
+    Then it exits 0
+    And it prints "> with a block range"
+    And the buyer is left with $4.99
+
+  Scenario: The hosted server sells a proof, and charges nothing when it has none
+    Given a service that has indexed a documentation site
+    And buyers must pay for it
+    And a metered service
+    When alice calls the hosted prove with `{"url": "{site}/docs/logs", "quote": "with a block range"}`
+    Then the tool fails with "no proof"
+    Given the operator has attested what buyers see
+    When alice calls the hosted prove with `{"url": "{site}/docs/logs", "quote": "with a dice range"}`
+    Then the tool fails with "has those words"
+    When alice calls the hosted prove with `{"url": "{site}/docs/logs", "quote": "with a block range"}`
+    Then another API process gives the same result for that call, with its arguments in another order
+    When the proof that the tool gave is kept as proof.json
+    And the buyer runs `verify proof.json`
+    Then it exits 0
+    When alice calls the hosted verify with `{"url": "{site}/docs/logs"}`
+    Then the tool says "1 of 1 result passed"
+    And the payee has $0.02, on the chain and in the ledger

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use wuzzy_eas::{Quotation, Receipt, TextProof};
 
 use crate::Evidence;
 
 /// A receipt and one quotation, with nothing else of the answer that they came in. It reads back as [`Evidence`].
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Deserialize, Serialize)]
 pub struct QuotationFile {
     #[serde(flatten)]
     pub receipt: Receipt,
@@ -16,7 +16,7 @@ pub struct QuotationFile {
 }
 
 /// Bytes `start` to `end` of a page, as its markdown has them.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Deserialize, Serialize)]
 pub struct Quoted {
     pub text: String,
     pub start: usize,

@@ -124,6 +124,21 @@ fn a_week() -> String {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+pub struct Prove {
+    /// The page's URL, as a search gave it.
+    pub url: String,
+    /// The words to prove, without the `> ` before each line. White space and markup need not match.
+    pub quote: String,
+    /// The index, if it is neither the global one nor this wallet's own.
+    #[serde(default)]
+    pub index: String,
+    /// The same as for `read`, if the words are from an earlier text.
+    #[serde(default)]
+    pub as_of: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Verify {
     /// The URL of a result that search or read returned.
     #[serde(default)]

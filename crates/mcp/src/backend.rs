@@ -1,12 +1,13 @@
 //! What the tools need of a server.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use url::Url;
 use wuzzy_api_types::{ChangesRequest, ChangesResponse, Sites};
 use wuzzy_client::{
-    Addition, Catalog, Commission, Evidence, Finding, IndexStatus, Query, Results, Wallet, Wanted,
+    Addition, Catalog, Commission, Evidence, Finding, IndexStatus, Query, QuotationFile, Results, Wallet,
+    Wanted,
     reading::{Excerpt, Selection},
 };
 use wuzzy_eas::Receipt;
@@ -66,8 +67,19 @@ pub trait Backend {
 
     async fn changes(&self, request: &ChangesRequest) -> Result<Bought<ChangesResponse>>;
 
+    /// The smallest file that proves `quote` to be on a page.
+    async fn quotation(
+        &self,
+        page: &Wanted,
+        index: Option<&str>,
+        quote: &str,
+    ) -> Result<Bought<QuotationFile>>;
+
+    /// Writes a file for the user, and says where. `None` if the user could not get at it.
+    fn save(&self, name: &str, contents: &str) -> Result<Option<PathBuf>>;
+
     /// The results to verify for a page, newest first. There is at least one.
-    async fn results_for(&self, url: &Url, index: Option<&str>) -> Result<Bought<Vec<Evidence>>>;
+    async fn results_for(&self, page: &Wanted, index: Option<&str>) -> Result<Bought<Vec<Evidence>>>;
 
     /// Checks results against the chain, and with `live` against their sites.
     async fn check(&self, evidence: Vec<Evidence>, live: bool) -> Result<Vec<Finding>>;

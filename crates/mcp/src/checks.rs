@@ -21,7 +21,7 @@ pub async fn verify<B: Backend>(backend: &B, arguments: arguments::Verify) -> Re
             Bought::free(Evidence::all_in(&saved).map_err(unreadable)?)
         }
         (None, Some(url)) => {
-            backend.results_for(&typed::url(&url)?, given(&arguments.index).as_deref()).await?
+            backend.results_for(&typed::wanted(&url)?, given(&arguments.index).as_deref()).await?
         }
         (None, None) => bail!("give the url of a result, or a receipt"),
     };
@@ -29,7 +29,9 @@ pub async fn verify<B: Backend>(backend: &B, arguments: arguments::Verify) -> Re
     let advice = match findings.iter().map(|finding| finding.outcome).max() {
         Some(Outcome::Holds) if findings.iter().all(|finding| finding.text_proved) => "The text is proved.",
         Some(Outcome::Holds) => "The receipt came with no text to prove.",
-        Some(Outcome::Unproved) => "The text is not proved. Read its page and verify again, or set live.",
+        Some(Outcome::Unproved) => {
+            "The text has no proof yet. Read its whole page and verify again, or try later."
+        }
         Some(Outcome::Unchecked) | None => {
             "Nothing was found wrong, but the check is incomplete. Try again later."
         }

@@ -121,8 +121,8 @@ fn progress(mut status: IndexStatus) -> (Vec<String>, String) {
             "The index has no page. Tell the user why, or give update_index another site or other urls.".to_owned()
         }
         Stage::Ready if status.stop_reason.is_some() => {
-            "The index is ready, but work stopped short; update_index with max_pages buys more. Give its slug to \
-             search as `index`."
+            "The index is ready: give its slug to search as `index`. Work stopped short; if that was for lack of \
+             pages, update_index with max_pages buys more."
                 .to_owned()
         }
         Stage::Ready => "The index is ready: give its slug to search as `index`.".to_owned(),

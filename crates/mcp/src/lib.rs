@@ -11,6 +11,7 @@ pub mod http;
 mod indexes;
 mod links;
 mod pages;
+mod quotations;
 pub mod reply;
 mod results;
 mod server;

@@ -47,7 +47,8 @@ impl<'a> Gate<'a> {
             return Ok(self.reply(answer, Some(receipt)));
         }
         let sale = async {
-            let sale = work(&self).await?;
+            // Boxed, or each caller up the stack would hold a copy of a search's large future.
+            let sale = Box::pin(work(&self)).await?;
             self.fit(sale.size()).await?;
             Ok(sale)
         };

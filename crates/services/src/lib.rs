@@ -14,6 +14,7 @@ pub mod indexes;
 mod memory;
 mod operations;
 mod own;
+mod quotation;
 mod services;
 mod sites;
 

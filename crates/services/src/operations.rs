@@ -8,7 +8,7 @@ use wuzzy_store::indexes::{Index, orders::Order};
 
 use crate::{
     Call, Reply, ServiceError, Services,
-    contents::Wanted,
+    contents::{self, Wanted},
     gate::{Buyer, Gate, Offer, Sale, order_answer},
     indexes::{self, Commission, Detail, ReaderChange},
 };
@@ -38,15 +38,7 @@ impl Services {
         self.gate(call)
             .run(async |gate| {
                 gate.quote_if_probe(Offer::Contents)?;
-                let request: ContentsRequest = gate.json()?;
-                let wanted = Wanted::of(&request)?;
-                let halves = self.halves(&self.db, request.index.as_deref()).await?;
-                let buyer = gate.charge(Offer::Contents).await?;
-                halves.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
-                let own = self.own_indexes(request.include_own, &buyer).await?;
-                let located = self.locate(&halves, &own, &wanted).await?;
-                gate.make_room(located.bytes).await?;
-                let pages = located.read(&self.db).await?;
+                let (buyer, pages) = self.charge_for_pages(gate).await?;
                 Ok(buyer.sell_quoting(&pages.response, pages.excerpts()))
             })
             .await
@@ -151,6 +143,23 @@ impl Services {
                 Ok(Sale::free(&Deleted { deleted: index.id.to_string(), forfeited }))
             })
             .await
+    }
+
+    /// The pages that a body of `/contents` names, and their buyer, who has yet to be sold anything.
+    pub(crate) async fn charge_for_pages(
+        &self,
+        gate: &Gate<'_>,
+    ) -> Result<(Buyer, contents::Pages), ServiceError> {
+        let request: ContentsRequest = gate.json()?;
+        let wanted = Wanted::of(&request)?;
+        let halves = self.halves(&self.db, request.index.as_deref()).await?;
+        let buyer = gate.charge(Offer::Contents).await?;
+        halves.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
+        let own = self.own_indexes(request.include_own, &buyer).await?;
+        let located = self.locate(&halves, &own, &wanted).await?;
+        gate.make_room(located.bytes).await?;
+        let pages = located.read(&self.db).await?;
+        Ok((buyer, pages))
     }
 
     /// Binds the payment of a call that came to no operation, so that it can serve no other call.

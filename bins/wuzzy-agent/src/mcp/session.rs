@@ -1,20 +1,22 @@
 //! The tools' answers, bought over HTTP. One session has one budget, and every method blocks.
 
 use std::{
+    fs,
+    path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use url::Url;
 use wuzzy_api_types::{ChangesRequest, ChangesResponse, Sites};
 use wuzzy_client::{
     Addition, Answer, Catalog, Client, Commission, Consent, Evidence, Finding, Hit, IndexStatus, Paid, Query,
-    Results, Verifier, Wallet, Wanted,
+    QuotationFile, Results, Verifier, Wallet, Wanted,
 };
 use wuzzy_crawl::{CrawlConfig, Fetcher};
 use wuzzy_mcp::{Backend, Bought, Part, Place, Reading, reply::Foreign};
-use wuzzy_settings::Vars;
+use wuzzy_settings::{Folders, Vars};
 
 use super::shelf::{Kept, Shelf};
 use crate::input;
@@ -45,6 +47,13 @@ impl Session {
         let anchors = std::mem::take(&mut page.anchors);
         let kept = self.shelf.keep(Kept { evidence: page.into(), anchors, asked: Some(wanted.clone()) });
         Ok(self.priced(kept, paid))
+    }
+
+    /// The latest results of a page, newest first.
+    fn remembered(&self, page: &Wanted) -> Result<Vec<Evidence>> {
+        let kept = self.shelf.about(page);
+        ensure!(!kept.is_empty(), "no recent result has that url; search for the page or read it first");
+        Ok(kept.iter().map(|result| result.evidence.clone()).collect())
     }
 
     fn bought<T>(&self, answer: Answer<T>) -> Bought<T> {
@@ -95,10 +104,22 @@ impl Backend for Session {
         Ok(self.bought(answer))
     }
 
-    async fn results_for(&self, url: &Url, _: Option<&str>) -> Result<Bought<Vec<Evidence>>> {
-        let kept = self.shelf.about(&Wanted::Url(url.clone()));
-        ensure!(!kept.is_empty(), "no recent result has that url; search for the page or read it first");
-        Ok(Bought::free(kept.iter().take(VERIFIED_PER_URL).map(|result| result.evidence.clone()).collect()))
+    async fn quotation(&self, page: &Wanted, _: Option<&str>, quote: &str) -> Result<Bought<QuotationFile>> {
+        Ok(Bought::free(wuzzy_client::prove(&self.remembered(page)?, quote)?))
+    }
+
+    fn save(&self, name: &str, contents: &str) -> Result<Option<PathBuf>> {
+        let folder = Folders::from_vars(&self.vars)?.home.join("quotations");
+        let path = folder.join(name);
+        let written = fs::create_dir_all(&folder).and_then(|()| fs::write(&path, contents));
+        written.with_context(|| format!("{} cannot be written", path.display()))?;
+        Ok(Some(path))
+    }
+
+    async fn results_for(&self, page: &Wanted, _: Option<&str>) -> Result<Bought<Vec<Evidence>>> {
+        let mut results = self.remembered(page)?;
+        results.truncate(VERIFIED_PER_URL);
+        Ok(Bought::free(results))
     }
 
     async fn check(&self, evidence: Vec<Evidence>, live: bool) -> Result<Vec<Finding>> {

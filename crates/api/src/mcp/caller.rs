@@ -42,9 +42,9 @@ impl<'a> Caller<'a> {
             is_presented: Cell::new(false),
             receipt: OnceCell::new(),
         };
-        let mut result = call.run(&caller).await.unwrap_or_else(|error| caller.failure(&error));
+        let mut result = Box::pin(call.run(&caller)).await.unwrap_or_else(|error| caller.failure(&error));
         if caller.payment.is_some() && !caller.is_presented.get() {
-            api.services.bind_payment(caller.paying(&())).await;
+            Box::pin(api.services.bind_payment(caller.paying(&()))).await;
         }
         if let Some(receipt) = caller.receipt.get() {
             x402::add_receipt(&mut result, receipt);

@@ -1,6 +1,8 @@
 //! The tools' answers, straight from the services. Nothing here fetches an address or reads a file.
+//!
+//! The services' futures are boxed: they are so large that a tool which held them inline would overflow the stack.
 
-use std::{sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
@@ -8,8 +10,8 @@ use tokio::time::Instant;
 use url::Url;
 use wuzzy_api_types::{ChangesRequest, ChangesResponse, ContentsRequest, Passage, Section, Sites};
 use wuzzy_client::{
-    Addition, Catalog, Commission, Evidence, Finding, IndexStatus, Query, Results, Stage, Verifier, Wallet,
-    Wanted,
+    Addition, Catalog, Commission, Evidence, Finding, IndexStatus, Query, QuotationFile, Results, Stage,
+    Verifier, Wallet, Wanted,
     reading::{Excerpt, LEAST_BYTES},
 };
 use wuzzy_eas::Receipt;
@@ -50,9 +52,9 @@ impl Backend for Caller<'_> {
     async fn search(&self, query: &Query) -> Result<Bought<Results>> {
         let services = &self.api.services;
         if !self.may_search_free(query) {
-            return self.take(services.search(self.paying(query)).await?);
+            return self.take(Box::pin(services.search(self.paying(query))).await?);
         }
-        let found = serde_json::to_value(services.free_filtered_search(query).await?)?;
+        let found = serde_json::to_value(Box::pin(services.free_filtered_search(query)).await?)?;
         Ok(Bought {
             value: Results::deserialize(found)?,
             cost: "Free, from the global index alone.".to_owned(),
@@ -78,13 +80,26 @@ impl Backend for Caller<'_> {
     }
 
     async fn changes(&self, request: &ChangesRequest) -> Result<Bought<ChangesResponse>> {
-        self.take(self.api.services.changes(self.paying(request)).await?)
+        self.take(Box::pin(self.api.services.changes(self.paying(request))).await?)
     }
 
-    async fn results_for(&self, url: &Url, index: Option<&str>) -> Result<Bought<Vec<Evidence>>> {
+    async fn quotation(
+        &self,
+        page: &Wanted,
+        index: Option<&str>,
+        quote: &str,
+    ) -> Result<Bought<QuotationFile>> {
+        self.take(Box::pin(self.api.services.quotation(self.paying(&page.request(index)), quote)).await?)
+    }
+
+    fn save(&self, _: &str, _: &str) -> Result<Option<PathBuf>> {
+        Ok(None)
+    }
+
+    async fn results_for(&self, page: &Wanted, index: Option<&str>) -> Result<Bought<Vec<Evidence>>> {
         // Before anything is paid.
         self.verifier()?;
-        let whole = Wanted::Url(url.clone()).request(index);
+        let whole = page.request(index);
         let Bought { value, cost } =
             self.one_page(ContentsRequest { max_bytes: Some(LEAST_BYTES as u32), ..whole }).await?;
         Ok(Bought { value: vec![value], cost })
@@ -92,6 +107,10 @@ impl Backend for Caller<'_> {
 
     async fn check(&self, evidence: Vec<Evidence>, _: bool) -> Result<Vec<Finding>> {
         let verifier = self.verifier()?;
+        ensure!(
+            evidence.iter().all(|result| result.capture.body.is_none()),
+            "this server converts no capture for a caller; leave out the result's body"
+        );
         ensure!(evidence.len() <= MOST_CHECKED, "give at most {MOST_CHECKED} results at a time");
         ensure!(
             self.has_paid() || self.api.mcp.free_checks.check().is_ok(),
@@ -101,11 +120,11 @@ impl Backend for Caller<'_> {
     }
 
     async fn catalog(&self, offset: u32, mine: bool) -> Result<Catalog> {
-        Ok(self.take(self.api.services.catalog(self.paying(&()), offset, mine).await?)?.value)
+        Ok(self.take(Box::pin(self.api.services.catalog(self.paying(&()), offset, mine)).await?)?.value)
     }
 
     async fn sites(&self, index: &str, offset: u32) -> Result<Sites> {
-        Ok(self.take(self.api.services.sites(self.anonymous(), index.trim(), offset).await?)?.value)
+        Ok(self.take(Box::pin(self.api.services.sites(self.anonymous(), index.trim(), offset)).await?)?.value)
     }
 
     async fn status(&self, index: &str, wait: Duration) -> Result<IndexStatus> {
@@ -114,7 +133,8 @@ impl Backend for Caller<'_> {
         loop {
             // Past the end of the list of URLs, which no tool shows.
             let reply =
-                self.api.services.index_status(self.anonymous(), index.trim(), u32::MAX, false).await?;
+                Box::pin(self.api.services.index_status(self.anonymous(), index.trim(), u32::MAX, false))
+                    .await?;
             let status: IndexStatus = self.take(reply)?.value;
             if status.status == Stage::Ready || Instant::now() + LOOK_EVERY > deadline {
                 return Ok(status);
@@ -131,11 +151,11 @@ impl Backend for Caller<'_> {
     }
 
     async fn commission(&self, commission: &Commission) -> Result<Bought<IndexStatus>> {
-        self.take(self.api.services.commission(self.paying(&commission.request(None))).await?)
+        self.take(Box::pin(self.api.services.commission(self.paying(&commission.request(None)))).await?)
     }
 
     async fn append(&self, index: &str, addition: &Addition) -> Result<Bought<IndexStatus>> {
-        self.take(self.api.services.append(self.paying(&addition.request()), index.trim()).await?)
+        self.take(Box::pin(self.api.services.append(self.paying(&addition.request()), index.trim())).await?)
     }
 }
 
@@ -153,7 +173,7 @@ impl Caller<'_> {
     async fn one_page<T: serde::de::DeserializeOwned>(&self, request: ContentsRequest) -> Result<Bought<T>> {
         let request = ContentsRequest { snapshots: Some(1), ..request };
         let Bought { value: OnePage { results: (value,) }, cost } =
-            self.take(self.api.services.contents(self.paying(&request)).await?)?;
+            self.take(Box::pin(self.api.services.contents(self.paying(&request))).await?)?;
         Ok(Bought { value, cost })
     }
 

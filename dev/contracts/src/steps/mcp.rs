@@ -1,6 +1,7 @@
 //! The MCP tools, at `POST /mcp` and through `wuzzy-agent mcp`.
 
 use std::{
+    fs,
     sync::atomic::{AtomicU32, Ordering::Relaxed},
     thread::sleep,
     time::Duration,
@@ -148,6 +149,21 @@ fn asks(world: &mut World, price: Micros, reason: String) {
 fn meta_has(world: &mut World, text: String) {
     let meta = &world.state::<Model>().result["_meta"];
     assert!(meta.to_string().contains(&text), "{meta}");
+}
+
+/// The hosted server attaches the file, and the local one names where it is.
+#[when(regex = r"^the proof that the tool gave is kept as (\S+)$")]
+fn keeps_proof(world: &mut World, file: String) {
+    let Model { result, reply, .. } = world.state::<Model>();
+    let text = reply.clone().expect("an earlier step calls a tool").expect("it succeeded");
+    let proof = match text.split_once(" is saved as ") {
+        Some((_, rest)) => {
+            fs::read_to_string(rest.split_once(". ").expect("a sentence").0).expect("the file")
+        }
+        None => result["content"][1]["resource"]["text"].as_str().expect("an attachment").to_owned(),
+    };
+    assert!(proof.len() < 6000 && !text.contains("0x"), "{text}\n{proof}");
+    fs::write(world.wuzzy().folder().join(file), proof).expect("the folder is writable");
 }
 
 #[then(regex = r"^nothing has asked the site for (\S+)$")]

@@ -6,7 +6,8 @@ use wuzzy_testkit::{Running, ToolReply, program, repository, run, tool_reply, to
 use super::{ANSWER, Market, QUESTION, documentation};
 use crate::e2e::site::Nginx;
 
-const TOOLS: &str = "search read changes verify list_indexes commission_index update_index index_status";
+const TOOLS: &str =
+    "search read changes prove verify list_indexes commission_index update_index index_status";
 
 /// A model's whole errand, through each major version of the official client SDK.
 pub fn mcp() -> anyhow::Result<()> {
@@ -24,7 +25,7 @@ pub fn mcp() -> anyhow::Result<()> {
 
         let search = json!({"query": QUESTION, "index": index, "top_k": 1});
         model.hears("search", &search, &url);
-        model.hears("verify", &json!({"url": url}), "1 of 1 result passed. To prove a passage too");
+        model.hears("verify", &json!({"url": url}), "1 of 1 result passed. The text is proved.");
         model.hears("read", &json!({"url": url, "index": index}), "with a block range");
         model.hears("verify", &json!({"url": url}), "2 of 2 results passed. The text is proved.");
         site.page(ANSWER, "Event logs", "Logs have been abolished.");
