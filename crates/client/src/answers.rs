@@ -164,9 +164,11 @@ impl IndexStatus {
         self.status == Stage::Ready && self.pages == 0
     }
 
-    /// How many URLs are searchable or have failed, and how many there are.
+    /// How many URLs are searchable or have failed, and how many there are. A site counts as the whole balance, since its
+    /// size is not known before the end.
     pub fn progress(&self) -> (u64, u64) {
-        let total = u64::from(self.pages) + u64::from(self.failed) + u64::from(self.pending);
-        (total.saturating_sub(u64::from(self.pending) + u64::from(self.indexing)), total)
+        let fetched = u64::from(self.pages) + u64::from(self.failed);
+        let to_come = u64::from(self.pending) + u64::from(self.balance.unwrap_or(0));
+        (fetched.saturating_sub(self.indexing.into()), fetched + to_come)
     }
 }

@@ -2,19 +2,29 @@
 
 use crate::{Conn, StoreError, prelude::*, text_enum};
 
-/// Each paid URL of index `$index_number` as its buyer sees it.
+/// Each URL of index `$index_number` as its buyer sees it: those that were paid for by name, and those that the crawl
+/// of its sites has tried. A page's markdown twin and a link that redirects out of a site are no failures.
 pub(crate) const OUTCOMES: &str = "
-    SELECT p.url,
-           CASE WHEN p.state <> 'stored' THEN p.state
+    SELECT u.url,
+           CASE WHEN u.state <> 'stored' THEN u.state
                 WHEN d.withdrawn_at IS NOT NULL THEN 'failed'
-                WHEN d.url <> p.url THEN 'redirected'
+                WHEN d.url <> u.url THEN 'redirected'
                 ELSE 'stored' END AS state,
-           CASE WHEN p.state = 'stored' THEN nullif(d.url, p.url) END AS redirected_to,
-           CASE WHEN p.state <> 'stored' THEN p.reason
+           CASE WHEN u.state = 'stored' THEN nullif(d.url, u.url) END AS redirected_to,
+           CASE WHEN u.state <> 'stored' THEN u.reason
                 WHEN d.removed_at IS NOT NULL THEN 'the operator has since removed the page'
-                WHEN d.withdrawn_at IS NOT NULL THEN 'its site has since withdrawn the page' END AS reason
-    FROM paid_urls p LEFT JOIN documents d ON d.id = p.document_id
-    WHERE p.index_number = $index_number";
+                WHEN d.withdrawn_at IS NOT NULL THEN 'its site has since withdrawn the page' END AS reason,
+           u.is_named
+    FROM (SELECT url, state, document_id, reason, true AS is_named FROM paid_urls WHERE index_number = $index_number
+          UNION ALL
+          SELECT f.url, CASE WHEN m.document_id IS NULL THEN 'failed' ELSE 'stored' END, m.document_id, o.reason, false
+          FROM frontier f LEFT JOIN memberships m USING (index_number, document_id) LEFT JOIN url_outcomes o USING (url)
+          WHERE f.index_number = $index_number
+            AND f.host = ANY (ARRAY(SELECT split_part(scope, '/', 1) FROM sources WHERE index_number = $index_number AND is_paid))
+            AND (m.document_id IS NOT NULL OR f.place IS NULL
+                 AND (o.outcome = 'failed' OR o.outcome = 'skipped' AND NOT f.is_markdown AND o.moved_to IS NULL))
+            AND NOT EXISTS (SELECT FROM paid_urls WHERE index_number = $index_number AND url = f.url)) u
+    LEFT JOIN documents d ON d.id = u.document_id";
 
 /// The totals of one index, all from the same instant.
 #[derive(Debug, Clone, Copy, Queryable)]
@@ -25,20 +35,21 @@ pub struct Totals {
     pub stale: i64,
     /// Pages that are stale or have no vectors yet.
     pub stale_or_unembedded: i64,
-    /// URLs that were paid for.
+    /// URLs that were paid for by name.
     pub requested: i64,
     pub pending: i64,
     pub failed: i64,
 }
 
 text_enum! {
-    /// A paid URL's state, as its buyer sees it.
+    /// A URL's state, as its buyer sees it.
     pub enum UrlState { Stored = "stored", Redirected = "redirected", Pending = "pending", Failed = "failed" }
 }
 
+const SHOWN: &str = "url, state, redirected_to, reason";
 type OutcomeColumns = (Text, Text, Nullable<Text>, Nullable<Text>);
 
-/// What became of one paid URL.
+/// What became of one URL.
 #[derive(Debug, Clone, Queryable)]
 pub struct Outcome {
     pub url: String,
@@ -47,7 +58,7 @@ pub struct Outcome {
     pub reason: Option<String>,
 }
 
-/// Counts an index's pages and paid URLs.
+/// Counts an index's pages and URLs.
 pub async fn totals(conn: &mut Conn, index_number: i32) -> Result<Totals, StoreError> {
     let totals = sql!(
         "SELECT * FROM
@@ -57,7 +68,7 @@ pub async fn totals(conn: &mut Conn, index_number: i32) -> Result<Totals, StoreE
                      AS stale_or_unembedded
           FROM memberships m JOIN documents d ON d.id = m.document_id
           LEFT JOIN embedded_pages e USING (document_id, snapshot_id) WHERE m.index_number = $index_number) held,
-         (SELECT count(*) AS requested,
+         (SELECT count(*) FILTER (WHERE is_named) AS requested,
                  count(*) FILTER (WHERE state = 'pending') AS pending,
                  count(*) FILTER (WHERE state = 'failed') AS failed
           FROM ({OUTCOMES}) outcomes) paid", index_number);
@@ -74,21 +85,26 @@ pub async fn sites_have_work(conn: &mut Conn, index_number: i32) -> Result<bool,
     Ok(due.returning::<Bool>().get_result(conn).await?)
 }
 
-/// A run of an index's paid URLs, in the order of their text.
+/// A run of an index's URLs, in the order of their text.
 pub async fn outcomes(
     conn: &mut Conn,
     index_number: i32,
     offset: i64,
     limit: i64,
 ) -> Result<Vec<Outcome>, StoreError> {
-    let page = sql!("{OUTCOMES} ORDER BY p.url OFFSET $offset LIMIT $limit", index_number, offset, limit);
+    let page = sql!(
+        "SELECT {SHOWN} FROM ({OUTCOMES}) outcomes ORDER BY url OFFSET $offset LIMIT $limit",
+        index_number,
+        offset,
+        limit
+    );
     Ok(page.returning::<OutcomeColumns>().load(conn).await?)
 }
 
-/// The first paid URLs of an index that yielded nothing.
+/// The first URLs of an index that yielded nothing.
 pub async fn failures(conn: &mut Conn, index_number: i32, limit: i64) -> Result<Vec<Outcome>, StoreError> {
     let failed = sql!(
-        "SELECT * FROM ({OUTCOMES}) outcomes WHERE state = 'failed' ORDER BY url LIMIT $limit",
+        "SELECT {SHOWN} FROM ({OUTCOMES}) outcomes WHERE state = 'failed' ORDER BY url LIMIT $limit",
         index_number,
         limit
     );
