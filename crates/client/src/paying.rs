@@ -43,9 +43,7 @@ impl Client {
         call: &Call,
         consent: impl FnOnce(Price) -> Consent,
     ) -> Result<Answer<T>, Error> {
-        let reply = self.http.send(call, None)?;
-        let Some(quote) = reply.quote()? else { return reply.answer() };
-        self.pay(call, &quote, consent)
+        self.answer_quote(call, consent, false)
     }
 
     /// Makes a call that is free for the wallet, unless the service names a price.
@@ -54,20 +52,17 @@ impl Client {
         call: &Call,
         consent: impl FnOnce(Price) -> Consent,
     ) -> Result<Answer<T>, Error> {
-        let reply = self.http.send(call, None)?;
-        match reply.quote()? {
-            None => reply.answer(),
-            Some(quote) if quote.extension(sign_in::NAME).is_some() => self.prove(call, &quote),
-            Some(quote) => self.pay(call, &quote, consent),
-        }
+        self.answer_quote(call, consent, true)
     }
 
-    fn pay<T: DeserializeOwned>(
+    fn answer_quote<T: DeserializeOwned>(
         &self,
         call: &Call,
-        quote: &Quote,
         consent: impl FnOnce(Price) -> Consent,
+        may_be_free: bool,
     ) -> Result<Answer<T>, Error> {
+        let reply = self.http.send(call, None)?;
+        let Some(quote) = reply.quote()? else { return reply.answer() };
         let (key, network) = (self.key()?, self.config.network);
         let unwritable = |cause| Error::Journal { folder: self.config.journal.clone(), cause };
         let open = || Entry::open(&self.config.journal, key.wallet(), network, call).map_err(unwritable);
@@ -81,6 +76,10 @@ impl Client {
             }
         }
 
+        // Only now, since it may be free just because an earlier payment for it has settled.
+        if may_be_free && quote.extension(sign_in::NAME).is_some() {
+            return self.prove(call, &quote);
+        }
         let offer = quote.offer(network)?;
         match consent(Price { amount: offer.price, network, pay_to: offer.pay_to }) {
             Consent::WithinCaps => self.budget.take(offer.price)?,

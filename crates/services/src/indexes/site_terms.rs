@@ -62,7 +62,9 @@ pub(super) async fn check_against(conn: &mut Conn, index: &Index, order: &Order)
     let saved = sources::of_index(conn, index.number).await?;
     if saved.is_empty() && site.is_none() {
         return Err(invalid(match only_refreshes {
-            true => "this index holds no page to refresh; list urls, or give site and maxPages",
+            true => {
+                "this index has no page to refresh that is not being fetched already; list urls, or give site"
+            }
             false => "this index has no site, so a balance or a schedule would do nothing; give site too",
         }));
     }

@@ -75,11 +75,12 @@ pub async fn totals(conn: &mut Conn, index_number: i32) -> Result<Totals, StoreE
     Ok(totals.returning::<(BigInt, BigInt, BigInt, BigInt, BigInt, BigInt)>().get_result(conn).await?)
 }
 
-/// Whether a site that was ordered for the index is being crawled, or waits to be.
+/// Whether a site that was ordered for the index is being crawled, or waits to be. As with a URL, the retries
+/// that follow a reported failure do not count.
 pub async fn sites_have_work(conn: &mut Conn, index_number: i32) -> Result<bool, StoreError> {
     let due = sql!(
         "SELECT EXISTS (SELECT FROM sources WHERE index_number = $index_number AND is_paid
-                        AND (due_at <= now() OR is_midway AND due_at IS NOT NULL AND stop_reason IS NULL))",
+                        AND (due_at <= now() OR is_midway AND due_at IS NOT NULL AND failed_runs = 0))",
         index_number
     );
     Ok(due.returning::<Bool>().get_result(conn).await?)
