@@ -65,7 +65,8 @@ Feature: PDF, OpenAPI and the other formats of documentation
       | /tides.yaml   | text/plain               | formats-v1/input/tides.yaml    |
       | /dredging.rst | text/plain               | document-v1/input/dredging.rst |
     And a real Swagger UI under /api/ that shows /v2/api-docs, the file formats-v1/input/buoys.json
-    When I crawl `{site} {site}/api/`
+    And a client-rendered app at /app/
+    When I crawl `{site} {site}/api/ {site}/app/ --render`
     And I run `wuzzy-cli embed`
     And I run `wuzzy-cli attest`
     Then each query's first result is attested, and is:
@@ -73,4 +74,10 @@ Feature: PDF, OpenAPI and the other formats of documentation
       | flood warnings    | /tides.yaml   | openapi  | POST /alarms: Subscribe to flood warnings     | post/alarms |
       | spoil grounds mud | /dredging.rst | document | Spoil grounds                                 |             |
       | moor in a channel | /v2/api-docs  | openapi  | PUT /buoys: Moor buoys in a channel           | put/buoys   |
+      | tenant jobs       | /app/quotas   | rendered | Quotas                                        |             |
     And wuzzy-cli and wuzzy-agent exit 0 on the live "/v2/api-docs /manual.pdf /tides.yaml /dredging.rst", saying "the page is unchanged"
+    When I run `wuzzy-cli verify {site}/app/quotas`
+    Then verify exits 0, saying "follows from the DOM that was captured in a browser"
+    When I run `wuzzy-agent verify --live result-app-quotas.json`
+    Then it exits 3
+    And it prints "the live site cannot confirm or refute it"
