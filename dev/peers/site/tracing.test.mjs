@@ -125,7 +125,7 @@ browse('a withdrawn page has its last fetch, and a revoked one is called so', as
   assert.ok(last.fetched_at > first.fetched_at);
   assert.equal(await page.getAttribute(`${ROWS} time`, 'datetime'), last.fetched_at);
 
-  await page.goto(`${stack.admin}/documents/?q=mistake`);
+  await page.goto(`${stack.admin}/documents/?q=${site.url('/mistake')}`);
   assert.deepEqual((await texts(page, `${ROWS} .badge`)).slice(1), ['Revoked']);
   await follow(page, 'Mistake');
   await sees(page, 'Canonical text');
@@ -158,8 +158,8 @@ browse('sources show their schedule, their last run and what is held back', asyn
 
 browse('an index updates by itself, and lists its failures, its balance and its payments', async (page) => {
   const shop = await serve({ '/': contents(['/one']), '/one': article('One', 'The only page.') });
-  await agent('commission', '--name', 'Shop', '--site', shop.url('/'), '--max-pages', '5');
-  await agent('commission', '--name', 'Ruins', shop.url('/fallen'));
+  await agent('commission', '--yes', '--name', 'Shop', '--site', shop.url('/'), '--max-pages', '5');
+  await agent('commission', '--yes', '--name', 'Ruins', shop.url('/fallen'));
   await signIn(page, '/payments/');
   await follow(page, 'Ruins');
   await sees(page, '1 to fetch');
