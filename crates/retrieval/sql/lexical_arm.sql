@@ -7,10 +7,6 @@
 -- A chunk that may be among the best, with its rough score.
 CREATE TYPE candidate AS (document_id bigint, ordinal integer, rough float8);
 
-CREATE FUNCTION idf(chunks float8, holding_term float8) RETURNS float8 LANGUAGE sql IMMUTABLE AS $$
-    SELECT ln(1 + (chunks - holding_term + 0.5) / (holding_term + 0.5))
-$$;
-
 -- A vector of `size` copies of `value`, since pgvector has no arithmetic with plain numbers.
 -- Doubling is much quicker than casting a long array.
 CREATE FUNCTION filled(value float8, size integer) RETURNS vector LANGUAGE plpgsql IMMUTABLE AS $$
@@ -82,9 +78,11 @@ CREATE FUNCTION slots_of(pages bigint[], segment_ids bigint[]) RETURNS varbit[] 
         FROM unnest(segment_ids) wanted, LATERAL (SELECT * FROM segments WHERE id = wanted OFFSET 0) segment)
 $$;
 
--- The `wanted` best chunks of some indexes by BM25, each with the terms of the query that it holds.
+-- The `wanted` best chunks of some indexes by BM25, each with the terms of the query that it holds. Each of the
+-- `query_terms` has its weight, which includes its idf, and the number of chunks `holding` it.
 CREATE FUNCTION rank_by_bm25(
-    filter page_filter, in_indexes integer[], wanted integer, query_terms bigint[], repeats float8[], k1 float8, b float8
+    filter page_filter, in_indexes integer[], wanted integer, query_terms bigint[], weights float8[], holding bigint[],
+    k1 float8, b float8
 ) RETURNS TABLE (
     document_id bigint, digest bigint, content_key bigint, score float8, title_key bigint, name_key bigint, held bigint[]
 ) LANGUAGE plpgsql STABLE AS $$
@@ -92,7 +90,9 @@ CREATE FUNCTION rank_by_bm25(
 DECLARE
     is_unfiltered boolean := (SELECT bool_and(is_all_in_scope(filter, number)) FROM unnest(in_indexes) number);
     live record;
-    query record;
+    -- A term adds at most its weight to each chunk that holds it, so the last wanted chunk scores under this.
+    ceiling real := (SELECT sum(weight * least(1, df::float8 / wanted)) FROM unnest(weights, holding) q (weight, df));
+    has_few_matches boolean := (SELECT sum(df) <= 4 * wanted FROM unnest(holding) df);
     summed record;
     slack float8;
     eligible varbit[];
@@ -103,24 +103,12 @@ DECLARE
     last_wanted float8;
 BEGIN
     -- 1. The indexes as they are now. BM25 damps a term's count by base + slope * length.
-    SELECT array_agg(id) AS segment_ids, sum(live_chunks)::float8 AS chunks,
+    SELECT array_agg(id) AS segment_ids,
            k1 * (1 - b) AS base, k1 * b * sum(live_chunks) / greatest(sum(live_length), 1) AS slope,
            min(base) AS min_base, max(base) AS max_base, min(slope) AS min_slope, max(slope) AS max_slope
     INTO live FROM segments WHERE index_number = ANY (in_indexes) AND live_chunks > 0;
 
-    -- 2. The terms' weights. Each term is a pass over the index, so a very long query keeps only its weightiest.
-    SELECT array_agg(term) AS terms, array_agg(weight) AS weights, sum(df) AS postings,
-           -- A term adds at most its weight to each chunk that holds it, so the last wanted chunk scores under this.
-           sum(weight * least(1, df / wanted)) AS ceiling
-    INTO query
-    FROM (SELECT term, df, times * idf(live.chunks, df) AS weight
-          FROM unnest(query_terms, repeats) q (term, times),
-               LATERAL (SELECT sum(live_chunks)::float8 AS df FROM postings p
-                        WHERE p.segment_id = ANY (live.segment_ids) AND p.term = q.term) counted
-          WHERE df > 0 ORDER BY weight DESC, term LIMIT 256) used;
-    IF query.terms IS NULL THEN RETURN; END IF;
-
-    -- 3. Every chunk's rough score. A posting is stored multiplied by its term's weight at the time, and is
+    -- 2. Every chunk's rough score. A posting is stored multiplied by its term's weight at the time, and is
     -- multiplied again only if that is now more than a little off.
     SELECT array_agg(id) AS segment_ids, array_agg(total) AS scores, max(most_error) / min(least_error) AS weight_error
     INTO summed
@@ -129,10 +117,11 @@ BEGIN
                         ELSE impacts::vector * filled(factor, vector_dims(impacts::vector)) END) AS total,
                min(CASE WHEN is_near THEN factor ELSE 1 END) AS least_error,
                max(CASE WHEN is_near THEN factor ELSE 1 END) AS most_error
-        FROM (SELECT impacts, query.weights[array_position(query.terms, term)] / weight AS factor
-              FROM postings WHERE segment_id = id AND term = ANY (query.terms) OFFSET 0) posting,
+        FROM (SELECT impacts, weights[array_position(query_terms, term)] / weight AS factor
+              FROM postings WHERE segment_id = id AND term = ANY (query_terms) OFFSET 0) posting,
              LATERAL (SELECT abs(factor - 1) <= 0.02 AS is_near) compared) segment
     WHERE least_error IS NOT NULL;
+    IF summed.scores IS NULL THEN RETURN; END IF;
 
     -- A chunk can overtake another only if its rough score is within this factor: for the weights, for the average
     -- length having moved since a segment was written, and for rounding.
@@ -140,13 +129,13 @@ BEGIN
         * greatest(1, (1 + live.max_base) / (1 + live.base), (live.max_slope + 1e-12) / (live.slope + 1e-12))
         / least(1, (1 + live.min_base) / (1 + live.base), (live.min_slope + 1e-12) / (live.slope + 1e-12));
 
-    -- 4. The candidates. The first attempt checks only their pages, and takes twice as many in case some fail. If
+    -- 3. The candidates. The first attempt checks only their pages, and takes twice as many in case some fail. If
     -- too few are left, the second lists every page in scope and looks only at those.
     FOR attempt IN 1..2 LOOP
-        cutoff := CASE WHEN query.postings <= 4 * wanted THEN 0
+        cutoff := CASE WHEN has_few_matches THEN 0
                        ELSE find_cutoff(summed.scores, eligible,
                                         CASE WHEN is_unfiltered OR attempt = 2 THEN wanted ELSE 2 * wanted END,
-                                        query.ceiling::real) END;
+                                        ceiling) END;
         marks := slots_over((cutoff / slack)::real, summed.scores, eligible);
         candidates := ARRAY(SELECT c FROM marked_chunks(summed.segment_ids, summed.scores, marks) c);
         IF attempt = 1 AND NOT is_unfiltered THEN
@@ -160,9 +149,9 @@ BEGIN
         eligible := slots_of(pages, summed.segment_ids);
     END LOOP;
 
-    -- 5. Exact scores, from each chunk's own counts. width_bucket is a binary search among its terms.
+    -- 4. Exact scores, from each chunk's own counts. width_bucket is a binary search among its terms.
     RETURN QUERY
-        WITH query_term AS MATERIALIZED (SELECT * FROM unnest(query.terms, query.weights) q (term, weight))
+        WITH query_term AS MATERIALIZED (SELECT * FROM unnest(query_terms, weights) q (term, weight))
         SELECT t.document_id, t.digest, t.content_key, (k1 + 1) * bm25.score, t.title_key, t.name_key, bm25.held
         FROM unnest(candidates) c,
              LATERAL (SELECT * FROM chunk_terms WHERE document_id = c.document_id AND ordinal = c.ordinal OFFSET 0) t,

@@ -72,8 +72,9 @@ pub(crate) fn fuse(question: &Question, lexical: &[Match], nearest: &Nearest, rr
     // The chunks that hold the query's rarest identifier are a third ranking. Neither arm tells a namesake from it.
     let (identifier, mut holding_identifier) = (rarest_identifier(question), 0);
     let enough = if nearest.hits.is_empty() { ENOUGH_COVERAGE } else { FULL_COVERAGE };
+    let coverage_of = coverage(question);
     for (rank, chunk) in (1..).zip(&lexical) {
-        let (mut score, coverage) = (share(rank, rrf_k), coverage(question, chunk));
+        let (mut score, coverage) = (share(rank, rrf_k), coverage_of(chunk));
         if identifier.is_some_and(|identifier| chunk.held.contains(&identifier)) {
             holding_identifier += 1;
             score += share(holding_identifier, rrf_k);
@@ -156,14 +157,16 @@ fn rarest_identifier(question: &Question) -> Option<i64> {
         .min_by_key(|&key| question.frequencies.holding(key))
 }
 
-/// The share of the query's words and identifiers that a chunk holds, by their rarity.
-fn coverage(question: &Question, chunk: &Match) -> f64 {
+/// Gives the share of the query's words and identifiers that a chunk holds, by their rarity.
+fn coverage(question: &Question) -> impl Fn(&Match) -> f64 {
     let words = question.terms().filter(|(term, _)| term.kind == TermKind::Word || term.is_identifier);
     let mut idfs: Vec<_> = words.map(|(_, key)| (question.frequencies.idf(key), key)).collect();
     idfs.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let held: f64 = idfs.iter().filter(|(_, key)| chunk.held.contains(key)).map(|(idf, _)| idf).sum();
     let full: f64 = idfs.iter().take(WORDS_TO_COVER).map(|(idf, _)| idf).sum();
-    if full > 0.0 { (held / full).min(1.0) } else { 1.0 }
+    move |chunk| {
+        let held: f64 = idfs.iter().filter(|(_, key)| chunk.held.contains(key)).map(|(idf, _)| idf).sum();
+        if full > 0.0 { (held / full).min(1.0) } else { 1.0 }
+    }
 }
 
 #[cfg(test)]

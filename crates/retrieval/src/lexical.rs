@@ -8,6 +8,9 @@ use wuzzy_text::idf;
 pub use crate::keys::key;
 use crate::{Bm25, Filters};
 
+/// Each term is a pass over the index, so a very long query keeps only this many of its weightiest.
+const MOST_TERMS: usize = 256;
+
 /// A chunk as BM25 ranks it.
 #[derive(Clone, Debug, Default, Queryable)]
 pub struct Match {
@@ -24,24 +27,32 @@ pub struct Match {
     pub held: Vec<i64>,
 }
 
-/// The `wanted` best chunks of the indexes, taken as one. `terms` are each a key and a weight.
-pub async fn rank(
+/// A term of a query, as [`Frequencies::weigh`] gives it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WeighedTerm {
+    key: i64,
+    weight: f64,
+    holding: i64,
+}
+
+/// The `wanted` best chunks of the indexes, taken as one.
+pub(crate) async fn rank(
     conn: &mut Conn,
     indexes: &[i32],
     filters: &Filters,
-    terms: &[(i64, f64)],
+    terms: &[WeighedTerm],
     wanted: usize,
     Bm25 { k1, b }: Bm25,
 ) -> Result<Vec<Match>, StoreError> {
-    let (terms, weights): (Vec<_>, Vec<_>) = terms.iter().copied().unzip();
     let ranking = sql!(
         "SELECT * FROM rank_by_bm25(jsonb_populate_record(NULL::page_filter, $filter), $indexes, $wanted,
-                                    $terms, $weights, $k1, $b)",
+                                    $terms, $weights, $holding, $k1, $b)",
         filter = filters.to_json(),
         indexes,
         wanted = wanted as i32,
-        terms,
-        weights,
+        terms = Vec::from_iter(terms.iter().map(|term| term.key)),
+        weights = Vec::from_iter(terms.iter().map(|term| term.weight)),
+        holding = Vec::from_iter(terms.iter().map(|term| term.holding)),
         k1,
         b,
     );
@@ -49,6 +60,19 @@ pub async fn rank(
         .returning::<(BigInt, BigInt, BigInt, Double, BigInt, BigInt, Array<BigInt>)>()
         .load(conn)
         .await?)
+}
+
+/// The `wanted` best chunks for terms that are each a key and its weight in the query.
+pub async fn weigh_and_rank(
+    conn: &mut Conn,
+    indexes: &[i32],
+    filters: &Filters,
+    terms: &[(i64, f64)],
+    wanted: usize,
+    bm25: Bm25,
+) -> Result<Vec<Match>, StoreError> {
+    let frequencies = Frequencies::of(conn, indexes, &Vec::from_iter(terms.iter().map(|(key, _)| *key))).await?;
+    rank(conn, indexes, filters, &frequencies.weigh(terms.iter().copied()), wanted, bm25).await
 }
 
 /// How common some terms are in some indexes.
@@ -82,5 +106,14 @@ impl Frequencies {
 
     pub fn idf(&self, term: i64) -> f64 {
         idf(self.chunks as f64, self.holding(term) as f64)
+    }
+
+    /// Those of a query's terms that the indexes hold, with each one's weight in the query multiplied by its idf.
+    pub fn weigh(&self, terms: impl IntoIterator<Item = (i64, f64)>) -> Vec<WeighedTerm> {
+        let weighed = |(key, weight)| WeighedTerm { key, weight: weight * self.idf(key), holding: self.holding(key) };
+        let mut terms = Vec::from_iter(terms.into_iter().map(weighed).filter(|term| term.holding > 0));
+        terms.sort_by(|a, b| b.weight.total_cmp(&a.weight).then(a.key.cmp(&b.key)));
+        terms.truncate(MOST_TERMS);
+        terms
     }
 }

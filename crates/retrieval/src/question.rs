@@ -5,7 +5,7 @@ use wuzzy_store::{Conn, StoreError};
 use wuzzy_text::{Query, QueryTerm, Respelling, TermKind, respell, respellings};
 
 use crate::keys::{key, title_key};
-use crate::lexical::{self, Frequencies};
+use crate::lexical::{self, Frequencies, WeighedTerm};
 use crate::{Bm25, Filters, versions};
 
 /// A query with more unknown words than this is pasted output or another language, and not misspelt.
@@ -66,10 +66,9 @@ impl Question {
         self.query.terms().iter().zip(self.keys.iter().copied())
     }
 
-    /// The key and weight of each term that the indexes hold.
-    pub fn weights(&self) -> Vec<(i64, f64)> {
-        let held = self.terms().filter(|(_, key)| self.frequencies.holding(*key) > 0);
-        held.map(|(term, key)| (key, term.weight)).collect()
+    /// The terms to rank by.
+    pub fn weights(&self) -> Vec<WeighedTerm> {
+        self.frequencies.weigh(self.terms().map(|(term, key)| (key, term.weight)))
     }
 
     /// The first version that it names under which the indexes have pages.
@@ -117,7 +116,7 @@ async fn correction(
     spellings.retain(|spelling| odds(spelling) > 0);
     spellings.sort_by(|a, b| odds(b).cmp(&odds(a)).then_with(|| a.term.cmp(&b.term)));
     for same_stem in spellings.chunk_by(|a, b| a.term == b.term && a.is_likely == b.is_likely).take(3) {
-        let term = [(key(&same_stem[0].term), 1.0)];
+        let term = frequencies.weigh([(key(&same_stem[0].term), 1.0)]);
         let sample = lexical::rank(conn, indexes, &Filters::default(), &term, SAMPLE_CHUNKS, bm25).await?;
         let commonest = sql!(
             "SELECT word FROM chunked_pages, unnest($words::text[]) word

@@ -27,7 +27,7 @@ pub fn arm<'a>(store: &Store<'a>, index_number: i32, name: &str) -> anyhow::Resu
         let terms: Vec<_> =
             query.terms().iter().map(|term| (lexical::key(&term.text), term.weight)).collect();
         let (indexes, filters) = ([index_number], Filters::default());
-        bench.runtime.block_on(lexical::rank(
+        bench.runtime.block_on(lexical::weigh_and_rank(
             &mut conn,
             &indexes,
             &filters,
