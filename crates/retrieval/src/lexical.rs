@@ -71,7 +71,8 @@ pub async fn weigh_and_rank(
     wanted: usize,
     bm25: Bm25,
 ) -> Result<Vec<Match>, StoreError> {
-    let frequencies = Frequencies::of(conn, indexes, &Vec::from_iter(terms.iter().map(|(key, _)| *key))).await?;
+    let frequencies =
+        Frequencies::of(conn, indexes, &Vec::from_iter(terms.iter().map(|(key, _)| *key))).await?;
     rank(conn, indexes, filters, &frequencies.weigh(terms.iter().copied()), wanted, bm25).await
 }
 
@@ -110,7 +111,8 @@ impl Frequencies {
 
     /// Those of a query's terms that the indexes hold, with each one's weight in the query multiplied by its idf.
     pub fn weigh(&self, terms: impl IntoIterator<Item = (i64, f64)>) -> Vec<WeighedTerm> {
-        let weighed = |(key, weight)| WeighedTerm { key, weight: weight * self.idf(key), holding: self.holding(key) };
+        let weighed =
+            |(key, weight)| WeighedTerm { key, weight: weight * self.idf(key), holding: self.holding(key) };
         let mut terms = Vec::from_iter(terms.into_iter().map(weighed).filter(|term| term.holding > 0));
         terms.sort_by(|a, b| b.weight.total_cmp(&a.weight).then(a.key.cmp(&b.key)));
         terms.truncate(MOST_TERMS);

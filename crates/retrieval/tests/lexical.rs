@@ -119,7 +119,8 @@ impl Expected {
             let wanted = [1, 3, 10, 200][random.random_range(0..4)];
             let (filters, passes) = some_filter(random);
             let conn = &mut *store.conn().await;
-            let found = lexical::weigh_and_rank(conn, indexes, &filters, &terms(&query), wanted, bm25).await.unwrap();
+            let found =
+                lexical::weigh_and_rank(conn, indexes, &filters, &terms(&query), wanted, bm25).await.unwrap();
 
             let expected = self.ranking(indexes, &query, bm25, passes);
             assert_eq!(found.len(), expected.len().min(wanted), "{query:?}");
@@ -241,7 +242,8 @@ async fn pages_of_thousands_of_sections_fill_several_segments_and_hide_no_other(
     expected.put(&store, GLOBAL, 30, chunks).await;
     store.index(USUAL).await;
     let (conn, last_word) = (&mut *store.conn().await, terms(&["x99".into()]));
-    let found = lexical::weigh_and_rank(conn, &[GLOBAL], &Filters::default(), &last_word, 200, USUAL).await.unwrap();
+    let found =
+        lexical::weigh_and_rank(conn, &[GLOBAL], &Filters::default(), &last_word, 200, USUAL).await.unwrap();
     assert_eq!(found.iter().map(|chunk| chunk.document_id).collect::<Vec<_>>(), [expected.ids[&30]]);
 }
 
