@@ -56,7 +56,7 @@ Feature: The operator's views
         | documents?q=%C3%89clair             | /changed            |
         | documents?q=%25                     |                     |
         | documents?host=other.example        |                     |
-        | documents?index=global&limit=1      | /changed            |
+        | documents?index=global&limit=1      | /withdrawn          |
         | documents?limit=0&offset=2          | /notes              |
         | activity?filter=failed              | /dead               |
         | activity?filter=skipped             | /withdrawn /picture |

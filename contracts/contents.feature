@@ -47,7 +47,7 @@ Feature: POST /contents
     Given the setting X402_ENABLED is "true"
     Then POST /contents answers 400 to each of these
       | {"urls": []}                         | urls or contentHashes |
-      | {"urls": ["file:///etc/hosts"]}      | file:///etc/hosts     |
+      | {"urls": ["ftp://a.test/b"]}         | ftp://a.test/b        |
       | {"contentHashes": ["abc"]}           | 64 hex digits         |
       | {"urls": "https://example.org/"}     | not valid             |
     And POST /contents answers 400 to 51 URLs

@@ -67,6 +67,7 @@ Feature: A model indexes a library and keeps it fresh
     Then the tool fails with "has those words"
     When a model calls verify with `{"url": "{site}/docs/logs"}`
     Then the tool says "1 of 1 result passed. The text is proved."
+    And the tool says "Proved: "
     When a model calls prove with `{"url": "{site}/docs/logs#top", "quote": "with a block range"}`
     And the proof that the tool gave is kept as proof.json
     And the buyer runs `verify proof.json`

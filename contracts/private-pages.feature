@@ -108,6 +108,9 @@ Feature: Private pages
     Scenario: Published pages are sold, stay off the chain, and can be taken back
       Given a funded attester on the local chain
       When I run `wuzzy-cli crawl ./docs`
+      And the folder changes:
+        | docs/public/tour.mdx | a guided heron walk |
+      And I run `wuzzy-cli crawl ./docs`
       And I run `wuzzy-cli publish ./docs/public`
       Then it prints "1 page(s) at or below"
       When the folder changes:

@@ -183,6 +183,9 @@ Feature: Proving a quotation
     Then verify exits 1, saying "UNWITNESSED"
     When the buyer verifies `theirs.json` with that witness
     Then verify exits 1, saying "not the trusted attester"
+    Given the buyer's theirs.json is edited to say "7 trees" for "1 trees"
+    When the buyer verifies `first.json theirs.json` with that witness
+    Then verify exits 1, saying "DISAGREES"
 
   Scenario: An attester that commits to other text than it hashed is caught by the page, and by a witness
     Given 1 crawled pages

@@ -70,6 +70,10 @@ Feature: Removing pages
     And the worker does what is due
     And anyone sends GET /indexes/{slug}
     Then the answer holds `{"pages": 2, "balance": 8}`
+    When I run `wuzzy-cli remove {site}/`
+    And alice pays for POST /indexes/{slug}/urls with `{"maxPages": 5}`
+    Then the error says "removed by the operator"
+    And the payee has $0.20, on the chain and in the ledger
 
   Scenario: A kept answer loses the removed page, and keeps the rest
     Given a metered service

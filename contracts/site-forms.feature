@@ -68,6 +68,13 @@ Feature: The forms in which sites publish
     Then the global index holds "/new"
     And the fetch log of / reads "200, 200 to /new"
 
+  Scenario: A stub that leads to another host may be a maintenance notice, and withdraws nothing
+    Given a site to crawl:
+      | / | page, refresh http://status.invalid/ |
+    When I crawl `{site}`
+    And I crawl `{site} --all`
+    Then the global index holds "/"
+
   Scenario: A stub leads nowhere that a redirect could not
     Given a site to crawl:
       | /       | page /a /loop   |

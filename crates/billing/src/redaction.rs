@@ -53,10 +53,15 @@ async fn wait_for_answers_under_way(conn: &mut Conn) -> Result<(), StoreError> {
 async fn redact(conn: &mut Conn, id: i64, urls: &[String]) -> Result<(), StoreError> {
     let columns =
         payments::table.find(id).select(AnswerColumns::as_select()).for_update().get_result(conn).await?;
+    let is_removed = |page: &Value| urls.iter().any(|url| page["url"] == **url);
     let redacted = answers::restore(conn, columns).await?.and_then(|answer| {
         let mut body: Value = serde_json::from_slice(&answer.json).ok()?;
+        // A quotation is of one page, so nothing of it is left.
+        if is_removed(&body) {
+            return None;
+        }
         for list in body.as_object_mut()?.values_mut().filter_map(Value::as_array_mut) {
-            list.retain(|page| !urls.iter().any(|url| page["url"] == **url));
+            list.retain(|page| !is_removed(page));
         }
         Some(Answer::new(answer.status, body.to_string().into_bytes()))
     });

@@ -86,7 +86,12 @@ impl Verifier {
             }
             finding.concluded()
         };
-        evidence.iter().zip(&replays).filter(|(result, _)| !witnesses.gave(result)).map(judge).collect()
+        evidence
+            .iter()
+            .zip(&replays)
+            .filter(|(result, _)| !witnesses.gave(result, &reading))
+            .map(judge)
+            .collect()
     }
 
     /// `page` is the text that has the receipt's content hash, if it is at hand.

@@ -122,7 +122,8 @@ impl Fetcher {
     }
 
     /// Takes a meta refresh for a permanent redirect, so that a page that has become a stub leaves search.
-    /// A page that only shows an OpenAPI description is taken for a temporary one.
+    /// One to another host may be a maintenance notice, and is taken for a temporary one. So is a page that only shows
+    /// an OpenAPI description.
     pub(crate) fn follow(
         &self,
         trail: &mut Trail,
@@ -133,7 +134,8 @@ impl Fetcher {
         loop {
             let mut download = self.read(trail, validators, self.extraction, is_named)?;
             if let Some(target) = meta_refresh::target(&download) {
-                trail.go_to(target, true, self)?;
+                let stays_on_host = target.authority() == download.url.authority();
+                trail.go_to(target, stays_on_host, self)?;
                 continue;
             }
             let shown = api_viewer::descriptions(&download, self)?;

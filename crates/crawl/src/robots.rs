@@ -44,6 +44,7 @@ impl Robots {
     pub fn parse(file: &[u8]) -> Self {
         let (mut ours, mut everyones, mut sitemaps) = (Self::default(), Self::default(), Vec::new());
         let (mut for_us, mut for_everyone, mut in_rules, mut in_group) = (false, false, false, false);
+        let mut site_wide = Vec::new();
         let file = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file);
         for (key, value) in file.split(|byte| matches!(byte, b'\n' | b'\r')).filter_map(record) {
             match key.as_str() {
@@ -64,7 +65,9 @@ impl Robots {
                     let is_site_wide = !in_group && matches!(key.as_str(), "crawl-delay" | "content-signal");
                     if for_us {
                         ours.add(&key, value);
-                    } else if for_everyone || is_site_wide {
+                    } else if is_site_wide {
+                        site_wide.push((key, value));
+                    } else if for_everyone {
                         everyones.add(&key, value);
                     }
                 }
@@ -72,6 +75,7 @@ impl Robots {
             }
         }
         let mut robots = Self { sitemaps, ..ours.over(everyones) };
+        site_wide.iter().for_each(|(key, value)| robots.add(key, value));
         robots.rules.sort_by_key(|rule| std::cmp::Reverse((rule.pattern.len(), rule.allow)));
         for signals in &mut robots.signals {
             signals.sort_by_key(|rule| std::cmp::Reverse((rule.pattern.len(), !rule.allow)));
@@ -243,6 +247,7 @@ mod tests {
         check("User-agent: *\nDisallow: /a\nContent-Signal: /a search=yes, ai-input=yes", "/", "/a");
         check("User-agent: other\nContent-Signal: search=no\n\nUser-agent: *\nAllow: /", "/", "");
         check("Content-Signal: search=no\nUser-agent: *\nAllow: /", "", "/");
+        check("Content-Signal: ai-input=no\nUser-agent: WuzzyBot\nDisallow: /admin", "", "/");
     }
 
     #[test]

@@ -1,7 +1,8 @@
 //! The `verify` tool.
 
 use anyhow::{Result, bail};
-use wuzzy_client::{Evidence, Outcome};
+use wuzzy_client::{Evidence, Finding, Outcome};
+use wuzzy_terminal::one_line;
 
 use crate::{
     Backend, Bought, Place, arguments,
@@ -9,6 +10,9 @@ use crate::{
     typed::{self, given},
     words,
 };
+
+/// Of each proved passage, enough for a model to tell which it is.
+const SHOWN_BYTES: usize = 300;
 
 pub async fn verify<B: Backend>(backend: &B, arguments: arguments::Verify) -> Result<String> {
     if arguments.live && B::PLACE == Place::Hosted {
@@ -27,7 +31,9 @@ pub async fn verify<B: Backend>(backend: &B, arguments: arguments::Verify) -> Re
     };
     let findings = backend.check(evidence, arguments.live).await?;
     let advice = match findings.iter().map(|finding| finding.outcome).max() {
-        Some(Outcome::Holds) if findings.iter().all(|finding| finding.text_proved) => "The text is proved.",
+        Some(Outcome::Holds) if findings.iter().all(|finding| finding.text_proved) => {
+            "The text is proved. Other text of the page is not."
+        }
         Some(Outcome::Holds) => "The receipt came with no text to prove.",
         Some(Outcome::Unproved) => {
             "The text has no proof yet. Read its whole page and verify again, or try later."
@@ -47,6 +53,11 @@ pub async fn verify<B: Backend>(backend: &B, arguments: arguments::Verify) -> Re
         Place::Local => "",
         Place::Hosted => " This is the service's own word; `prove` gives a file that anyone can check.",
     };
-    let entries = Vec::from_iter(findings.iter().map(words::finding));
+    let entries = Vec::from_iter(findings.iter().map(with_proved_text));
     Ok(format!("{} {advice} {cost}{caveat}\n{}", words::verdict(&findings), reply::listing(&entries, "\n").0))
+}
+
+fn with_proved_text(finding: &Finding) -> String {
+    let proved = finding.proved.iter().map(|proved| words::cut(&one_line(&proved.text), SHOWN_BYTES));
+    words::finding(finding) + &proved.map(|text| format!("\n  Proved: {text}")).collect::<String>()
 }

@@ -29,7 +29,7 @@ pub struct Found {
 /// The newest `each` snapshots of each URL and with each content hash, by item and then newest first.
 ///
 /// Only pages that one of the indexes holds and that are not withdrawn are found. A URL that the index's buyer paid for finds
-/// the page that it redirected to.
+/// the page that it redirected to. Publishing a private page does not publish the texts that it had before.
 pub async fn find(
     conn: &mut Conn,
     index_numbers: &[i32],
@@ -53,7 +53,10 @@ pub async fn find(
              SELECT item, row_number() OVER (PARTITION BY item ORDER BY s.id = d.snapshot_id DESC, s.id DESC) AS recency,
                     s.id AS snapshot_id, bytes
              FROM matching s
-             JOIN documents d ON d.id = s.document_id AND {IS_HELD})
+             JOIN documents d ON d.id = s.document_id AND {IS_HELD}
+             WHERE NOT d.is_private OR s.id = d.snapshot_id OR EXISTS (
+                 SELECT FROM index_history h
+                 WHERE h.index_number = ANY ($index_numbers) AND h.document_id = d.id AND h.snapshot_id = s.id))
          SELECT * FROM held WHERE recency <= $each ORDER BY item, recency", index_numbers, urls, content_hashes, each);
     Ok(found.returning::<(BigInt, BigInt, BigInt, Integer)>().load(conn).await?)
 }

@@ -27,7 +27,7 @@ const MOST_CHECKED: usize = 10;
 /// The answer of `/contents` for one page.
 #[derive(Deserialize)]
 struct OnePage<T> {
-    results: (T,),
+    results: Vec<T>,
 }
 
 #[derive(Deserialize)]
@@ -172,8 +172,10 @@ impl Caller<'_> {
 
     async fn one_page<T: serde::de::DeserializeOwned>(&self, request: ContentsRequest) -> Result<Bought<T>> {
         let request = ContentsRequest { snapshots: Some(1), ..request };
-        let Bought { value: OnePage { results: (value,) }, cost } =
+        let Bought { value: OnePage { results }, cost } =
             self.take(Box::pin(self.api.services.contents(self.paying(&request))).await?)?;
+        let value =
+            results.into_iter().next().context("the operator has removed this page since it was bought")?;
         Ok(Bought { value, cost })
     }
 

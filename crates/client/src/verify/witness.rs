@@ -28,9 +28,15 @@ impl<'a> Witnesses<'a> {
         Self { addresses, results }
     }
 
-    /// Whether this is a witness's result.
-    pub fn gave(&self, result: &Evidence) -> bool {
-        result.receipt.provenance.attester.is_some_and(|attester| !self.said(attester, result).is_empty())
+    /// Whether this is a witness's result. One that only names a witness, and that the chain contradicts, is not.
+    pub fn gave(&self, result: &Evidence, reading: &Reading) -> bool {
+        result.receipt.provenance.attester.is_some_and(|witness| {
+            let quotations =
+                result.quotations().map(|quoted| reading.quotation(&result.receipt, quoted, witness));
+            let mut verdicts = [reading.receipt(&result.receipt, witness)].into_iter().chain(quotations);
+            !self.said(witness, result).is_empty()
+                && !verdicts.any(|verdict| matches!(verdict, Ok(Verdict::Disagrees(_))))
+        })
     }
 
     /// Notes what each witness says of a result whose receipt holds. `has_page`: its whole page was at hand.

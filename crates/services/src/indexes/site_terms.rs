@@ -10,7 +10,7 @@ use wuzzy_store::{
         orders::Order,
         site_orders::{Schedule, SiteOrder},
     },
-    sources,
+    removals, sources,
 };
 
 use super::{IndexError, IndexesConfig, error::invalid, request::public_url};
@@ -67,6 +67,13 @@ pub(super) async fn check_against(conn: &mut Conn, index: &Index, order: &Order)
             }
             false => "this index has no site, so a balance or a schedule would do nothing; give site too",
         }));
+    }
+    let sites =
+        Vec::from_iter(saved.iter().map(|source| source.landed_url.as_deref().unwrap_or(&source.url)));
+    if site.is_none() && *pages > 0 && removals::among(conn, &sites).await?.len() == sites.len() {
+        return Err(invalid(
+            "this index's sites were removed by the operator, so a balance would do nothing",
+        ));
     }
     if *pages == 0 && (site.is_some() || order.refresh) && balances::lock(conn, index.number).await? == 0 {
         return Err(invalid("this index has no balance to pay for that; give maxPages to top it up"));

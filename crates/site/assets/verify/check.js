@@ -156,6 +156,6 @@ const LINK_TARGET = /\]\((?:<?http|ar:\/\/|\.{0,2}\/|#|mailto:|data:)(?:\\.|[^()
  * @param {string} snippet
  */
 function hasSnippet(markdown, snippet) {
-  const bare = (/** @type {string} */ text) => text.replace(/[\s\p{Cc}\\`*_#[\]!…]/gu, '').replaceAll('<br>', '');
+  const bare = (/** @type {string} */ text) => text.replace(/!(?=\[)|[\s\p{Cc}\\`*_#[\]…]/gu, '').replaceAll('<br>', '');
   return bare(markdown.replace(LINK_TARGET, '')).includes(bare(snippet));
 }

@@ -101,7 +101,8 @@ pub async fn payments_for(conn: &mut Conn, index_number: i32) -> Result<Vec<i64>
 pub async fn stored_urls(conn: &mut Conn, index_number: i32) -> Result<Vec<String>, StoreError> {
     let stored = sql!(
         "SELECT p.url FROM paid_urls p JOIN documents d ON d.id = p.document_id
-         WHERE p.index_number = $index_number AND p.state = 'stored' AND d.withdrawn_at IS NULL ORDER BY p.url",
+         WHERE p.index_number = $index_number AND p.state = 'stored' AND d.withdrawn_at IS NULL AND NOT is_removed(p.url)
+         ORDER BY p.url",
         index_number
     );
     Ok(stored.returning::<Text>().load(conn).await?)

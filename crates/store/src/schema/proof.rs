@@ -63,3 +63,23 @@ diesel::table! {
         attester -> Nullable<Bytea>,
     }
 }
+
+diesel::table! {
+    text_trees (snapshot_id) {
+        snapshot_id -> Int8,
+        page_bytes -> Int4,
+        seed -> Bytea,
+        root -> Bytea,
+        batch_id -> Nullable<Int8>,
+        merkle_proof -> Nullable<Bytea>,
+    }
+}
+
+diesel::table! {
+    text_segments (snapshot_id, number) {
+        snapshot_id -> Int8,
+        number -> Int4,
+        text -> Bytea,
+        hashes -> Bytea,
+    }
+}

@@ -93,6 +93,7 @@ fn owner_finds(world: &mut World, words: String, expected: String) {
 fn api_reads(world: &mut World, name: String) {
     let read = world.api().post("/contents", &json!({ "urls": [url_of(world, &name)] })).expect(200).json();
     assert_eq!(read["results"][0]["markdown"], fs::read_to_string(path_of(world, &name)).unwrap());
+    assert_eq!(read["results"].as_array().unwrap().len(), 1, "an earlier text came too");
 }
 
 #[then(regex = r"^a buyer cannot read (\S+) by its URL or its hash$")]
