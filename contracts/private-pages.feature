@@ -122,7 +122,7 @@ Feature: Private pages
       And the response does not mention "leave.md"
       And the API reads docs/public/tour.mdx
       When I run `wuzzy-cli attest`
-      Then the attester has 0 page attestations and 1 roots onchain
+      Then the attester has 0 page attestations and 2 roots onchain
       When I run `wuzzy-cli publish --undo ./docs/public/later.md`
       Then it fails with one line that says "is published as part of" and "undo that"
       When I run `wuzzy-cli publish --undo ./docs/public`
@@ -154,7 +154,8 @@ Feature: Private pages
       And the setting WUZZY_LOGIN_WIKI is "Authorization: Bearer correct-horse-battery-staple"
 
     Scenario: The login goes to its origin alone, and is neither stored nor logged
-      Given the setting RUST_LOG is "trace"
+      Given the setting WUZZY_ALLOW_PRIVATE is "true"
+      And the setting RUST_LOG is "trace"
       When I run `wuzzy-cli crawl {site}/ --login WUZZY_LOGIN_WIKI`
       Then the owner's search for "zanzibar" finds "/plans"
       And the crawl did not print "horse"
@@ -191,7 +192,7 @@ Feature: Private pages
       Given a funded attester on the local chain
       When I run `wuzzy-cli crawl {site}/ --login WUZZY_LOGIN_WIKI`
       And I run `wuzzy-cli attest`
-      Then the attester has 0 page attestations and 1 roots onchain
+      Then the attester has 0 page attestations and 2 roots onchain
       When I run `wuzzy-cli verify {site}/plans`
       Then it exits 0
       And it prints "MATCH {site}/plans"

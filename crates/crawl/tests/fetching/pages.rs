@@ -110,6 +110,7 @@ fn markdown_is_a_page_and_html_names_its_alternate() {
     site.serve("/x.md", Reply::ok("text/markdown", format!("# X\n\n[link](/y) {}", "word ".repeat(20))));
     site.page("/x", "X", "<link rel=alternate type=text/markdown href=x.md>");
     let markdown = fetch(&site, "/x.md").unwrap();
-    assert!(markdown.format == Format::Markdown && markdown.links.is_empty() && markdown.content().is_ok());
+    assert!(markdown.format == Format::Markdown && markdown.content().is_ok());
+    assert_eq!(markdown.links, [at(&site, "/y")]);
     assert_eq!(fetch(&site, "/x").unwrap().markdown_alternates, [at(&site, "/x.md")]);
 }
