@@ -11,6 +11,10 @@ use uuid::Uuid;
 pub use self::rows::{Claim, Found, Next, Queued, Status, Visited};
 use crate::{Conn, StoreError, columns::column, prelude::*, schema::frontier, url_leases::LEASE_WANTED};
 
+/// For a query that finds its rows by another key. The `+ 0` keeps a plan that was made while the frontier was empty
+/// from reading all of an index's rows instead.
+const IN_INDEX: &str = "index_number + 0 = $index_number";
+
 /// A URL that gave no page is asked for in this many runs, and after that only as it ages.
 pub const MISSES_BEFORE_GIVING_UP: i16 = 3;
 
@@ -103,7 +107,7 @@ pub async fn promote_seeds(
              WHEN place IS NULL AND NOT EXISTS (SELECT FROM documents WHERE id = f.document_id AND withdrawn_at IS NULL)
                  THEN nextval('frontier_places')
              ELSE place END
-         FROM unnest($urls::text[]) WITH ORDINALITY seed (url, n) WHERE f.url = seed.url AND index_number = $index_number",
+         FROM unnest($urls::text[]) WITH ORDINALITY seed (url, n) WHERE f.url = seed.url AND {IN_INDEX}",
         index_number,
         urls,
         stale_before,
@@ -125,10 +129,10 @@ pub async fn note_lastmod(
         "WITH newer AS (
              SELECT url, said, place IS NULL AND checked_at < $run_began AND (checked_at < said OR lastmod IS NOT NULL) AS due
              FROM unnest($urls::text[], $times::timestamptz[]) dates (url, said) JOIN frontier USING (url)
-             WHERE index_number = $index_number AND (lastmod IS NULL OR lastmod < said)),
+             WHERE {IN_INDEX} AND (lastmod IS NULL OR lastmod < said)),
          noted AS (
              UPDATE frontier f SET lastmod = said, place = CASE WHEN due THEN nextval('frontier_places') ELSE place END
-             FROM newer WHERE f.url = newer.url AND index_number = $index_number RETURNING due)
+             FROM newer WHERE f.url = newer.url AND {IN_INDEX} RETURNING due)
          SELECT count(*) FILTER (WHERE due) FROM noted",
         index_number,
         urls = column(dates, |date| date.0),
@@ -147,7 +151,7 @@ pub async fn mark_alternates(
     sql!(
         "UPDATE frontier f SET is_markdown = true, stem_key = hashtextextended(stem, 0)
          FROM unnest($urls::text[], $stems::text[]) alternate (url, stem)
-         WHERE f.url = alternate.url AND index_number = $index_number",
+         WHERE f.url = alternate.url AND {IN_INDEX}",
         index_number,
         urls = column(alternates, |one| one.url.as_str()),
         stems = column(alternates, |one| one.page_stem.as_str()),
@@ -228,7 +232,7 @@ pub async fn claim(
                 d.id IS NULL AND EXISTS (
                     SELECT FROM frontier t
                     WHERE t.stem_key = f.stem_key AND (t.is_markdown OR f.is_markdown) AND t.document_id IS NOT NULL
-                      AND t.index_number = f.index_number
+                      AND t.{IN_INDEX}
                       AND (SELECT withdrawn_at IS NULL AND url <> f.url FROM documents WHERE id = t.document_id)),
                 CASE WHEN d.checked_at <= f.checked_at THEN d.etag END,
                 CASE WHEN d.checked_at <= f.checked_at THEN d.last_modified END,
