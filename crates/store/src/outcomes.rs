@@ -67,7 +67,7 @@ async fn write(conn: &mut Conn, outcomes: &[Outcome], replaces: bool) -> Result<
          SELECT DISTINCT ON (url) url, outcome, reason, moved_to, decided_at
          FROM unnest($urls::text[], $kinds::text[], $reasons::text[], $targets::text[], $times::timestamptz[])
               WITH ORDINALITY o (url, outcome, reason, moved_to, decided_at, n)
-         WHERE $replaces OR NOT EXISTS (SELECT FROM url_outcomes WHERE url = o.url)
+         WHERE $replaces OR NOT EXISTS (SELECT FROM url_outcomes WHERE url = o.url OFFSET 0)
          ORDER BY url, n DESC
          ON CONFLICT (url) DO UPDATE
          SET outcome = excluded.outcome, reason = excluded.reason, moved_to = excluded.moved_to,
