@@ -92,3 +92,6 @@ Feature: A model indexes a library and keeps it fresh
     When alice calls the hosted verify with `{"url": "{site}/docs/logs"}`
     Then the tool says "1 of 1 result passed"
     And the payee has $0.02, on the chain and in the ledger
+    And a new backup holds "with a block range"
+    When I run `wuzzy-cli remove {site}/docs/logs --erase --yes`
+    Then a new backup lacks "with a block range"

@@ -65,10 +65,10 @@ pub async fn debit_snapshot(
     Ok(debit.returning::<Bool>().get_result(conn).await?)
 }
 
-/// Spends a page for each [`CHECKS_PER_PAGE`] of `checks` or part of that, as far as the balance goes.
+/// Spends a page for each full [`CHECKS_PER_PAGE`] of `checks`, as far as the balance goes.
 /// Returns how many of the checks are paid for.
 pub async fn debit_checks(conn: &mut Conn, index_number: i32, checks: u32) -> Result<u32, StoreError> {
-    let pages = checks.div_ceil(CHECKS_PER_PAGE).min(lock(conn, index_number).await?.unsigned_abs());
+    let pages = (checks / CHECKS_PER_PAGE).min(lock(conn, index_number).await?.unsigned_abs());
     sql!(
         "UPDATE balances SET checks = checks + $pages WHERE index_number = $index_number",
         index_number,
@@ -76,7 +76,7 @@ pub async fn debit_checks(conn: &mut Conn, index_number: i32, checks: u32) -> Re
     )
     .execute(conn)
     .await?;
-    Ok(checks.min(pages.saturating_mul(CHECKS_PER_PAGE)))
+    Ok(pages * CHECKS_PER_PAGE)
 }
 
 /// The pages that remain, which nobody else can spend until the transaction ends.

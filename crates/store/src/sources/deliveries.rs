@@ -1,13 +1,7 @@
 //! What the crawl of a buyer's site delivers, and what that costs.
 
 use super::Source;
-use crate::{
-    Conn, StoreError,
-    balances::{self, CHECKS_PER_PAGE},
-    indexes,
-    prelude::*,
-    schema::sources,
-};
+use crate::{Conn, StoreError, balances, indexes, prelude::*, schema::sources};
 
 /// What some visits found.
 #[derive(Debug, Default)]
@@ -89,8 +83,8 @@ pub async fn bill_checks(conn: &mut Conn, source: &Source) -> Result<(), StoreEr
     balances::lock(conn, source.index_number).await?;
     let row = sources::table.find(source.id);
     let unbilled: Option<i32> = row.select(sources::unbilled_checks).get_result(conn).await.optional()?;
-    let hundreds = unbilled.unwrap_or(0).unsigned_abs() / CHECKS_PER_PAGE * CHECKS_PER_PAGE;
-    let billed = balances::debit_checks(conn, source.index_number, hundreds).await?.cast_signed();
+    let unbilled = unbilled.unwrap_or(0).unsigned_abs();
+    let billed = balances::debit_checks(conn, source.index_number, unbilled).await?.cast_signed();
     diesel::update(row)
         .set(sources::unbilled_checks.eq(sources::unbilled_checks - billed))
         .execute(conn)
