@@ -57,6 +57,8 @@ Feature: Removing pages
       | {"urls": ["{site}/%64ocs//a?x=1"]}             |
       | {"site": "{site}/docs/", "maxPages": 5}        |
     And the ledger holds no payment
+    When I run `wuzzy-cli status {site}/docs/a`
+    Then it prints "removed by the operator"
     When alice pays for POST /indexes with `{"urls": ["{site}/elsewhere"]}`
     And the worker does what is due
     Then the crawl asked for "/elsewhere"

@@ -126,6 +126,10 @@ fn progress(mut status: IndexStatus) -> (Vec<String>, String) {
                 .to_owned()
         }
         Stage::Ready => "The index is ready: give its slug to search as `index`.".to_owned(),
+        _ if status.pages > 0 => format!(
+            "The index can be searched already, but is not complete, and needs no new order: call index_status with \
+             its slug and wait_seconds {LONGEST_WAIT_SECONDS} to wait for the rest."
+        ),
         _ => format!(
             "The index is not ready, and needs no new order: call index_status with its slug and wait_seconds \
              {LONGEST_WAIT_SECONDS}."

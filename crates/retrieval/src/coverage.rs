@@ -28,7 +28,7 @@ pub async fn sites(
         "SELECT host, version, least_url, greatest_url, (SELECT title FROM chunked_pages WHERE document_id = shortest[2]),
                 pages, first_fetched_at, last_fetched_at
          FROM (SELECT d.host, v.version, min(d.shown_url) AS least_url, max(d.shown_url) AS greatest_url, count(*) AS pages,
-                      min(ARRAY[octet_length(d.shown_url), d.id]) AS shortest,
+                      min(ARRAY[octet_length(replace(d.shown_url, 'index.html', '')), d.id]) AS shortest,
                       min(d.checked_at) AS first_fetched_at, max(d.checked_at) AS last_fetched_at
                FROM memberships m
                JOIN documents d ON d.id = m.document_id AND d.withdrawn_at IS NULL

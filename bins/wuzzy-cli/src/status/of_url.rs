@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use serde_json::json;
 use wuzzy_store::{
     outcomes::{self, Kind, Outcome},
-    private,
+    private, removals,
     status::{self, Interest},
 };
 
@@ -19,6 +19,12 @@ pub async fn run(context: &Context, typed: &str) -> anyhow::Result<ExitCode> {
         && let Some(behind_login) = outcomes::of_url(conn, private::key_of(&url).as_str()).await?
     {
         (key, decided) = (private::key_of(&url), Some(behind_login));
+    }
+    // A removal outranks whatever a crawl last found.
+    if !removals::among(conn, &[key.as_str()]).await?.is_empty() {
+        let (url, reason) = (key.to_string(), Some(removals::REASON.to_owned()));
+        let decided_at = decided.map_or_else(chrono::Utc::now, |decided| decided.decided_at);
+        decided = Some(Outcome { url, outcome: Kind::Skipped, reason, moved_to: None, decided_at });
     }
     let Interest { held_by, mut queued_for } = status::interest_in(conn, key.as_str()).await?;
     // A URL that the patterns leave out stays in the queue, for a crawl that wants it.
