@@ -117,6 +117,12 @@ impl Tab<'_> {
                 Some("Page.javascriptDialogOpening") => {
                     self.send("Page.handleJavaScriptDialog", json!({ "accept": false }))?;
                 }
+                // The page's clock does not wait for a navigation, so its request may come after the last round.
+                Some("Page.frameRequestedNavigation") => {
+                    if let Some(target) = self.leaves_for(&event["params"]) {
+                        return Ok(Some(target));
+                    }
+                }
                 Some("Fetch.requestPaused") => {
                     if let Some(target) = self.answer(&event["params"])? {
                         return Ok(Some(target));
@@ -125,6 +131,13 @@ impl Tab<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// The page that a script has told this tab to GET.
+    fn leaves_for(&self, navigation: &Value) -> Option<Url> {
+        let is_this_tab = navigation["frameId"] == self.frame && navigation["disposition"] == "currentTab";
+        let url = parse_url(navigation["url"].as_str()?).ok();
+        url.filter(|_| is_this_tab && navigation["reason"] != "formSubmissionPost")
     }
 
     /// Answers a request, unless it takes the tab to another page. That page's URL is returned.
