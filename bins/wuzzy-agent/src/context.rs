@@ -7,6 +7,7 @@ use wuzzy_terminal::{Bars, Output};
 
 #[derive(clap::Args)]
 pub struct Caps {
+    // The caps are flags and not settings, so that a `.env` in the working folder cannot lift them.
     /// The most to pay for one call
     #[arg(long, global = true, display_order = 100, value_name = "DOLLARS", default_value_t = ClientConfig::MAX_PRICE)]
     max_price: Micros,

@@ -2,6 +2,7 @@ use std::{fmt, str::FromStr};
 
 use crate::Procedure;
 
+// A new format also needs a procedure in `procedure.rs`, and a reader in `wuzzy-formats`.
 /// How a body is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {

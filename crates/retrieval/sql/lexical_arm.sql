@@ -1,8 +1,11 @@
--- Exact BM25. Start at `rank_by_bm25`; docs/search.md explains the method.
+-- Exact BM25. Start at `rank_by_bm25`.
 --
 -- Adding up postings row by row costs the executor far more than the arithmetic. So a posting is a vector with a
 -- dimension for each chunk of its segment, and pgvector adds those up. That gives every chunk a rough score, and
 -- only the best are then scored exactly. Scores leave out BM25's constant factor, k1 + 1, until they are returned.
+--
+-- A posting's values are impacts: the term's share of each chunk's score, by the idf and the average length at the
+-- time of writing. Those drift as the index changes, which is why the sum is only rough.
 
 -- A chunk that may be among the best, with its rough score.
 CREATE TYPE candidate AS (document_id bigint, ordinal integer, rough float8);

@@ -5,7 +5,7 @@
 //!
 //! Reading: a [`SearchRequest`] is validated, and a [`Searcher`] has its two arms rank chunks side by side, fuses
 //! the rankings, groups the chunks by page and loads one page of results. The arms are the SQL functions
-//! `rank_by_bm25` and `rank_by_vector`, in `sql/`. `docs/search.md` explains them.
+//! `rank_by_bm25` and `rank_by_vector`, in `sql/`, whose comments explain them.
 
 pub mod arms;
 mod config;
