@@ -9,6 +9,15 @@ use crate::{markdown, pages};
 static SOURCES: Dir = include_dir!("$OUT_DIR/manual");
 
 const FRONT_PAGE: &str = "README.md";
+/// What the table of contents begins with, in this order.
+const FIRST_PAGES: [&str; 6] = [
+    FRONT_PAGE,
+    "docs/agent.md",
+    "docs/own-docs.md",
+    "docs/selling.md",
+    "docs/quotation.md",
+    "docs/verifier.md",
+];
 
 /// A group of pages in the table of contents.
 struct Section {
@@ -39,16 +48,11 @@ pub(crate) fn files() -> Vec<(String, Vec<u8>)> {
         sources_in(&SOURCES).into_iter().partition(|(source, _)| is_image(source));
     let mut rendered: Vec<_> =
         texts.into_iter().map(|(source, text)| (source, render(source, text))).collect();
-    rendered
-        .sort_by_key(|(source, (title, _))| (folder_of(source), *source != FRONT_PAGE, title.to_lowercase()));
+    rendered.sort_by_key(|(source, (title, _))| (section_of(source), title.to_lowercase()));
 
     let mut contents = Vec::<Section>::new();
     for (source, (title, _)) in rendered.iter().filter(|(source, _)| source.ends_with(".md")) {
-        let name = match folder_of(source) {
-            "" => "Start",
-            "docs" => "Guides",
-            folder => folder.trim_start_matches("docs/"),
-        };
+        let (_, name) = section_of(source);
         let title = if *source == FRONT_PAGE { "Overview" } else { title };
         let page = (path_of(source), title.to_owned());
         match contents.last_mut() {
@@ -63,6 +67,15 @@ pub(crate) fn files() -> Vec<(String, Vec<u8>)> {
     });
     let images = images.iter().map(|(source, image)| (format!("manual/{source}"), image.to_vec()));
     pages.chain(images).collect()
+}
+
+/// A source's rank in the table of contents, and the name of its section.
+fn section_of(source: &str) -> (usize, &str) {
+    match (FIRST_PAGES.iter().position(|first| *first == source), folder_of(source)) {
+        (Some(rank), _) => (rank, "Start"),
+        (None, "" | "docs") => (FIRST_PAGES.len(), "Reference"),
+        (None, folder) => (FIRST_PAGES.len() + 1, folder.trim_start_matches("docs/")),
+    }
 }
 
 /// Each source's path and contents.
@@ -126,6 +139,15 @@ fn is_image(source: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_contents_begin_with_the_tasks() {
+        let (_, page) = files().into_iter().find(|(path, _)| path == "manual/index.html").unwrap();
+        let page = String::from_utf8(page).unwrap();
+        let contents = page.split_once(r#"id="contents""#).unwrap().1;
+        let links = contents.split(r#"href=""#).skip(1).filter_map(|rest| rest.split('"').next());
+        assert_eq!(Vec::from_iter(links.take(FIRST_PAGES.len())), FIRST_PAGES.map(path_of));
+    }
 
     #[test]
     fn links_lead_where_they_do_in_the_repository() {

@@ -22,7 +22,7 @@ const PUBLIC = [
   ['catalog', '/catalog/', 'Holds'],
   ['bot', '/bot/', 'can be reached at'],
   ['privacy', '/privacy/', 'Questions go to'],
-  ['manual', '/manual/docs/sites/', 'Guides'],
+  ['manual', '/manual/docs/sites/', 'Reference'],
   ['missing', '/nowhere', 'No such page'],
 ];
 const ADMIN = [

@@ -1,5 +1,6 @@
 use std::{
     collections::BTreeMap,
+    ffi::OsStr,
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::Command,
@@ -96,10 +97,14 @@ impl Wuzzy {
 
     /// One of its programs, with these settings and no others.
     pub fn command(&self, name: &str) -> Command {
+        self.command_at(self.programs.as_ref().map_or_else(|| program(name), |bin| bin.join(name)))
+    }
+
+    /// Any program, in its folder and with its settings.
+    pub fn command_at(&self, program: impl AsRef<OsStr>) -> Command {
         let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         let settings = self.settings.iter().filter(|(_, value)| !value.is_empty());
-        let mut command =
-            Command::new(self.programs.as_ref().map_or_else(|| program(name), |bin| bin.join(name)));
+        let mut command = Command::new(program);
         if let Some(user) = self.user {
             command.uid(user).gid(user);
         }

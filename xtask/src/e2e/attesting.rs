@@ -178,15 +178,20 @@ fn check_receipts(chain: &Chain, wallet: &Account, results: &[Value]) -> anyhow:
     Ok(forgeries.len())
 }
 
-/// For each result, the verdict of the program that `docs/verifying.md` prints.
+/// The program that `docs/verifying.md` prints.
+pub(super) fn example() -> anyhow::Result<String> {
+    let manual = fs::read_to_string(repository("docs/verifying.md"))?;
+    let program = manual.split("```js\n").nth(1).and_then(|rest| rest.split("```").next());
+    Ok(program.context("docs/verifying.md has no JavaScript")?.to_owned())
+}
+
+/// For each result, the verdict of [`example`].
 pub(super) fn example_accepts(
     chain: &Chain,
     trusted: &Account,
     results: &[Value],
 ) -> anyhow::Result<Vec<bool>> {
-    let manual = fs::read_to_string(repository("docs/verifying.md"))?;
-    let program = manual.split("```js\n").nth(1).and_then(|rest| rest.split("```").next());
-    script_accepts(program.context("docs/verifying.md has no JavaScript")?, chain, trusted, results)
+    script_accepts(&example()?, chain, trusted, results)
 }
 
 /// For each result, the verdict of a `check.mjs`.

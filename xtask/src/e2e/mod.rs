@@ -6,6 +6,7 @@ pub mod attesting;
 mod buyer;
 mod canonicalize;
 mod install;
+mod manual;
 pub mod payments;
 mod quotations;
 mod release;
@@ -30,6 +31,7 @@ const SUITES: &[Suite] = &[
     ("site-nginx", site::through_nginx),
     ("quotations", quotations::suite),
     ("attesting", attesting::suite),
+    ("manual", manual::suite),
     ("ao-loader", ao::loader),
     ("buyer-mcp", buyer::mcp),
     ("hosted-mcp", buyer::hosted_mcp),
