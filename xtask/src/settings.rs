@@ -12,9 +12,8 @@ use crate::lint::tracked;
 const PAGE: &str = "docs/settings.md";
 const INTRODUCTION: &str = "# Settings
 
-Settings come from the environment, or from a `.env` file in the working folder; the environment wins.
-Values in `.env` are taken as written, with no `$` expansion, and may be quoted. A blank value counts
-as unset. `cargo xtask settings` makes this page from `.env.example`.
+Settings come from the environment, or else from a `.env` file in the working folder, where values may be quoted and `$`
+is not expanded. A blank value counts as unset. Each is shown with its default, as in `.env.example`.
 ";
 
 pub fn write_page() -> anyhow::Result<()> {
@@ -61,18 +60,23 @@ fn names_in_source() -> anyhow::Result<BTreeSet<String>> {
     Ok(names)
 }
 
+/// One list item for each comment, with the settings that follow it.
 fn page(example: &str) -> anyhow::Result<String> {
-    let (mut page, mut comment) = (INTRODUCTION.to_owned(), Vec::new());
-    for line in example.lines().skip_while(|line| !line.starts_with("## ")) {
+    let mut page = INTRODUCTION.to_owned();
+    let (mut comment, mut names) = (Vec::new(), Vec::new());
+    let mut lines = example.lines().skip_while(|line| !line.starts_with("## ")).peekable();
+    while let Some(line) = lines.next() {
         if line.starts_with("## ") {
-            write!(page, "\n{line}\n\n| Setting | Default | Meaning |\n| --- | --- | --- |\n")?;
-        } else if let Some((name, default)) = setting(line) {
-            let default = if default.is_empty() { String::new() } else { format!("`{default}`") };
-            let meaning = if comment.is_empty() { "As above.".to_owned() } else { comment.join(" ") };
-            writeln!(page, "| `{name}` | {default} | {} |", meaning.replace('|', "\\|"))?;
-            comment.clear();
+            writeln!(page, "\n{line}\n")?;
         } else if let Some(text) = line.strip_prefix("# ") {
             comment.push(text);
+        } else if let Some((name, default)) = setting(line) {
+            names.push(if default.is_empty() { format!("`{name}`") } else { format!("`{name}={default}`") });
+            if lines.peek().copied().and_then(setting).is_none() {
+                writeln!(page, "- {}: {}", names.join(", "), comment.join(" "))?;
+                names.clear();
+                comment.clear();
+            }
         }
     }
     Ok(page)

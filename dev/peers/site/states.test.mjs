@@ -131,8 +131,8 @@ browse('the bot page does not name itself as the contact', async (page) => {
 
 browse('a table of the manual is read without scrolling sideways on a phone', async (page) => {
   await page.setViewportSize({ width: 390, height: 800 });
-  await page.goto(`${stack.public}/manual/docs/settings/`);
+  await page.goto(`${stack.public}/manual/docs/crawling/`);
   const overflows = await page.locator('.scroll').evaluateAll((all) => all.map((table) => table.scrollWidth - table.clientWidth));
   assert.deepEqual(new Set(overflows), new Set([0]));
-  assert.ok((await page.locator('td[data-heading="Meaning"]').last().boundingBox()).width > 300);
+  assert.ok((await page.locator('td[data-heading="Value"]').last().boundingBox()).width > 300);
 });
