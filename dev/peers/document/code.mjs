@@ -40,7 +40,7 @@ function fenced(element, language = '') {
 
 /** @param {Element} element */
 const isLeftOut = (element) =>
-  is(element, 'button', 'summary') ||
+  is(element, 'summary') ||
   isKind(element, 'decoration', 'unseen', 'gutter') ||
   /user-select: ?none/.test(attribute(element, 'style') ?? '');
 
@@ -59,29 +59,31 @@ function gather(block) {
   function endLine() {
     if (parts.at(-1)?.endsWith('\n') === false) parts.push('\n');
   }
-  /** @param {Node} node */
-  function visit(node) {
+  /** @param {Node} node @param {boolean} isInMarkedLine */
+  function visit(node, isInMarkedLine) {
     if (isTextNode(node)) add(node.value);
-    if (!isElementNode(node) || isLeftOut(node)) return;
+    if (!isElementNode(node) || isLeftOut(node) || (is(node, 'button') && !isInMarkedLine)) return;
+    const isMarked = isKind(node, 'code line') || has(node, 'data-line');
     if (is(node, 'br')) return add('\n');
     if (is(node, 'sup')) {
       add('^');
-    } else if (is(node, ...BLOCKS) || isKind(node, 'code line') || has(node, 'data-line')) {
-      return visitLine(node);
+    } else if (isMarked || (is(node, ...BLOCKS) && !isInMarkedLine)) {
+      return visitLine(node, isMarked);
     }
-    node.childNodes.forEach(visit);
+    for (const child of node.childNodes) visit(child, isInMarkedLine);
   }
-  /** @param {Element} line */
-  function visitLine(line) {
+  /** @param {Element} line @param {boolean} isMarked */
+  function visitLine(line, isMarked) {
     endLine();
     isAfterLine = false;
     const before = parts.length;
-    line.childNodes.forEach(visit);
+    if (isMarked && classes(line).some((name) => name === 'del' || name === 'remove')) add('- ');
+    for (const child of line.childNodes) visit(child, isMarked);
     if (parts.length === before) parts.push('\n');
     endLine();
     isAfterLine = true;
   }
 
-  block.childNodes.forEach(visit);
+  for (const child of block.childNodes) visit(child, false);
   return parts.join('');
 }

@@ -93,11 +93,7 @@ class Walk {
       if (this.itemRows.has(element)) return this.container(item('- '), element, style);
       if (this.itemCells.has(element)) return this.itemCell(element, style);
     }
-    if (is(element, 'td', 'th', 'button', 'label')) {
-      out.space(style);
-      this.children(element, style);
-      return out.space(style);
-    }
+    if (is(element, 'td', 'th', 'button', 'label')) return this.spaced(element, style);
     const number = notes.get(element);
     if (inBlocks && number) return this.container(footnote(number), element, style);
     if (is(element, 'ul', 'ol', 'menu', 'dir')) return this.list(element, style);
@@ -119,6 +115,9 @@ class Walk {
       out.markup(has(element, 'checked') ? '[x]' : '[ ]', style);
       return out.space(style);
     }
+    if (!style.code && is(element, 'span') && isKindInProse(element, 'box')) {
+      return this.spaced(element, classes(element).includes('classifier') ? { ...style, code: true } : style);
+    }
     if (is(element, 'q')) out.text('"', style);
     if (is(element, 'sup') && style.code) out.text('^', style);
     this.children(element, is(element, 'q') ? style : this.styleInside(element, style));
@@ -133,7 +132,7 @@ class Walk {
       return destination ? { ...style, link: { destination } } : style;
     }
     if (style.code) return style;
-    if (is(element, 'code', 'kbd', 'samp', 'tt') || isKindInProse(element, 'classifier')) return { ...style, code: true };
+    if (is(element, 'code', 'kbd', 'samp', 'tt')) return { ...style, code: true };
     if (is(element, 'b', 'strong')) return this.emphasised(style, '**');
     if (is(element, 'i', 'em', 'var')) return this.emphasised(style, '*');
     if (is(element, 'del', 's', 'strike')) return { ...style, struck: true };
@@ -144,6 +143,13 @@ class Walk {
   /** @param {Style} style @param {Style['emphasis']} emphasis @returns {Style} */
   emphasised(style, emphasis) {
     return this.out.mode === 'line' || style.emphasis || style.link || style.script || style.code ? style : { ...style, emphasis };
+  }
+
+  /** @param {Element} element @param {Style} style */
+  spaced(element, style) {
+    this.out.space(style);
+    this.children(element, style);
+    this.out.space(style);
   }
 
   /** @param {Element} element @param {Style} style */
@@ -245,7 +251,7 @@ class Walk {
 
 /** @param {Element} element @param {boolean} isMidParagraph */
 function isCodeBlock(element, isMidParagraph) {
-  if (is(element, 'div')) return isKind(element, 'code block') && !holds(element, 'pre', 'p', ...HEADINGS);
+  if (is(element, 'div', 'table')) return isKind(element, 'code block') && !holds(element, 'pre', 'p', ...HEADINGS);
   if (is(element, 'code')) return holds(element, 'br', 'div') && !holds(element, 'pre') && !isMidParagraph;
   return is(element, 'pre', 'listing', 'xmp', 'plaintext', 'textarea');
 }

@@ -23,15 +23,15 @@ export const holds = (element, ...things) => things.some((thing) => held.get(ele
 /** @param {import('./page.mjs').Page} page */
 export function removeFrame({ root, hasMain }) {
   const elements = prose(root);
-  const hasArticle = elements.some((element) => is(element, 'article'));
   const pageHeading = elements.findLast((element) => is(element, 'h1'));
+  const isArticle = pageHeading ? isInside(pageHeading, 'article') : elements.some((element) => is(element, 'article'));
 
   /** @param {Element} element */
   function judge(element) {
     if (!is(element, ...OPAQUE)) children(element).forEach(judge);
     held.set(element, holdings(element, pageHeading));
     const isKept = holds(element, 'pre', 'the page heading');
-    if (isDecoration(element) || (!isKept && (isFrame(element, hasArticle) || (!hasMain && isLikelyFrame(element))))) {
+    if (isDecoration(element) || (!isKept && (isFrame(element, isArticle) || (!hasMain && isLikelyFrame(element))))) {
       detachNode(element);
     } else if (is(element, 'tr')) {
       removeLineNumbers(element);
@@ -63,8 +63,8 @@ function isDecoration(element) {
   return is(element, 'span') && classes(element).includes('lang') && is(nextElement(element), 'pre');
 }
 
-/** @param {Element} element @param {boolean} hasArticle */
-function isFrame(element, hasArticle) {
+/** @param {Element} element @param {boolean} isArticle */
+function isFrame(element, isArticle) {
   if (is(element, 'nav', 'search', 'dialog') || isKind(element, 'frame')) return true;
   const isNote = holds(element, 'ol') || (holds(element, 'p') && isInside(element, 'article'));
   if (is(element, 'footer') && !isNote && !isInside(element, 'blockquote', 'figure')) return true;
@@ -73,7 +73,7 @@ function isFrame(element, hasArticle) {
   if (!isOnlyLinks) return false;
   if (isKind(element, 'aside')) return true;
   if (is(element, 'aside')) return !isKind(element, 'admonition') && !isInside(element, 'article');
-  return is(element, 'ul', 'ol') && hasArticle && !isInside(element, 'article') && !holds(element, 'article');
+  return is(element, 'ul', 'ol') && isArticle && !isInside(element, 'article') && !holds(element, 'article');
 }
 
 /** What is frame only on a page with no main. @param {Element} element */

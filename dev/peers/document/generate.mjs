@@ -41,7 +41,9 @@ const CLASSES = `catlinks md-sidebar md-source-file nav-panel navfooter navheade
   material-symbols-outlined screen-reader-text sr-only visually-hidden code-line-number gutter line-number linenumber ln lnt rouge-gutter
   select-none code-line line token-line fragment admonition admonitionblock alert callout caution custom-block danger important
   markdown-alert note notecard tip warning alert-danger descname member-signature memname sig type-signature classifier arithmatex
-  formulaDsp formulaInl katex math nav-tabs tab-pane lang footnote-list footnote-reference Note`;
+  formulaDsp formulaInl katex math nav-tabs tab-pane lang footnote-list footnote-reference Note prev-next-area spirit-nav tocset ttc
+  twoslash-completion-list twoslash-popup-container twoslash-popup-info-hover source-line-no sourceLineNo ec-line RktBlk tsd-signature
+  badge block flex mlabel sep structfield del remove`;
 const ROLES = `banner contentinfo dialog menu menubar navigation search toolbar alert note complementary tablist tab tabpanel none
   presentation main Main`;
 const FRAME_IDS = `MSearchResultsWindow MSearchSelectWindow breadcrumbs column2 footer ft gtoc hd leftnav main-nav menu nav nav-path navbar
@@ -108,7 +110,7 @@ function inline(depth) {
 const codeText = (depth) =>
   some(4, () =>
     depth > 0 && below(2)
-      ? tag(oneOf('span span span div sup button summary'), maybe(80, codeText(depth - 1)), maybe(60, ` class="${oneOf('line line token-line k gp ln')}"`))
+      ? tag(oneOf('span span span div sup button summary'), maybe(80, codeText(depth - 1)), maybe(60, ` class="${oneOf('line line token-line k gp ln')}${maybe(15, ` ${oneOf('del remove')}`)}"`))
       : pick([text(), text(), '\n', '<br>', '\u200b']),
   );
 

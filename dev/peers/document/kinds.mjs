@@ -4,27 +4,28 @@ import { OPAQUE, attribute, classes, isInside, words } from './tree.mjs';
 /** Each kind's classes, then its roles. */
 const KINDS = {
   frame: [
-    `catlinks md-sidebar md-source-file nav-panel navfooter navheader printfooter sphinxsidebar theme-doc-toc-desktop
-      theme-doc-toc-mobile wy-breadcrumbs`,
+    `catlinks md-sidebar md-source-file nav-panel navfooter navheader prev-next-area printfooter sphinxsidebar spirit-nav
+      theme-doc-toc-desktop theme-doc-toc-mobile tocset wy-breadcrumbs`,
     'banner contentinfo dialog menu menubar navigation search toolbar',
   ],
   'likely frame': ['bottomlang breadcrumb breadcrumbs footer mainmenu nav navbar navigation searchmenu submenu toplang', ''],
   decoration: [
     `MathJax_Preview example-line-numbers line-numbers-wrapper linenodiv lineno linenos mw-editsection mw-jump-link
-      mwe-math-fallback-image-display mwe-math-fallback-image-inline skip-link src-line-numbers viewcode-link`,
+      mwe-math-fallback-image-display mwe-math-fallback-image-inline skip-link src-line-numbers ttc twoslash-completion-list
+      twoslash-popup-container twoslash-popup-info-hover viewcode-link`,
     '',
   ],
   unseen: ['material-icons material-symbols-outlined screen-reader-text sr-only visually-hidden', ''],
-  gutter: ['code-line-number gutter line-number linenumber ln lnt rouge-gutter select-none', ''],
-  'code line': ['code-line line token-line', ''],
-  'code block': ['fragment', ''],
+  gutter: ['code-line-number gutter line-number linenumber ln lnt rouge-gutter select-none source-line-no sourceLineNo', ''],
+  'code line': ['code-line ec-line line token-line', ''],
+  'code block': ['RktBlk fragment', ''],
   admonition: [
     'admonition admonitionblock alert callout caution custom-block danger important markdown-alert note notecard tip warning',
     'alert note',
   ],
   aside: ['', 'complementary'],
-  signature: ['descname member-signature memname sig type-signature', ''],
-  classifier: ['classifier', ''],
+  signature: ['descname member-signature memname sig tsd-signature type-signature', ''],
+  box: ['badge block classifier flex mlabel sep structfield', ''],
   formula: ['arithmatex formulaDsp formulaInl katex math', ''],
   'tab bar': ['nav-tabs', 'tablist'],
   tab: ['', 'tab'],

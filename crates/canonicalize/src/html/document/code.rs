@@ -74,8 +74,8 @@ fn own_language(dom: &Dom, element: NodeId) -> Option<&str> {
 
 fn lines(dom: &Dom, block: NodeId) -> String {
     let mut code = Lines::default();
-    // Each open line element, and the length of the code when it began.
-    let mut open: Vec<(NodeId, usize)> = Vec::new();
+    // Each open line element, the length of the code when it began, and whether it is marked as a line.
+    let mut open: Vec<(NodeId, usize, bool)> = Vec::new();
     let mut edge = dom.next_edge(Edge::Open(block));
     while let Some(current) = edge.filter(|&edge| edge != Edge::Close(block)) {
         edge = dom.next_edge(current);
@@ -83,18 +83,25 @@ fn lines(dom: &Dom, block: NodeId) -> String {
             Edge::Open(node) if dom[node].is_text() => code.push(dom.text(node)),
             Edge::Open(node) if dom[node].is_element() => {
                 let (tag, kinds) = (dom[node].tag, Kinds::of(dom, node));
-                if is_not_code(dom, node, kinds) {
+                let is_marked = kinds.has(Kinds::CODE_LINE) || dom.attribute(node, "data-line").is_some();
+                // Within a marked line, a block or a button is a word that opens a tooltip.
+                let is_in_marked = open.last().is_some_and(|&(.., is_marked)| is_marked);
+                if is_not_code(dom, node, kinds) || (tag == Tag::Button && !is_in_marked) {
                     edge = dom.next_edge(Edge::Close(node));
                 } else if tag == Tag::Br {
                     code.push("\n");
                 } else if tag == Tag::Sup {
                     code.push("^");
-                } else if BLOCKS.has(tag) || kinds.has(Kinds::CODE_LINE) || is_marked_as_line(dom, node) {
+                } else if is_marked || (BLOCKS.has(tag) && !is_in_marked) {
                     code.end_line();
-                    open.push((node, code.text.len()));
+                    open.push((node, code.text.len(), is_marked));
+                    // Otherwise only its colour says that a change removes this line.
+                    if is_marked && classes(dom, node).any(|class| matches!(class, "del" | "remove")) {
+                        code.push("- ");
+                    }
                 }
             }
-            Edge::Close(node) if let Some((_, began)) = open.pop_if(|(line, _)| *line == node) => {
+            Edge::Close(node) if let Some((_, began, _)) = open.pop_if(|(line, ..)| *line == node) => {
                 if code.text.len() == began {
                     code.text.push('\n');
                 }
@@ -107,15 +114,11 @@ fn lines(dom: &Dom, block: NodeId) -> String {
     code.text
 }
 
-fn is_marked_as_line(dom: &Dom, element: NodeId) -> bool {
-    dom.attribute(element, "data-line").is_some()
-}
-
 /// What a browser would not copy with the code.
 fn is_not_code(dom: &Dom, element: NodeId, kinds: Kinds) -> bool {
     let is_unselectable =
         |style: &str| style.contains("user-select:none") || style.contains("user-select: none");
-    matches!(dom[element].tag, Tag::Button | Tag::Summary)
+    dom[element].tag == Tag::Summary
         || [Kinds::DECORATION, Kinds::UNSEEN, Kinds::GUTTER].into_iter().any(|kind| kinds.has(kind))
         || dom.attribute(element, "style").is_some_and(is_unselectable)
 }

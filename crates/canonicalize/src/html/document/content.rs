@@ -55,11 +55,13 @@ impl Content {
         let root = main.or(dom.body()).unwrap_or_else(|| dom.create_element(Tag::Div));
         tabs::label_panels(dom, root);
         let mut content = Self { root, facts: vec![Default::default(); dom.created()] };
-        let page = Page {
-            has_main: main.is_some(),
-            has_article: prose_nodes(dom, root).any(|node| dom[node].tag == Tag::Article),
-            heading: prose_nodes(dom, root).filter(|&node| dom[node].tag == Tag::H1).last(),
+        let heading = prose_nodes(dom, root).filter(|&node| dom[node].tag == Tag::H1).last();
+        let is_article = |node: NodeId| dom[node].tag == Tag::Article;
+        let is_an_article = match heading {
+            Some(heading) => dom.ancestors(heading).any(is_article),
+            None => prose_nodes(dom, root).any(is_article),
         };
+        let page = Page { has_main: main.is_some(), is_an_article, heading };
         content.prune(dom, &page);
         dom.check()?;
         Ok(content)
@@ -149,7 +151,7 @@ impl Content {
             }
             Tag::Aside => is_only_links && !place.in_article && !kinds.has(Kinds::ADMONITION),
             Tag::Ul | Tag::Ol => {
-                is_only_links && page.has_article && !place.in_article && !holds.any(Holds::ARTICLE)
+                is_only_links && page.is_an_article && !place.in_article && !holds.any(Holds::ARTICLE)
             }
             // Texinfo's line of "Next", "Previous" and "Up".
             Tag::P => dom.child_elements(element).any(|link| {
@@ -178,7 +180,8 @@ impl Content {
 
 struct Page {
     has_main: bool,
-    has_article: bool,
+    /// Its content is in an `article`. Below a heading that is outside them, articles are only cards.
+    is_an_article: bool,
     heading: Option<NodeId>,
 }
 

@@ -36,7 +36,7 @@ impl Kinds {
     pub const FRAME: Self = Self(1);
     /// The same, by a name that content uses too, so it counts only on a page with no `main`.
     pub const LIKELY_FRAME: Self = Self(1 << 1);
-    /// An icon, a control, a line number or a second rendering of a formula.
+    /// An icon, a control, a line number, a tooltip or a second rendering of a formula.
     pub const DECORATION: Self = Self(1 << 2);
     /// Words that readers do not see: for screen readers, or the name of an icon.
     pub const UNSEEN: Self = Self(1 << 3);
@@ -47,8 +47,8 @@ impl Kinds {
     pub const ADMONITION: Self = Self(1 << 7);
     pub const ASIDE: Self = Self(1 << 8);
     pub const SIGNATURE: Self = Self(1 << 9);
-    /// The type that follows a defined term, with no space between them but a style sheet's.
-    pub const CLASSIFIER: Self = Self(1 << 10);
+    /// Only a style sheet parts it from the words beside it.
+    pub const BOX: Self = Self(1 << 10);
     pub const FORMULA: Self = Self(1 << 11);
     pub const TAB_BAR: Self = Self(1 << 12);
     pub const TAB: Self = Self(1 << 13);
@@ -76,23 +76,25 @@ impl Kinds {
     #[rustfmt::skip]
     fn of_class(class: &str) -> Self {
         match class {
-            "catlinks" | "md-sidebar" | "md-source-file" | "nav-panel" | "navfooter" | "navheader" | "printfooter"
-            | "sphinxsidebar" | "theme-doc-toc-desktop" | "theme-doc-toc-mobile" | "wy-breadcrumbs" => Self::FRAME,
+            "catlinks" | "md-sidebar" | "md-source-file" | "nav-panel" | "navfooter" | "navheader" | "prev-next-area"
+            | "printfooter" | "sphinxsidebar" | "spirit-nav" | "theme-doc-toc-desktop" | "theme-doc-toc-mobile"
+            | "tocset" | "wy-breadcrumbs" => Self::FRAME,
             "bottomlang" | "breadcrumb" | "breadcrumbs" | "footer" | "nav" | "navbar" | "navigation"
             | "mainmenu" | "searchmenu" | "submenu" | "toplang" => Self::LIKELY_FRAME,
             "MathJax_Preview" | "example-line-numbers" | "line-numbers-wrapper" | "linenodiv" | "lineno" | "linenos"
             | "mw-editsection" | "mw-jump-link" | "mwe-math-fallback-image-display" | "mwe-math-fallback-image-inline"
-            | "skip-link" | "src-line-numbers" | "viewcode-link" => Self::DECORATION,
+            | "skip-link" | "src-line-numbers" | "ttc" | "twoslash-completion-list" | "twoslash-popup-container"
+            | "twoslash-popup-info-hover" | "viewcode-link" => Self::DECORATION,
             "material-icons" | "material-symbols-outlined" | "screen-reader-text" | "sr-only"
             | "visually-hidden" => Self::UNSEEN,
             "code-line-number" | "gutter" | "line-number" | "linenumber" | "ln" | "lnt" | "rouge-gutter"
-            | "select-none" => Self::GUTTER,
-            "code-line" | "line" | "token-line" => Self::CODE_LINE,
-            "fragment" => Self::CODE_BLOCK,
+            | "select-none" | "source-line-no" | "sourceLineNo" => Self::GUTTER,
+            "code-line" | "ec-line" | "line" | "token-line" => Self::CODE_LINE,
+            "RktBlk" | "fragment" => Self::CODE_BLOCK,
             "admonition" | "admonitionblock" | "alert" | "callout" | "caution" | "custom-block" | "danger"
             | "important" | "markdown-alert" | "note" | "notecard" | "tip" | "warning" => Self::ADMONITION,
-            "descname" | "member-signature" | "memname" | "sig" | "type-signature" => Self::SIGNATURE,
-            "classifier" => Self::CLASSIFIER,
+            "descname" | "member-signature" | "memname" | "sig" | "tsd-signature" | "type-signature" => Self::SIGNATURE,
+            "badge" | "block" | "classifier" | "flex" | "mlabel" | "sep" | "structfield" => Self::BOX,
             "arithmatex" | "formulaDsp" | "formulaInl" | "katex" | "math" => Self::FORMULA,
             "nav-tabs" => Self::TAB_BAR,
             "tab-pane" => Self::TAB_PANEL,

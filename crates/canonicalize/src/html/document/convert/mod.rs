@@ -151,10 +151,8 @@ impl Converter<'_> {
         let (kinds, holds) = (self.content.kinds(element), self.content.holds(element));
         let is_code = match tag {
             Tag::Pre | Tag::Listing | Tag::Xmp | Tag::Plaintext | Tag::Textarea => true,
-            Tag::Div => {
-                kinds.has(Kinds::CODE_BLOCK)
-                    && holds.any(Holds::LINE_BREAK)
-                    && !holds.any(Holds::PRE | Holds::PARAGRAPH | Holds::HEADING)
+            Tag::Div | Tag::Table => {
+                kinds.has(Kinds::CODE_BLOCK) && !holds.any(Holds::PRE | Holds::PARAGRAPH | Holds::HEADING)
             }
             Tag::Code => {
                 holds.any(Holds::LINE_BREAK) && !holds.any(Holds::PRE) && self.state.paragraph.is_empty()

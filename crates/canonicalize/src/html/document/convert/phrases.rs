@@ -2,9 +2,9 @@
 
 use super::{Converter, End, Mode};
 use crate::Error;
-use crate::html::document::escape;
 use crate::html::document::inline::{self, Emphasis, Script};
 use crate::html::document::names::Kinds;
+use crate::html::document::{classes, escape};
 use crate::html::dom::{NodeId, Tag};
 
 impl Converter<'_> {
@@ -24,8 +24,13 @@ impl Converter<'_> {
             Tag::Sup if style.code => self.text("^"),
             Tag::A if !style.code || self.is_all_of_code(element) => self.link(element)?,
             _ if style.code => {}
+            Tag::Span if self.content.kinds(element).has(Kinds::BOX) => {
+                // A classifier is the type that follows a defined term.
+                self.state.style.code = classes(dom, element).any(|it| it == "classifier");
+                self.state.paragraph.push_space(self.state.style);
+                return Ok(Some(End::Space));
+            }
             Tag::Code | Tag::Kbd | Tag::Samp | Tag::Tt => self.state.style.code = true,
-            _ if self.content.kinds(element).has(Kinds::CLASSIFIER) => self.state.style.code = true,
             Tag::B | Tag::Strong => self.emphasise(Emphasis::Bold),
             Tag::I | Tag::Em | Tag::Var => self.emphasise(Emphasis::Italic),
             Tag::Del | Tag::S | Tag::Strike => self.state.style.struck = true,
