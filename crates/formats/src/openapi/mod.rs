@@ -44,13 +44,33 @@ pub fn convert(text: &str) -> Result<Draft, Error> {
     introduce(&mut writer)?;
     for (path, item) in entries(&root["paths"]).chain(entries(&root["webhooks"])) {
         let item = writer.resolve(item);
-        for (method, operation) in entries(item).filter(|(key, _)| METHODS.contains(key)) {
-            operation::write(&mut writer, method, path, item, operation)?;
+        for (method, operation) in operations(item) {
+            let anchor = operation::anchor(method, path, operation);
+            operation::write(&mut writer, method, path, item, operation, &anchor)?;
+            callbacks(&mut writer, operation)?;
         }
     }
     writer.other_schemas(entries(&root["components"]["schemas"]).chain(entries(&root["definitions"])))?;
     let title = Some(one_line(&field(&root["info"], "title"))).filter(|title| !title.is_empty());
     Ok(writer.finish(title))
+}
+
+fn operations(path_item: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    entries(path_item).filter(|(key, _)| METHODS.contains(key))
+}
+
+/// The requests that the API sends back after an operation.
+fn callbacks<'a>(writer: &mut Writer<'a>, cause: &'a Value) -> Result<(), Error> {
+    for (_, callback) in entries(&cause["callbacks"]) {
+        for (expression, item) in entries(writer.resolve(callback)) {
+            writer.step()?;
+            let item = writer.resolve(item);
+            for (method, operation) in operations(item) {
+                operation::write(writer, method, expression, item, operation, "")?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn is_description(root: &Value) -> bool {
@@ -68,6 +88,16 @@ fn introduce(writer: &mut Writer) -> Result<(), Error> {
     writer.labelled("Servers", items(&root["servers"]).map(|server| field(server, "url")))?;
     writer.labelled("Base URL", [field(root, "host") + field(root, "basePath")])?;
     writer.labelled("Schemes", items(&root["schemes"]).map(text_of))?;
+    for server in items(&root["servers"]) {
+        let description = field(server, "description");
+        if !description.is_empty() || server.get("variables").is_some() {
+            writer.item(0, &code_span(&field(server, "url")), &[], &description)?;
+        }
+        for (name, variable) in entries(&server["variables"]) {
+            let facts = schema::facts(&[variable], &["enum", "default"]);
+            writer.item(1, &code_span(name), &facts, &field(variable, "description"))?;
+        }
+    }
     let schemes =
         entries(&root["components"]["securitySchemes"]).chain(entries(&root["securityDefinitions"]));
     for (place, (name, scheme)) in schemes.enumerate() {

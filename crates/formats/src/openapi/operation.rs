@@ -6,19 +6,23 @@ use serde_json::Value;
 use super::{entries, field, items, text_of, writer::Writer};
 use crate::{Error, markdown::code_span};
 
+pub fn anchor(method: &str, path: &str, operation: &Value) -> String {
+    let id = field(operation, "operationId");
+    if id.is_empty() { format!("{method}{}", path.replace(['{', '}'], "")) } else { id.into_owned() }
+}
+
 pub fn write<'a>(
     writer: &mut Writer<'a>,
     method: &str,
     path: &str,
     path_item: &'a Value,
     operation: &'a Value,
+    anchor: &str,
 ) -> Result<(), Error> {
     let inherited = |key: &str, outer: &'a Value| operation.get(key).unwrap_or(&outer[key]);
     let (id, summary) = (field(operation, "operationId"), text_of(inherited("summary", path_item)));
     let colon = if summary.trim().is_empty() { "" } else { ": " };
-    let anchor =
-        if id.is_empty() { format!("{method}{}", path.replace(['{', '}'], "")) } else { id.to_string() };
-    writer.heading(2, &format!("{} {path}{colon}{summary}", method.to_ascii_uppercase()), &anchor)?;
+    writer.heading(2, &format!("{} {path}{colon}{summary}", method.to_ascii_uppercase()), anchor)?;
     writer.block(if operation["deprecated"] == true { "Deprecated." } else { "" })?;
     writer.description(&text_of(inherited("description", path_item)))?;
     writer.labelled("Operation", [id])?;

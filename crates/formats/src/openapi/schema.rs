@@ -10,7 +10,7 @@ use crate::{Error, markdown::code_span};
 const FULL_SECTION_BYTES: usize = 16 << 10;
 const DEEPEST_REFERENCE: usize = 12;
 const DEEPEST_KIND: usize = 3;
-const FACTS: [&str; 21] = [
+const FACTS: [&str; 22] = [
     "format",
     "nullable",
     "deprecated",
@@ -30,6 +30,7 @@ const FACTS: [&str; 21] = [
     "minItems",
     "maxItems",
     "uniqueItems",
+    "discriminator",
     "example",
     "examples",
 ];

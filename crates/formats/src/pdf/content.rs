@@ -74,12 +74,22 @@ impl<'a> Interpreter<'a> {
     ) -> Result<(), Error> {
         let (mut saved, mut line_start, mut cursor) = (Vec::new(), Affine::IDENTITY, Affine::IDENTITY);
         let mut named_fonts: Vec<(Name, Option<usize>)> = Vec::new();
+        let mut path_start = None;
         while let Some(operation) = operations.next() {
             let operand = |place| operation.operands().nth(place);
             let number =
                 |place| if let Some(Object::Number(it)) = operand(place) { it.as_f64() } else { 0.0 };
             let matrix = || Affine::new(std::array::from_fn(number));
             let operator: &[u8] = operation.operator;
+            let point = || Point::new(number(0), number(1));
+            let on_page = |point| upright(state.transform * point, 0);
+            match (operator, std::mem::replace(&mut path_start, (operator == b"m").then(point))) {
+                (b"l", Some(start)) => self.lines.add_rule(on_page(start), on_page(point())),
+                (b"re", _) => {
+                    self.lines.add_rule(on_page(point()), on_page(point() + (number(2), number(3))))
+                }
+                _ => {}
+            }
             match (operator, operand(0)) {
                 (b"q", _) => saved.push(state),
                 (b"Q", _) => state = saved.pop().unwrap_or(state),

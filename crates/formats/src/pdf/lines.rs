@@ -91,6 +91,17 @@ impl Line {
         }
     }
 
+    /// Puts back the ASCII that typesetters draw with other characters, so that code can be copied.
+    pub fn restore_ascii(&mut self, styles: &[Style]) {
+        let has_real_quotes = self.words.iter().any(|word| word.text.contains('‘'));
+        for word in self.words.iter_mut().filter(|word| !word.text.is_ascii()) {
+            word.text = word.text.replace('ˆ', "^").replace('˜', "~");
+            if styles[word.font].is_code && !has_real_quotes {
+                word.text = word.text.replace('’', "'");
+            }
+        }
+    }
+
     pub fn is_all(&self, styles: &[Style], test: impl Fn(Style) -> bool) -> bool {
         self.words.iter().all(|word| test(styles[word.font]))
     }
@@ -150,6 +161,22 @@ impl Lines {
         }
         (self.turns, self.last_glyph) = (turns, (left, 0));
         self.words.push(Word { text: text.to_owned(), font, size, left, right, baseline, follows_space });
+    }
+
+    /// Takes the opposite corners of a line or a box. TeX draws an underscore as one, except in code.
+    pub fn add_rule(&mut self, from: (Length, Length), to: (Length, Length)) {
+        // The bar of a root sign lies on that sign's baseline too.
+        let word = self.words.last().filter(|word| !word.text.ends_with('√'));
+        let Some(&Word { font, size, right: end, baseline, .. }) = word else { return };
+        let (left, right) = (from.0.min(to.0), from.0.max(to.0));
+        let is_within = |length: Length, least, most| (least * size..=most * size).contains(&(100 * length));
+        if self.turns == 0
+            && is_within(right - left, 20, 70)
+            && is_within(left - end, -5, 100)
+            && [from.1, to.1].into_iter().all(|y| is_within(y - baseline, -10, 20))
+        {
+            self.add(Glyph { text: "_", font, size, turns: 0, left, right, baseline });
+        }
     }
 
     fn end_line(&mut self) {

@@ -33,6 +33,7 @@ pub fn convert(body: Vec<u8>) -> Result<Draft, Error> {
     let mut interpreter = Interpreter::default();
     let mut sheets = pdf.pages().iter().map(|page| interpreter.read(page)).collect::<Result<Vec<_>, _>>()?;
     let styles = interpreter.finish()?;
+    sheets.iter_mut().flat_map(|sheet| &mut sheet.lines).for_each(|line| line.restore_ascii(&styles));
     let body_size = blocks::body_size(&sheets, &styles);
     margins::remove_running_lines(&mut sheets, body_size);
     for sheet in &mut sheets {

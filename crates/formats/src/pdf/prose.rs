@@ -108,9 +108,10 @@ impl<'a> Prose<'a> {
         let had_room = line.baseline > above.baseline && above.right() + needed < edge;
         let hangs_out = earlier.len() > 1 && line.left() + line.size < above.left();
         let is_row = line.cell_starts().next().is_some() || above.cell_starts().any(|place| place > 1);
-        let is_path = last.text.ends_with('/')
-            && (last.text.contains("://")
-                || self.styles[last.font].is_code && self.styles[first.font].is_code);
+        let is_url = last.text.contains("://");
+        let is_code = self.styles[last.font].is_code && self.styles[first.font].is_code;
+        let is_path =
+            last.text.ends_with('/') && (is_url || is_code) || last.text.ends_with('.') && is_url && is_code;
         if had_room || hangs_out || is_row || has_leader(above) || BULLETS.contains(&&*first.text) {
             Joint::Break
         } else if is_unspaced || is_path {
