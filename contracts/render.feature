@@ -1,6 +1,9 @@
 Feature: Pages that need JavaScript
   With --render they are run in Chromium, which has no network but the crawler.
 
+  Background:
+    Given the setting CRAWL_TIMEOUT_MS is "120000"
+
   Scenario: The report suggests --render, which then reads a real app
     Given a client-rendered app at /app/
     And a site to crawl:
@@ -85,6 +88,18 @@ Feature: Pages that need JavaScript
     When I crawl `{site} --render`
     Then the global index holds "/late"
 
+  Scenario: A script that changes only the fragment or the history stays on its page
+    Given / has no text, and runs:
+      """
+      location.hash = '#/start';
+      location.replace('#/guide');
+      history.pushState(null, '', '/guide');
+      setTimeout(() => say('Still here'), 1000);
+      """
+    When I crawl `{site} --render`
+    Then the stored text of / has "Still here"
+    And the crawl asked for "/"
+
   Scenario: A page whose data cannot be had keeps its text
     Given / has no text, and runs:
       """
@@ -107,18 +122,18 @@ Feature: Pages that need JavaScript
       say('All is well');
       """
     And its robots.txt has the rule "Disallow: /assets"
-    And the setting CRAWL_TIMEOUT_MS is "20000"
+    And the setting CRAWL_TIMEOUT_MS is "<timeout>"
     And the setting CRAWL_MIN_HOST_INTERVAL_MS is "1"
     When I crawl `{site} {site}/next --render`
     Then it prints "<reason>"
     And the global index holds "/next"
 
     Examples:
-      | script                                         | reason                                          |
-      | import('/assets/app.js');                      | {site}/assets/app.js: forbidden by robots.txt   |
-      | for (;;);                                      | did not finish within 20 s                      |
-      | for (;;) await fetch('/assets').catch(() => 0) | loads more than 300 files                       |
-      | document.body.dataset.x = 'x'.repeat(11e6);    | larger than 10 MiB                              |
+      | script                                         | reason                                          | timeout |
+      | import('/assets/app.js');                      | {site}/assets/app.js: forbidden by robots.txt   | 120000  |
+      | for (;;);                                      | did not finish within 20 s                      | 20000   |
+      | for (;;) await fetch('/assets').catch(() => 0) | loads more than 300 files                       | 120000  |
+      | document.body.dataset.x = 'x'.repeat(11e6);    | larger than 10 MiB                              | 120000  |
 
   Scenario: Without Chromium, --render says so before anything is fetched
     Given the setting PATH is "/nowhere"

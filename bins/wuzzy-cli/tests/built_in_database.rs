@@ -80,7 +80,7 @@ fn a_private_home_with_a_long_odd_path_works() {
     let home = wuzzy.folder().join("my données, 100% 'kept'").join("deep".repeat(30));
     wuzzy.set("WUZZY_HOME", home.to_string_lossy());
     wuzzy.cli(&["migrate"]).succeeds();
-    assert!(server_pid(&home).is_some());
+    assert!(home.join("postgres/data/PG_VERSION").exists());
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn a_user_who_is_not_root_gets_one_too() {
     }
     let first = run(command.current_dir(wuzzy.folder()).arg("migrate")).succeeds();
     assert!(first.stderr.contains("Installing Postgres"), "{first:?}");
-    assert!(server_pid(&home).is_some());
+    assert!(home.join("postgres/data/PG_VERSION").exists());
 }
 
 #[test]

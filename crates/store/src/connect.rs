@@ -1,4 +1,5 @@
-//! Reaching one Postgres server. `sslmode` and `sslrootcert` mean what they mean to `psql`.
+//! Reaching one Postgres server. `sslmode` and `sslrootcert` are those of `psql`, but whenever the certificate is
+//! verified, so is the host's name.
 
 use std::{sync::Arc, time::Duration};
 
@@ -17,7 +18,8 @@ use wuzzy_settings::SettingError;
 use crate::{Conn, StoreError};
 
 const SYSTEM_ROOTS: &str = "system";
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
+/// Enough for a server that is busy or waking up. A request gives up sooner, by the pool's limit.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a server that has vanished from the network can keep a request waiting.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(20);
 

@@ -54,14 +54,17 @@ impl Db {
         };
         #[cfg(not(feature = "built-in-db"))]
         let _ = progress;
-        Ok(Self::pool(connector, config.pool_size))
+        let db = Self::pool(connector, config.pool_size);
+        // Made now, the first connection is not held to the short wait of a request.
+        db.conn_unhurried().await?;
+        Ok(db)
     }
 
     /// The streaming replica that searches should read, if one is configured. It may be down for now.
     pub async fn replica(config: &DatabaseConfig) -> Result<Option<Self>, StoreError> {
         let Some(target) = &config.replica else { return Ok(None) };
-        match check_server(target).await {
-            Err(error) if !error.is_unavailable() => Err(error),
+        match tokio::time::timeout(WAIT_FOR_CONNECTION, check_server(target)).await {
+            Ok(Err(error)) if !error.is_unavailable() => Err(error),
             _ => Ok(Some(Self::pool(Connector::new(target.clone()), config.pool_size))),
         }
     }
@@ -75,13 +78,20 @@ impl Db {
 
     /// A connection from the pool. Hold it only while querying.
     pub async fn conn(&self) -> Result<PooledConn, StoreError> {
-        match tokio::time::timeout(WAIT_FOR_CONNECTION, self.0.get()).await {
-            Ok(Ok(conn)) => Ok(PooledConn(Some(conn))),
-            Ok(Err(PoolError::Backend(error))) => Err(error),
-            Ok(Err(_)) | Err(_) => {
-                Err(StoreError::Unavailable("the database has no free connection".to_owned()))
-            }
-        }
+        tokio::time::timeout(WAIT_FOR_CONNECTION, self.conn_unhurried()).await.unwrap_or_else(|_| {
+            let pool = self.0.status();
+            Err(match pool.size < pool.max_size {
+                true => self.0.manager().target.unreachable("it did not answer"),
+                false => StoreError::Unavailable("the database has no free connection".to_owned()),
+            })
+        })
+    }
+
+    async fn conn_unhurried(&self) -> Result<PooledConn, StoreError> {
+        self.0.get().await.map(|conn| PooledConn(Some(conn))).map_err(|error| match error {
+            PoolError::Backend(error) => error,
+            other => StoreError::Unavailable(other.to_string()),
+        })
     }
 
     /// A connection outside the pool, for session state such as `LISTEN` or an advisory lock.

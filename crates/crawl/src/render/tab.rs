@@ -18,6 +18,8 @@ const ROUND_MILLIS: u32 = 5000;
 const ROUNDS: u32 = 3;
 /// With the waits for spacing.
 const MAX_TIME: Duration = Duration::from_secs(5 * 60);
+/// For a tab to open, which includes the browser's own start.
+const OPENING_TIME: Duration = Duration::from_secs(2 * 60);
 /// How often to look whether the crawl has been stopped.
 const TICK: Duration = Duration::from_millis(100);
 
@@ -61,10 +63,13 @@ pub(super) fn show<'a>(
         frame: Value::Null,
         began: Instant::now(),
         waited: Duration::ZERO,
-        patience,
+        patience: OPENING_TIME,
     };
     let context = tab.call("Target.createBrowserContext", json!({}))?;
-    let shown = tab.open(&context["browserContextId"], &shell.url).and_then(|()| tab.read(shell));
+    let shown = tab.open(&context["browserContextId"], &shell.url).and_then(|()| {
+        (tab.waited, tab.patience) = (Duration::ZERO, patience);
+        tab.read(shell)
+    });
     tab.browser.send(None, "Target.disposeBrowserContext", context)?;
     shown
 }

@@ -12,7 +12,7 @@ use std::{
     net::TcpListener,
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering::SeqCst},
+        atomic::{AtomicUsize, Ordering::SeqCst},
     },
     time::Duration,
 };
@@ -29,8 +29,8 @@ struct Crawls {
     pages_per_site: usize,
     /// How many requests the scenario's site had seen when the last crawl began.
     seen_before: usize,
-    /// Ends the pause of sites that pause halfway.
-    resumed: Arc<AtomicBool>,
+    /// The sites hold back their answers to any further requests for pages, until this is raised.
+    answers_allowed: Arc<AtomicUsize>,
     workers: Vec<Running>,
     /// Dropped after the workers, which must not reach whoever gets these ports next.
     silent_hosts: Vec<TcpListener>,
@@ -110,7 +110,7 @@ fn crawl_through_a_crash(world: &mut World, pages: u64) {
     wait_until("half the pages to be stored", || stored(&postgres) == Ok(pages / 2));
     postgres.crash();
     postgres.start();
-    world.state::<Crawls>().resumed.store(true, SeqCst);
+    world.state::<Crawls>().answers_allowed.store(usize::MAX, SeqCst);
     let report = crawl.finish().succeeds().json();
     assert_eq!((report["created"].as_u64(), stored(&postgres)), (Some(pages), Ok(pages)), "{report}");
 }

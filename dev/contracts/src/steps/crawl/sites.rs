@@ -131,15 +131,17 @@ fn trap(world: &mut World, next: String) {
 #[given(regex = r"^(\d+) sites of (\d+) pages(?:, (.*))?$")]
 fn sites(world: &mut World, count: usize, pages: usize, manner: String) {
     let served = Arc::new(AtomicUsize::new(0));
-    let resumed = Arc::clone(&world.state::<Crawls>().resumed);
+    let allowed = Arc::clone(&world.state::<Crawls>().answers_allowed);
+    allowed.store(if manner == "which pause halfway" { pages / 2 } else { usize::MAX }, SeqCst);
     let start = |number: usize| {
         let (site, served, manner) = (Site::start(), Arc::clone(&served), manner.clone());
-        let resumed = Arc::clone(&resumed);
+        let allowed = Arc::clone(&allowed);
         site.otherwise(move |seen| {
             if !is_for_page(seen) {
                 return Reply::status(404);
             }
             let served_before = served.fetch_add(1, SeqCst);
+            wait_until("the pause to end", || served_before < allowed.load(SeqCst));
             let wait_for = |total| wait_until("the other sites", || served.load(SeqCst) >= total);
             match manner.as_str() {
                 "none of which answers until all have been asked" => wait_for(count),
@@ -147,9 +149,6 @@ fn sites(world: &mut World, count: usize, pages: usize, manner: String) {
                     wait_for((count - 1) * pages + 1);
                 }
                 "the first of which is slow" if number == 0 => sleep(SLOW),
-                "which pause halfway" if served_before >= pages / 2 => {
-                    wait_until("the pause to end", || resumed.load(SeqCst));
-                }
                 "which refuse all but their first" if served_before > 0 => return Reply::status(503),
                 _ => {}
             }

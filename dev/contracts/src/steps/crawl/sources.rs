@@ -1,10 +1,12 @@
 //! Steps for saved sources, the crawl of a buyer's site, and the outcomes of URLs.
 
+use std::sync::{Arc, atomic::Ordering::SeqCst};
+
 use cucumber::{given, then, when};
 use serde_json::{Value, json};
 use wuzzy_testkit::{Reply, article, wait_until};
 
-use super::{fill, select, workers::OWNER};
+use super::{Crawls, fill, select, workers::OWNER};
 use crate::World;
 
 #[when(regex = r"^the (\w+) index orders (\d+) pages of the site at (\S+)(?:, every (\w+))?$")]
@@ -47,10 +49,13 @@ fn all_run(world: &mut World) {
     wait_until("the sources to run", || world.wuzzy().db().count("sources WHERE due_at <= now()") == 0);
 }
 
+/// The sites give each worker ten answers, so however late a kill comes, pages are left for the next worker.
 #[when(regex = r"^(\d+) workers in turn are killed once they have added a page$")]
-fn kill_repeatedly(world: &mut World, count: u32) {
+fn kill_repeatedly(world: &mut World, count: usize) {
+    let allowed = Arc::clone(&world.state::<Crawls>().answers_allowed);
     let db = world.wuzzy().db();
-    for _ in 0..count {
+    for turn in 1..=count {
+        allowed.store(10 * turn, SeqCst);
         let (before, mut worker) = (db.count("memberships"), world.wuzzy().spawn(&["worker"]));
         wait_until("a page to join", || db.count("memberships") > before);
         worker.kill();
@@ -59,6 +64,7 @@ fn kill_repeatedly(world: &mut World, count: u32) {
         // Spares the wait for its leases to expire.
         db.execute("DELETE FROM url_leases");
     }
+    allowed.store(usize::MAX, SeqCst);
 }
 
 #[then(regex = r#"^the stored text of (/\S*) comes to have "(.*)"$"#)]
@@ -73,7 +79,7 @@ fn text_comes(world: &mut World, path: String, words: String) {
 #[given(regex = r"^(/\S*) links to (/\S*), with nofollow in its header$")]
 fn nofollow_header(world: &mut World, path: String, link: String) {
     let page = Reply::html(article("Closed", &format!("<a href={link}>On</a>")));
-    world.site().serve(&path, page.header("x-robots-tag", "nofollow"));
+    world.site().serve(&path, page.header("x-robots-tag", "nofollow").header("etag", "\"1\""));
 }
 
 /// Each row is a path, its outcome, and words from the rest of the answer.
