@@ -70,7 +70,7 @@ Feature: The operator's views
       Given the setting WUZZY_PROCEDURE is "article"
       And a store with a changed page, a withdrawn page, a dead link and a picture
       When the operator opens the document at /changed
-      Then the answer holds `{"title": "éclairs", "httpStatus": 200, "robotsStatus": "allowed", "attestedAt": null, "indexes": [{"slug": "global"}]}`
+      Then the answer holds `{"title": "éclairs", "httpStatus": 200, "attestedAt": null, "indexes": [{"slug": "global"}]}`
       And the answer holds `{"snapshots": [{"number": 2, "state": "owed"}, {"number": 1}], "fetches": [{"content_changed": true}, {"http_status": 200}]}`
       And the answer holds `{"chunks": 1, "chunkList": [{"ordinal": 0, "embedded": false}]}`
       When the operator opens the document at /notes

@@ -57,6 +57,17 @@ Feature: Captures and snapshots
     Then /a is at snapshot 1, made by the document procedure
     And the birds index holds "/a /notes.txt"
 
+  Scenario: A page that no index holds any more causes no work
+    When the birds index orders "/a"
+    And I run `wuzzy-cli crawl --index birds`
+    And I send DELETE /indexes/birds
+    Then the birds index holds ""
+    Given the setting WUZZY_PROCEDURE is "article"
+    When the worker does what is due
+    Then /a is at snapshot 1, made by the document procedure
+    When I run `wuzzy-cli status --json`
+    Then it prints ""embedding":0"
+
   Scenario: A body that differs in every response takes no more room with each crawl
     Given the crawled site changes:
       | /a | stamped |

@@ -32,7 +32,7 @@ Feature: Crawling a site
     And it prints "HTTP 404  ({site}/dead)"
     And it exits 0
     And the crawl asked for "/ /zip /thin /hidden /behind /dead"
-    And the fetch log of /thin reads "200 thin"
+    And the fetch log of /thin reads "200 thin: too little text to index"
     And the fetch log of /secret reads ""
 
   Scenario: A transient failure is retried, and one that lasts fails the run

@@ -81,6 +81,15 @@ Feature: Private pages
       When I run `wuzzy-cli sources`
       Then it prints "the folder is not there"
 
+    Scenario: A folder that is empty, as a mount point is without its disk, keeps its pages
+      When I run `wuzzy-cli crawl ./docs/public`
+      And the folder changes:
+        | docs/public/tour.mdx | deleted |
+      And I run `wuzzy-cli crawl ./docs/public`
+      Then it exits 1
+      And it prints "the folder is empty"
+      And the owner's search for "heron" finds "docs/public/tour.mdx"
+
     Scenario: What is hidden, other people's, excluded or outside is left out
       Given a folder with these files:
         | docs/.git/notes.md            | stowaway      |
@@ -182,6 +191,54 @@ Feature: Private pages
       Then it exits 1
       And it prints "a sign-in form in place of the page; check the URL and the login"
       And the owner's search for "rota" finds "/staff"
+
+    Scenario: A URL with no final slash is a folder, and the login is not used above it
+      Given a site to crawl:
+        | /team   | page /team/a /team-old /staff |
+        | /team/a | page                          |
+      When I crawl `{site}/team --login WUZZY_LOGIN_WIKI`
+      Then the crawl asked for "/team /team/a"
+
+    Scenario Outline: A login that expires with no sign-in form changes nothing
+      Given a site to crawl:
+        | /team/  | page /team/a /team/b, <first> |
+        | /team/a | says heron, <others>          |
+        | /team/b | page, <others>                |
+      When I crawl `{site}/team/ --login WUZZY_LOGIN_WIKI`
+      And I crawl `{site}/team/ --login WUZZY_LOGIN_WIKI`
+      Then it exits 1
+      And it prints "check the URL and the login"
+      When I crawl `{site}/team/ --login WUZZY_LOGIN_WIKI`
+      Then the crawl asked for "/team/"
+      And the owner's search for "heron" finds "/team/a"
+      And the store has 3 snapshots, of which 0 are attested
+
+      Examples:
+        | first               | others      |
+        | shell               | shell       |
+        | maintenance         | maintenance |
+        | maintenance noindex | 404         |
+
+    Scenario: With a login that works, the first page may be rewritten and another deleted
+      Given a site to crawl:
+        | /team/  | page /team/a /team/b, rewritten |
+        | /team/a | says heron, 404                 |
+        | /team/b | page                            |
+      When I crawl `{site}/team/ --login WUZZY_LOGIN_WIKI`
+      And I crawl `{site}/team/ --login WUZZY_LOGIN_WIKI`
+      Then the crawl counts changed 1, unchanged 1, failed 1
+      And the owner's search for "heron" finds ""
+
+    Scenario: A worker tries a page again that failed for a cause that may pass
+      Given a site to crawl:
+        | /team/  | page /team/a         |
+        | /team/a | 502, 502, says heron |
+      When I crawl `{site}/team/ --login WUZZY_LOGIN_WIKI --every 1d`
+      And 25 hours have passed for every page
+      And the worker does what is due
+      And 1 hours have passed for every page
+      And the worker does what is due
+      Then the owner's search for "heron" finds "/team/a"
 
     Scenario: A header given in place of a setting's name is refused, and not repeated
       When I run `wuzzy-cli crawl {site}/ --login 'Cookie: horse'`

@@ -81,6 +81,14 @@ Feature: Crawling a site again
     And I crawl `{site}`
     Then the global index holds "/ /a /b"
 
+  Scenario: A worker's daily check of robots.txt reaches a seed at a private address
+    When I crawl `{site}`
+    And its robots.txt has the rule "Disallow: /b"
+    And 25 hours have passed for every page
+    And the worker does what is due
+    Then the global index holds "/ /a"
+    And the crawl asked for ""
+
   Scenario: A failing page or robots.txt changes nothing but the log
     When I crawl `{site}`
     And the crawled site changes:

@@ -83,7 +83,9 @@ Feature: Pages that need JavaScript
       """
     And /late has no text, and runs:
       """
-      setTimeout(() => requestAnimationFrame(() => say('At last')), 7000);
+      await new Promise(resolve => setTimeout(resolve, 7000));
+      for (let frame = 0; frame < 30; frame++) await new Promise(requestAnimationFrame);
+      say('At last');
       """
     When I crawl `{site} --render`
     Then the global index holds "/late"

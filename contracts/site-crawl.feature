@@ -121,6 +121,32 @@ Feature: The crawl of a buyer's site
     Then the mine index has paid for 2 snapshots and 0 pages of checks, and has 7 left
     And work for the mine index is complete
 
+  Scenario: A sitemap that fails or breaks off is read again, and what came of it is used
+    Given the crawled site changes:
+      | /sitemap.xml | 500 |
+    When the mine index orders 9 pages of the site at /docs/b
+    And the worker does what is due
+    Then work for the mine index stopped because "it will be tried again"
+    Given a site to crawl:
+      | /docs/b/one | page |
+      | /docs/b/two | page |
+    And its sitemap breaks off after /docs/b/one
+    When 1 hours have passed for every page
+    And the worker does what is due
+    Then the mine index holds "/docs/b /docs/b/one"
+    And work for the mine index stopped because "it will be tried again"
+    When its sitemap lists "/docs/b/one /docs/b/two"
+    And 1 hours have passed for every page
+    And the worker does what is due
+    Then the mine index holds "/docs/b /docs/b/one /docs/b/two"
+    And work for the mine index is complete
+
+  Scenario: An order for one page has robots.txt, that page and 101 sitemap files read
+    Given its sitemap is an index of 300 others
+    When the mine index orders 1 pages of the site at /docs/b
+    And the worker does what is due
+    Then the site has had 103 requests in all
+
   Scenario: The balance is exact however often workers are killed
     Given 1 sites of 60 pages
     And the setting CRAWL_MIN_HOST_INTERVAL_MS is "30"

@@ -55,6 +55,18 @@ Feature: Saved sources
     And I crawl `{site} --into two`
     Then the two index holds "/ /v1/a /internal/x"
 
+  Scenario: A nofollow header is not forgotten after a failure
+    Given /v1/a links to /v1/b, with nofollow in its header
+    When I crawl `{site}/v1/a --into one`
+    And the crawled site changes:
+      | /v1/a | 403, 304 |
+    And I crawl `{site}/v1/a --into one --max-age 0`
+    And I crawl `{site}/v1/a --into one --max-age 0`
+    Then the crawl counts unchanged 1
+    Given /v1/a links to /v1/b, with nofollow in its header
+    When I crawl `{site}/v1/a --into two`
+    Then the two index holds "/v1/a"
+
   Scenario: A buyer's index cannot be filled, and a bad name or interval is explained
     Given the setting WUZZY_ALLOW_PRIVATE is "true"
     When the theirs index orders "/v1/b"

@@ -21,6 +21,7 @@ mod status;
 mod stop;
 mod up;
 mod verify;
+mod wording;
 mod worker;
 
 use std::process::ExitCode;

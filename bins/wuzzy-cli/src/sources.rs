@@ -16,7 +16,10 @@ use wuzzy_store::{
     work,
 };
 
-use crate::{Context, place};
+use crate::{
+    Context, place,
+    wording::{as_flags, time},
+};
 
 const REASONS_SHOWN: usize = 3;
 
@@ -156,16 +159,4 @@ fn describe(source: &Listed) -> String {
         lines.push(format!("{count} failed: {reason}  ({example}{})", if *count > 1 { ", …" } else { "" }));
     }
     lines.join("\n    ")
-}
-
-/// Patterns as they would be typed, if there are any.
-pub fn as_flags(include: &[String], exclude: &[String]) -> Option<String> {
-    let include = include.iter().map(|pattern| format!("--include '{pattern}'"));
-    let flags: Vec<_> =
-        include.chain(exclude.iter().map(|pattern| format!("--exclude '{pattern}'"))).collect();
-    (!flags.is_empty()).then(|| flags.join(" "))
-}
-
-pub fn time(at: DateTime<Utc>) -> String {
-    at.format("%Y-%m-%d %H:%M UTC").to_string()
 }

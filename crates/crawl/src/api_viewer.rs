@@ -6,6 +6,7 @@ use regex::Regex;
 use url::Url;
 use wuzzy_canonicalize::{Format, canonicalize_with_outline};
 
+use crate::page::MAX_NOTICE_BYTES;
 use crate::urls::resolve;
 use crate::{Download, Fetcher, Miss};
 
@@ -35,8 +36,6 @@ const INITIALIZERS: [&str; 3] = ["swagger-initializer.js", "index.js", "swagger-
 /// Swagger UI ships pointing at this example, and many sites leave that in.
 const PETSTORES: [&str; 2] = ["petstore.swagger.io", "petstore3.swagger.io"];
 const MAX_SETTINGS_FILES: usize = 3;
-/// Longer than any heading or "please enable JavaScript" notice.
-const MAX_SHELL_TEXT_BYTES: usize = 400;
 
 #[derive(Default)]
 pub(crate) struct Descriptions {
@@ -78,7 +77,7 @@ pub(crate) fn descriptions(download: &Download, fetcher: &Fetcher) -> Result<Des
     let (petstores, mut others): (Vec<Url>, Vec<Url>) = (named.descriptions.iter())
         .filter_map(|href| resolve(&base, href).ok())
         .partition(|url| url.host() != download.url.host() && PETSTORES.contains(&url.authority()));
-    let is_shell = outcome.content.is_none_or(|text| text.markdown.len() <= MAX_SHELL_TEXT_BYTES);
+    let is_shell = outcome.content.is_none_or(|text| text.markdown.len() <= MAX_NOTICE_BYTES);
     if is_shell && others.is_empty() && !petstores.is_empty() {
         return Err(Miss::NoText("a Swagger UI page that names only the example petstore".to_owned()));
     }

@@ -10,7 +10,7 @@ use wuzzy_canonicalize::{Extraction, Format};
 
 use crate::body::read_whole;
 use crate::guard::Guard;
-use crate::http::{ACCEPT, ACCEPT_FOR_ARTICLES, Client, Response, redirect_target};
+use crate::http::{ACCEPT, ACCEPT_FOR_ARTICLES, Client, Response, header_text, redirect_target};
 use crate::robots::Robots;
 use crate::robots_cache::RobotsCache;
 use crate::trail::Trail;
@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Of a list of links, such as llms.txt.
-const MAX_FILE_MIB: u64 = 10;
+const MAX_LIST_MIB: u64 = 10;
 
 /// Makes every request of a crawl. Share one between threads, so that they share its robots.txt cache.
 pub struct Fetcher {
@@ -167,6 +167,14 @@ impl Fetcher {
         self.client.check_running().and(download)
     }
 
+    /// Whether there is markdown or plain text at the URL, by the headers of its response.
+    pub fn has_text_file(&self, url: &Url) -> bool {
+        let content_type =
+            self.open(url).ok().and_then(|(_, response)| header_text(&response, header::CONTENT_TYPE));
+        let format = content_type.as_deref().and_then(Format::from_content_type);
+        matches!(format, Some(Format::Markdown | Format::Text))
+    }
+
     /// Whether robots.txt allows the URL, fetching the file if need be.
     pub fn allows(&self, url: &Url) -> Result<bool, Miss> {
         Ok(self.robots(url)?.allows(url))
@@ -199,7 +207,7 @@ impl Fetcher {
     /// Like [`Fetcher::open`], with the whole body.
     pub(crate) fn file(&self, url: &Url) -> Result<(Url, Vec<u8>), Miss> {
         let (url, response) = self.open(url)?;
-        Ok((url, read_whole(response, MAX_FILE_MIB)?))
+        Ok((url, read_whole(response, MAX_LIST_MIB)?))
     }
 
     /// Follows HTTP redirects up to the first other response, whose body is left unread.

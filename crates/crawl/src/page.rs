@@ -17,7 +17,7 @@ const MAX_PAGE_MIB: u64 = 10;
 /// The largest body of a [`Download`], but for PDF and OpenAPI files.
 pub const MAX_PAGE_BYTES: usize = (MAX_PAGE_MIB * MIB) as usize;
 /// Longer than any "please enable JavaScript" notice.
-const MAX_NOTICE_BYTES: usize = 400;
+pub(crate) const MAX_NOTICE_BYTES: usize = 400;
 
 /// A whole page body, with its content codings undone.
 #[derive(Debug, Clone)]
@@ -91,18 +91,10 @@ impl Download {
             Format::Pdf => read_whole(response, files::MAX_FILE_MIB)?,
             _ => read_whole(response, MAX_PAGE_MIB)?,
         };
-        let fetched_at = Utc::now();
         Ok(Self {
-            url: url.clone(),
-            fetched_at,
-            format,
-            content_type,
-            body,
             validators,
-            extraction,
             directives,
-            descriptions: Vec::new(),
-            docsify_links: None,
+            ..Self::stored(url.clone(), Utc::now(), content_type, body, extraction)?
         })
     }
 
@@ -116,18 +108,17 @@ impl Download {
     ) -> Result<Self, Miss> {
         let format =
             extraction.format_of(&content_type, url.path()).ok_or_else(|| not_a_page(&content_type))?;
-        let (validators, directives, docsify_links) = Default::default();
         Ok(Self {
             url,
             fetched_at,
             format,
             content_type,
             body,
-            validators,
+            validators: Validators::default(),
             extraction,
-            directives,
+            directives: Directives::default(),
             descriptions: Vec::new(),
-            docsify_links,
+            docsify_links: None,
         })
     }
 

@@ -9,7 +9,7 @@ use url::Url;
 use crate::body::{MIB, decoded, read_at_most};
 use crate::http::{Client, MAX_REDIRECTS, Response, redirect_target};
 use crate::robots::Robots;
-use crate::{Host, MAX_WAIT, Miss};
+use crate::{Host, MAX_WAIT, Miss, challenge};
 
 /// RFC 9309 allows a day. An hour lets a site's owner stop a long crawl.
 const LIFETIME: Duration = Duration::from_secs(60 * 60);
@@ -95,6 +95,8 @@ fn fetch(client: &Client, mut url: Url) -> Result<Vec<u8>, Miss> {
             _ => unavailable(miss),
         })?;
         match (redirect_target(&url, &response), response.status().as_u16()) {
+            // What a bot filter sends says nothing of the site's rules.
+            _ if challenge::is_in_headers(response.headers()) => return Err(unavailable(Miss::Challenge)),
             (Some(Ok(target)), _) => url = target,
             (_, 200..300) => return read(client, response).map_err(unavailable),
             (_, status @ (429 | 500..)) => return Err(unavailable(Miss::Http(status))),
@@ -106,6 +108,9 @@ fn fetch(client: &Client, mut url: Url) -> Result<Vec<u8>, Miss> {
 
 fn read(client: &Client, response: Response) -> Result<Vec<u8>, Miss> {
     let mut file = read_at_most(&mut decoded(response)?, MIB)?;
+    if challenge::is_in_body(&file, None) {
+        return Err(Miss::Challenge);
+    }
     if file.len() as u64 == MIB {
         // Half a rule would say something that its author did not.
         file.truncate(file.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(0));

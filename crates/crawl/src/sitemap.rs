@@ -1,13 +1,15 @@
 //! Reads one sitemap file: XML, an index of sitemaps, or a plain list of URLs.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
 use quick_xml::Reader;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::Event;
 use url::Url;
+use wuzzy_net::quote;
 
+use crate::Miss;
 use crate::body::MIB;
 use crate::urls::{parse_url, resolve};
 
@@ -28,23 +30,26 @@ pub struct SitemapEntry {
 pub(crate) struct Sitemap {
     pub pages: Vec<SitemapEntry>,
     pub children: Vec<Url>,
+    /// Why the rest of the file did not arrive, if it did not.
+    pub cut_short: Option<Miss>,
 }
 
 impl Sitemap {
     pub fn read(file: impl Read, url: &Url, now: DateTime<Utc>) -> Self {
         let mut file = BufReader::new(file.take(MAX_BYTES));
         let mut sitemap = Self::default();
-        match first_character(&mut file) {
+        let outcome = first_character(&mut file).and_then(|first| match first {
             Some(b'<') => sitemap.read_xml(file, url, now),
             Some(_) => sitemap.read_lines(file),
-            None => {}
-        }
+            None => Ok(()),
+        });
+        sitemap.cut_short = outcome.err().map(|error| Miss::BrokenBody(quote(&error.to_string())));
         sitemap
     }
 
-    fn read_lines(&mut self, mut file: BufReader<std::io::Take<impl Read>>) {
+    fn read_lines(&mut self, mut file: BufReader<io::Take<impl Read>>) -> io::Result<()> {
         let mut line = Vec::new();
-        while self.pages.len() < MAX_ENTRIES && file.read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {
+        while self.pages.len() < MAX_ENTRIES && file.read_until(b'\n', &mut line)? > 0 {
             let cut_by_limit = !line.ends_with(b"\n") && file.get_ref().limit() == 0;
             let text = String::from_utf8_lossy(if cut_by_limit { &[] } else { &line });
             let urls = text.split('\r').filter_map(|text| parse_url(text).ok());
@@ -52,10 +57,11 @@ impl Sitemap {
             self.pages.extend(urls.take(room).map(|url| SitemapEntry { url, lastmod: None }));
             line.clear();
         }
+        Ok(())
     }
 
     /// Goes by depth and local name, so any prefix will do, and `image:loc`, a level down, is no page.
-    fn read_xml(&mut self, file: impl BufRead, base: &Url, now: DateTime<Utc>) {
+    fn read_xml(&mut self, file: impl BufRead, base: &Url, now: DateTime<Utc>) -> io::Result<()> {
         let mut reader = Reader::from_reader(file);
         reader.config_mut().allow_dangling_amp = true;
         let (mut buffer, mut depth) = (Vec::new(), 0);
@@ -68,7 +74,7 @@ impl Sitemap {
                     text.clear();
                     let is_root = matches!(tag.local_name().as_ref(), "urlset" | "sitemapindex");
                     if (depth == 1 && !is_root) || depth > 32 {
-                        return;
+                        break;
                     }
                 }
                 Ok(Event::Text(part)) => text.push_str(&part),
@@ -98,19 +104,21 @@ impl Sitemap {
                     }
                     depth -= 1;
                 }
-                Ok(Event::Eof) | Err(_) => return,
+                Err(quick_xml::Error::Io(error)) => return Err(io::Error::other(error)),
+                Ok(Event::Eof) | Err(_) => break,
                 Ok(_) => {}
             }
         }
+        Ok(())
     }
 }
 
 /// Skips a byte order mark and blank space, and leaves the byte that it returns unread.
-fn first_character(file: &mut impl BufRead) -> Option<u8> {
+fn first_character(file: &mut impl BufRead) -> io::Result<Option<u8>> {
     loop {
-        match *file.fill_buf().ok()?.first()? {
-            0xef | 0xbb | 0xbf | b' ' | b'\t' | b'\r' | b'\n' => file.consume(1),
-            byte => return Some(byte),
+        match file.fill_buf()?.first().copied() {
+            Some(0xef | 0xbb | 0xbf | b' ' | b'\t' | b'\r' | b'\n') => file.consume(1),
+            first => return Ok(first),
         }
     }
 }

@@ -3,15 +3,12 @@
 use std::collections::{HashSet, VecDeque};
 
 use chrono::Utc;
-use ureq::http::header::CONTENT_TYPE;
 use url::Url;
-use wuzzy_canonicalize::Format;
 
 use crate::body::{decoded, gunzipped};
-use crate::http::header_text;
 use crate::sitemap::Sitemap;
 use crate::urls::resolve;
-use crate::{Fetcher, Host, Miss, SitemapEntry, llms_txt};
+use crate::{Fetcher, Miss, SitemapEntry, llms_txt};
 
 /// How many indexes may stand above a sitemap.
 const MAX_NESTING: u8 = 3;
@@ -26,6 +23,8 @@ pub struct SitemapWalk {
     listed: HashSet<Url>,
     /// Where an llms.txt might be.
     guesses: Vec<Url>,
+    /// The last file, if it broke off after the pages that were returned.
+    cut_short: Option<(Url, Miss)>,
 }
 
 /// Whether a URL that a person gave names a sitemap or an llms.txt rather than a page.
@@ -58,7 +57,7 @@ impl SitemapWalk {
     }
 
     /// Adds the list that `url` names, or else those in its robots.txt, or else `/sitemap.xml`.
-    fn add_sitemaps(&mut self, fetcher: &Fetcher, url: &Url) -> Result<(), Miss> {
+    pub(crate) fn add_sitemaps(&mut self, fetcher: &Fetcher, url: &Url) -> Result<(), Miss> {
         let robots = fetcher.robots(url)?;
         let mut files: Vec<&str> =
             robots.sitemaps.iter().map(String::as_str).filter(|s| !s.is_empty()).collect();
@@ -80,8 +79,11 @@ impl SitemapWalk {
     }
 
     /// Fetches the next file, and returns its URL and the pages that it lists, on any host. A file that
-    /// fails does not end the walk.
+    /// fails does not end the walk. One that breaks off comes twice: with the pages before the break, then with the miss.
     pub fn next_file(&mut self, fetcher: &Fetcher) -> Option<(Url, Result<Vec<SitemapEntry>, Miss>)> {
+        if let Some((file, miss)) = self.cut_short.take() {
+            return Some((file, Err(miss)));
+        }
         let (file, nesting) = self.waiting.pop_front()?;
         let sitemap = match read(fetcher, &file) {
             // Many pages may be listed nowhere else. After a 429 or 503 this waits out the pause.
@@ -92,6 +94,7 @@ impl SitemapWalk {
         };
         let pages = sitemap.map(|sitemap| {
             sitemap.children.into_iter().for_each(|child| self.add(child, nesting + 1));
+            self.cut_short = sitemap.cut_short.map(|miss| (file.clone(), miss));
             sitemap.pages
         });
         Some((file, pages))
@@ -104,41 +107,4 @@ fn read(fetcher: &Fetcher, file: &Url) -> Result<Sitemap, Miss> {
     }
     let (url, response) = fetcher.open(file)?;
     Ok(Sitemap::read(gunzipped(decoded(response)?)?, &url, Utc::now()))
-}
-
-impl Fetcher {
-    /// Whether there is markdown or plain text at the URL, by the headers of its response.
-    pub fn has_text_file(&self, url: &Url) -> bool {
-        let content_type = self.open(url).ok().and_then(|(_, response)| header_text(&response, CONTENT_TYPE));
-        let format = content_type.as_deref().and_then(Format::from_content_type);
-        matches!(format, Some(Format::Markdown | Format::Text))
-    }
-
-    /// Up to `limit` distinct pages from the sitemaps of a site, or from the one sitemap that `url` names.
-    /// Only pages on `url`'s host are listed, and none that robots.txt forbids.
-    pub fn sitemap_urls(&self, url: &Url, limit: usize) -> Result<Vec<Url>, Miss> {
-        let (host, mut walk) = (Host::of(url), SitemapWalk::default());
-        walk.add_sitemaps(self, url)?;
-        let (mut found, mut seen, mut cause) = (Vec::new(), HashSet::new(), Miss::NoSitemap);
-        while found.len() < limit
-            && let Some((_, pages)) = walk.next_file(self)
-        {
-            match pages {
-                Ok(pages) => {
-                    for SitemapEntry { url, .. } in pages {
-                        if !host.serves(&url) {
-                            cause = Miss::OtherHost(Host::of(&url).to_string());
-                        } else if self.allows(&url) == Ok(false) {
-                            cause = Miss::Forbidden;
-                        } else if found.len() < limit && seen.insert(url.clone()) {
-                            found.push(url);
-                        }
-                    }
-                }
-                Err(miss) if miss.is_gone() => {}
-                Err(miss) => cause = miss,
-            }
-        }
-        if found.is_empty() { Err(cause) } else { Ok(found) }
-    }
 }

@@ -21,6 +21,11 @@ pub enum InstallError {
         "could not download {name} from conda-forge: {cause}; check the network connection and run this again"
     )]
     Packages { name: String, cause: String },
+    /// No release of micromamba is pinned for this platform, and the machine has none.
+    #[error(
+        "cannot install {0} without micromamba; put it on the PATH, or set DATABASE_URL to a Postgres of your own"
+    )]
+    NoMicromamba(String),
 }
 
 /// Makes sure that the packages `specs` are installed, and returns their prefix. Blocks.
@@ -51,6 +56,7 @@ pub fn install(
 
     let failed = |cause| InstallError::Packages { name: name.to_owned(), cause };
     let micromamba = micromamba::program(cache, progress).map_err(failed)?;
+    let micromamba = micromamba.ok_or_else(|| InstallError::NoMicromamba(name.to_owned()))?;
     progress(&format!("Installing {name}"), 0, 0);
     create_environment(&micromamba, &cache.join("packages"), &prefix, specs).map_err(failed)?;
     fs::write(&done, specs.join("\n")).map_err(disk)?;

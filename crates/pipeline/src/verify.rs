@@ -1,4 +1,5 @@
-//! The verify stage: compares a stored page with the live one, or a rendered page with its capture, and, if a node is set, with the chain.
+//! The verify stage: compares a stored page with the live page or file, or a rendered page with its capture, and, if a
+//! node is set, with the chain. A page from behind a login is fetched with that login.
 
 mod private;
 

@@ -6,13 +6,13 @@
 use std::io;
 
 use chrono::{DateTime, Utc};
-use diesel::upsert::excluded;
+use diesel::{dsl::exists, upsert::excluded};
 use wuzzy_canonicalize::{Extraction, Hash, MAX_BODY_BYTES};
 
 use crate::{
     Conn, StoreError,
     prelude::*,
-    schema::{captures, documents},
+    schema::{captures, documents, memberships},
 };
 
 /// Every page of a crawl is compressed, so this is the fastest of zstd's ordinary levels.
@@ -131,7 +131,7 @@ pub async fn latest_at(conn: &mut Conn, url: &str) -> Result<Option<Capture>, St
     Ok(latest.returning::<(Text, Binary)>().get_result(conn).await.optional()?)
 }
 
-/// The latest captures of the next pages in search, after the id `after`, that the other extraction last read.
+/// The latest captures of the next pages that an index holds, after the id `after`, that the other extraction last read.
 pub async fn read_otherwise(
     conn: &mut Conn,
     extraction: Extraction,
@@ -149,6 +149,7 @@ pub async fn read_otherwise(
     let mut pages = documents::table
         .inner_join(captures::table.on(is_latest))
         .filter(documents::extraction.eq(other.name()).and(documents::withdrawn_at.is_null()))
+        .filter(exists(memberships::table.filter(memberships::document_id.eq(documents::id))))
         .filter(documents::id.gt(after))
         .order(documents::id)
         .limit(limit)

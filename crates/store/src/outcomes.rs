@@ -43,13 +43,14 @@ pub async fn record_if_unknown(conn: &mut Conn, outcomes: &[Outcome]) -> Result<
 }
 
 /// Notes that the pages at these URLs were not modified, so that what was known of them when they were stored holds.
+/// If another outcome has replaced that, a reason stands in for any that was lost.
 pub async fn confirm(conn: &mut Conn, urls: &[&str]) -> Result<(), StoreError> {
     if urls.is_empty() {
         return Ok(());
     }
     sql!(
-        "UPDATE url_outcomes SET outcome = 'stored', reason = CASE WHEN outcome = 'stored' THEN reason END,
-                                 moved_to = NULL, decided_at = now()
+        "UPDATE url_outcomes SET outcome = 'stored', moved_to = NULL, decided_at = now(),
+             reason = CASE WHEN outcome = 'stored' THEN reason ELSE 'not modified, after a check that did not reach it' END
          WHERE url = ANY ($urls)",
         urls,
     )

@@ -90,7 +90,7 @@ pub async fn held_under(conn: &mut Conn, index_number: i32, root: &Url) -> Resul
     let held = sql!(
         "SELECT d.shown_url, d.capture_hash FROM memberships m JOIN documents d ON d.id = m.document_id
          WHERE m.index_number = $index_number AND d.withdrawn_at IS NULL
-           AND (d.shown_url = $root OR starts_with(d.shown_url, rtrim($root, '/') || '/'))
+           AND (d.shown_url = rtrim($root, '/') OR starts_with(d.shown_url, rtrim($root, '/') || '/'))
          ORDER BY d.id",
         index_number,
         root = root.as_str(),

@@ -31,7 +31,7 @@ pub(crate) async fn add_hosts(conn: &mut Conn, hosts: &[&str]) -> Result<(), Sto
 
 /// Has a worker check the hosts of these documents now.
 pub(crate) async fn make_due(conn: &mut Conn, document_ids: &[i64]) -> Result<(), StoreError> {
-    // A row that is locked is being checked, or made due, already.
+    // A row that is locked is being claimed for a check, made due, or noted as just checked.
     sql!(
         "UPDATE robots_checks SET due_at = now()
          WHERE host IN (SELECT host FROM robots_checks

@@ -29,7 +29,7 @@ pub struct Pending {
     pub paid_urls: i64,
     /// Pages that some index does not reflect yet.
     pub indexing: i64,
-    /// Pages without their vectors.
+    /// Pages that an index holds, and that lack their vectors.
     pub embedding: i64,
     pub attestations: i64,
     /// Payments whose settlement has no outcome yet.
@@ -59,7 +59,7 @@ pub async fn pending(conn: &mut Conn, settlements: i64) -> Result<Pending, Store
         "SELECT (SELECT count(*) FROM paid_urls WHERE state = 'pending'),
                 (SELECT count(DISTINCT document_id) FROM memberships WHERE stale),
                 (SELECT count(*) FROM documents LEFT JOIN embedded_pages USING (snapshot_id)
-                 WHERE embedded_at IS NULL AND withdrawn_at IS NULL)"
+                 WHERE embedded_at IS NULL AND withdrawn_at IS NULL AND documents.id IN (SELECT document_id FROM memberships))"
     );
     let (paid_urls, indexing, embedding) =
         counts.returning::<(BigInt, BigInt, BigInt)>().get_result(conn).await?;

@@ -17,7 +17,7 @@ use wuzzy_store::{
 };
 
 use super::seeds::DEFAULT_FILE;
-use crate::{Context, sources::as_flags};
+use crate::{Context, wording::as_flags};
 
 const LONGEST_SLUG: usize = 60;
 

@@ -9,7 +9,7 @@ use wuzzy_store::{
     status::{self, Interest},
 };
 
-use crate::{Context, place, sources::time};
+use crate::{Context, place, wording::time};
 
 pub async fn run(context: &Context, typed: &str) -> anyhow::Result<ExitCode> {
     let url = place::parse(typed)?;

@@ -23,6 +23,14 @@ const OPENING_TIME: Duration = Duration::from_secs(2 * 60);
 /// How often to look whether the crawl has been stopped.
 const TICK: Duration = Duration::from_millis(100);
 
+/// Chromium draws frames by the real clock, so the page's own would run out before the next one. These follow the page's
+/// clock, at ten a second so that an endless animation costs little.
+const FRAMES_BY_TIMER: &str = "{
+    const { setTimeout, clearTimeout } = window;
+    window.requestAnimationFrame = draw => setTimeout(() => draw(performance.now()), 100);
+    window.cancelAnimationFrame = frame => clearTimeout(frame);
+}";
+
 /// A browser that runs scripts shows nothing of a `<noscript>`. A DOM that is too large is cut, and then refused.
 const SERIALISE: &str = "(limit => {
     const root = document.documentElement.cloneNode(true);
@@ -85,6 +93,7 @@ impl Tab<'_> {
         self.session = attached["sessionId"].as_str().map(str::to_owned);
         self.call("Fetch.enable", json!({}))?;
         self.call("Page.enable", json!({}))?;
+        self.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": FRAMES_BY_TIMER }))?;
         self.call("Emulation.setVirtualTimePolicy", json!({ "policy": "pause" }))?;
         self.send("Page.navigate", json!({ "url": url.as_str() })).map(drop)
     }

@@ -51,6 +51,19 @@ fn a_5xx_or_429_means_nothing_is_fetched_for_now() {
 }
 
 #[test]
+fn a_challenge_in_its_place_opens_nothing() {
+    for challenge in [
+        Reply::status(202).header("x-amzn-waf-action", "challenge"),
+        Reply::status(403).header("cf-mitigated", "challenge"),
+        Reply::html("<title>Just a moment...</title>"),
+    ] {
+        let site = site_with(challenge);
+        assert_eq!(fetch(&site, "/a").unwrap_err(), Miss::RobotsUnavailable(Box::new(Miss::Challenge)));
+        assert_eq!(site.hits("/a"), 0);
+    }
+}
+
+#[test]
 fn a_timeout_means_the_same() {
     let site = site_with(Reply::status(404));
     site.handle("/robots.txt", |_| {

@@ -59,7 +59,6 @@ pub async fn run(
     progress: Progress<'_>,
 ) -> Result<Report, AttestError> {
     let mut sender = Sender::start(db, attester, options.wait_for_lock, progress).await?;
-    sender.expected = attestations::counts(&mut sender.conn).await?.unattested.cast_unsigned();
     sender.finish_pending().await?;
     if options.register {
         register(&mut sender).await?;
@@ -109,6 +108,11 @@ async fn pass(sender: &mut Sender<'_>, merkle: bool) -> Result<bool, AttestError
             return Err(AttestError::SchemaMissing { schema, chain });
         }
         queues.push(queue);
+    }
+    // Counting reads every snapshot, which an idle worker must not do for a progress bar.
+    if !queues.is_empty() {
+        let unattested = attestations::counts(&mut sender.conn).await?.unattested;
+        sender.expected = sender.tally.pages as u64 + unattested.cast_unsigned();
     }
     // The text goes first, so that a page has proofs from the moment that it has a receipt.
     let sent_texts = texts::send(sender).await?;

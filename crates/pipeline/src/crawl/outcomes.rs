@@ -14,6 +14,11 @@ pub(super) fn missed(url: &str, miss: &Miss) -> Outcome {
     Outcome::new(url, kind, Some(miss.to_string()))
 }
 
+/// Why a run must be repeated, if some URLs failed for a cause that may pass.
+pub(super) fn of_passing_failures(count: u64) -> Option<String> {
+    (count > 0).then(|| format!("{count} URL(s) failed for a cause that may pass"))
+}
+
 /// Records what became of each URL that was asked for, and of each that a redirect led to.
 pub(super) async fn record(
     conn: &mut Conn,

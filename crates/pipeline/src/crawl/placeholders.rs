@@ -73,8 +73,9 @@ impl<'a, J: Send + 'static> Screen<'a, J> {
         fetcher: &'a Arc<Fetcher>,
         host: &Host,
     ) -> Result<Self, StoreError> {
-        let since = Utc::now() - session.config.hold;
-        let placeholders = query!(session.db, |conn| holds::fingerprints(conn, host.as_str(), since).await)?;
+        let (since, is_private) = (Utc::now() - session.config.hold, session.config.login.is_some());
+        let placeholders =
+            query!(session.db, |conn| holds::fingerprints(conn, host.as_str(), is_private, since).await)?;
         Ok(Self {
             session,
             fetcher,
@@ -114,7 +115,14 @@ impl<'a, J: Send + 'static> Screen<'a, J> {
         Ok(ready)
     }
 
-    /// Gives up every suspect: as it came, or as [`Miss::HeldBack`]. `may_ask` allows one more request.
+    /// Takes the text of every suspect for a placeholder, unless a stored page has answered with its own.
+    pub fn distrust_unless_intact(&mut self) {
+        if !self.has_intact_page {
+            self.placeholders.extend(self.suspects.iter().map(|suspect| suspect.fingerprint));
+        }
+    }
+
+    /// Gives up every suspect, in order: as it came, or as [`Miss::HeldBack`]. `may_ask` allows one more request.
     pub async fn judge(&mut self, may_ask: impl FnOnce() -> bool) -> Result<Vec<Visited<J>>, StoreError> {
         // For each new text, the old texts that it would replace.
         let mut replaced: HashMap<i64, HashSet<i64>> = HashMap::new();

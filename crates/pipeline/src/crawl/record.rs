@@ -163,10 +163,7 @@ pub(super) fn log_entry<'a>(visit: &'a Visit<Fetched>, outcome: Result<&Change, 
         raw_hash: page.map(|page| &page.outcome.raw_hash.0[..]),
         content_hash: page.and_then(|page| page.content().ok()).map(|content| &content.hash.0[..]),
         content_changed: matches!(outcome, Ok(Change::Created | Change::Changed)),
-        skipped_reason: miss.filter(|miss| !miss.is_failure()).map(|miss| match miss {
-            Miss::Thin => "thin".to_owned(),
-            _ => miss.to_string(),
-        }),
+        skipped_reason: miss.filter(|miss| !miss.is_failure()).map(Miss::to_string),
         error: miss.filter(|miss| miss.is_failure()).map(Miss::to_string),
         fetched_at: page.map_or_else(Utc::now, |page| page.fetched_at),
     })

@@ -35,6 +35,14 @@ impl Shares {
         self.buyers.remove(buyer);
     }
 
+    /// Whether a lane that is held keeps out one that [`take`](Self::take) refused. Each is a host and a buyer.
+    pub fn is_in_the_way(&self, held: (&str, &str), refused: (&str, &str), wanted: usize) -> bool {
+        match self.hosts.of(refused.0) >= wanted {
+            true => held.0 == refused.0,
+            false => self.buyers.of(held.1) >= self.buyers.of(refused.1),
+        }
+    }
+
     /// Whether the buyer should give a lane back, because it could not take that lane again.
     pub fn is_exceeded_by(&self, buyer: &str) -> bool {
         self.buyers.of(buyer) > self.free + 1
@@ -83,6 +91,18 @@ mod tests {
             "{:?}",
             shares.buyers.0
         );
+    }
+
+    #[test]
+    fn only_a_lane_of_the_full_host_or_of_a_buyer_with_as_many_is_in_the_way() {
+        let (mut shares, held) = (Shares::of(5), [("x", "a"), ("y", "a"), ("z", "b")]);
+        assert!(held.iter().all(|(host, buyer)| shares.take(host, buyer, 1)));
+        let mut in_the_way_of = |refused: (&str, &str)| {
+            assert!(!shares.take(refused.0, refused.1, 1));
+            held.map(|lane| shares.is_in_the_way(lane, refused, 1))
+        };
+        assert_eq!(in_the_way_of(("y", "c")), [false, true, false]);
+        assert_eq!(in_the_way_of(("new", "a")), [true, true, false]);
     }
 
     #[test]

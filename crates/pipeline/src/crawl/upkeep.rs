@@ -5,8 +5,9 @@ use std::sync::Arc;
 use chrono::Utc;
 use futures_util::future::try_join_all;
 use tokio_util::sync::CancellationToken;
-use wuzzy_crawl::{CrawlConfig, Host};
-use wuzzy_store::{Db, StoreError, captures, robots_checks};
+use url::Url;
+use wuzzy_crawl::{CrawlConfig, Host, refuse_private};
+use wuzzy_store::{Db, StoreError, captures, robots_checks, sources};
 
 use super::{database::query, derive::derive, robots, schedule::Schedule, session::Session};
 
@@ -43,13 +44,28 @@ impl Upkeep {
             let hosts: Vec<Host> = due.into_iter().map(Host::stored).collect();
             // A new fetcher, since an old one would remember the files.
             let fetcher = session.fetcher(&[]);
-            let checks = hosts.iter().map(|host| robots::enforce(session, &fetcher, host));
+            let seeds = self.private_seeds().await?;
+            let checks = hosts.iter().map(|host| {
+                // Trust is for that host's check alone, or another's robots.txt could redirect to it.
+                let own = seeds.iter().find(|seed| host.serves(seed));
+                let fetcher = own
+                    .map_or_else(|| Arc::clone(&fetcher), |seed| session.fetcher(std::slice::from_ref(seed)));
+                async move { robots::enforce(session, &fetcher, host).await }
+            });
             for url in try_join_all(checks).await?.into_iter().flatten() {
                 tracing::info!(%url, "robots.txt now forbids {url}, so it has left search");
                 withdrawn += 1;
             }
         }
         Ok(withdrawn)
+    }
+
+    /// The URLs of the operator's sources that are written as private addresses.
+    async fn private_seeds(&self) -> Result<Vec<Url>, StoreError> {
+        let sources = query!(self.0.db, |conn| sources::list(conn).await)?;
+        let urls =
+            sources.iter().filter(|source| !source.is_paid).filter_map(|source| source.url.parse().ok());
+        Ok(urls.filter(|url| refuse_private(url).is_err()).collect())
     }
 }
 

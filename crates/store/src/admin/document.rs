@@ -30,8 +30,6 @@ pub struct Document {
     pub raw_hash: String,
     pub protocol: String,
     pub protocol_version: i16,
-    /// `allowed`, as nothing else is stored. Null once withdrawn, which robots.txt may have caused.
-    pub robots_status: Option<&'static str>,
     /// Of the last fetch.
     pub http_status: Option<i16>,
     pub embedded_at: Option<DateTime<Utc>>,
@@ -71,7 +69,6 @@ pub async fn find(conn: &mut Conn, id: i64) -> Result<Option<Document>, StoreErr
         raw_hash: hex::encode(provenance.raw_hash),
         protocol: provenance.protocol,
         protocol_version: provenance.protocol_version.into(),
-        robots_status: summary.unindexed_at.is_none().then_some("allowed"),
         http_status: fetches.first().and_then(|fetch| fetch.http_status),
         embedded_at,
         attested_at: attested_at(conn, snapshot_id).await?,

@@ -67,11 +67,16 @@ pub async fn hold(conn: &mut Conn, held: &[(i64, i64)]) -> Result<(), StoreError
     Ok(())
 }
 
-/// The fingerprints of the host's changes that were first held back after `since`.
-pub async fn fingerprints(conn: &mut Conn, host: &str, since: DateTime<Utc>) -> Result<Vec<i64>, StoreError> {
+/// The fingerprints of the changes to the host's private pages, or to its public ones, that were first held back after `since`.
+pub async fn fingerprints(
+    conn: &mut Conn,
+    host: &str,
+    is_private: bool,
+    since: DateTime<Utc>,
+) -> Result<Vec<i64>, StoreError> {
     let held = documents::table
         .filter(documents::host.eq(host).and(documents::held_key.is_not_null()))
-        .filter(documents::held_since.gt(since));
+        .filter(documents::is_private.eq(is_private).and(documents::held_since.gt(since)));
     Ok(held.select(documents::held_key.assume_not_null()).distinct().load(conn).await?)
 }
 

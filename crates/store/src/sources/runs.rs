@@ -25,6 +25,7 @@ pub struct Due {
     pub owner: String,
     /// Until it is both due and not leased. Zero or less: now.
     pub seconds_to_start: f64,
+    pub has_login: bool,
 }
 
 /// When a source runs again.
@@ -44,11 +45,12 @@ pub enum Next {
 pub async fn due(conn: &mut Conn, within: Duration) -> Result<Vec<Due>, StoreError> {
     let due = sql!(
         "SELECT id, due_at, split_part(scope, '/', 1), (SELECT owner FROM indexes WHERE number = s.index_number),
-                extract(epoch FROM greatest(due_at, (SELECT expires_at FROM url_leases WHERE url = {LEASE_NAME})) - now())::float8
+                extract(epoch FROM greatest(due_at, (SELECT expires_at FROM url_leases WHERE url = {LEASE_NAME})) - now())::float8,
+                login_setting IS NOT NULL
          FROM sources s WHERE due_at <= now() + make_interval(secs => $seconds) ORDER BY due_at, id",
         seconds = within.as_secs_f64(),
     );
-    Ok(due.returning::<(BigInt, Timestamptz, Text, Text, Double)>().load(conn).await?)
+    Ok(due.returning::<(BigInt, Timestamptz, Text, Text, Double, Bool)>().load(conn).await?)
 }
 
 /// Leases a source if it is still due and free, and begins a round unless it is midway through one.

@@ -40,6 +40,7 @@ pub(super) struct HostCrawl {
     /// For a buyer's source.
     allowance: Option<Allowance>,
     sitemaps: SitemapWalk,
+    sitemaps_read: u64,
     /// Failed visits, by when to try them again.
     retries: BTreeMap<(Instant, Url), Job>,
     started: bool,
@@ -72,6 +73,7 @@ impl HostCrawl {
             cursor,
             allowance,
             sitemaps: SitemapWalk::default(),
+            sitemaps_read: 0,
             retries: BTreeMap::new(),
             started: false,
             halted: None,

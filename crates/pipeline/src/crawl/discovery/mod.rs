@@ -33,7 +33,7 @@ pub(super) use self::{
     allowance::{Allowance, Limit},
     host::{ATTEMPTS, is_worth_a_retry},
     run::{Freshness, LEFT_OUT, Run, fetcher_for},
-    scope::{Scope, is_in_folder},
+    scope::{Scope, folder_of, is_in_folder},
     totals::Ending,
 };
 use super::{database::query, private, report::Report, session::Session, upkeep::delete_expired_captures};

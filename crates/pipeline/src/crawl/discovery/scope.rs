@@ -42,6 +42,11 @@ impl Scope {
         self.in_proportion(1000)
     }
 
+    /// How many sitemap files one run may read. Each may be five times as large as a page.
+    pub fn most_sitemaps(&self) -> u64 {
+        self.most_requests() / 10
+    }
+
     /// A URL that gives no page costs a buyer nothing, so the work for one is bounded by the pages that they bought.
     fn in_proportion(&self, at_least: u64) -> u64 {
         self.source.max_pages.map_or(u64::MAX, |pages| at_least + 10 * u64::from(pages.unsigned_abs()))
@@ -60,4 +65,18 @@ impl Scope {
 /// `/docs/` holds `/docs` and `/docs/a`, but not `/docs-old`.
 pub(in crate::crawl) fn is_in_folder(path: &str, folder: &str) -> bool {
     path.starts_with(folder) || folder.strip_suffix('/') == Some(path)
+}
+
+/// A URL that names a file means the folder that it is in. Any other is a folder itself.
+pub(in crate::crawl) fn folder_of(url: &Url) -> String {
+    const FILES: [&str; 16] = [
+        "html", "htm", "xhtml", "php", "asp", "aspx", "jsp", "md", "mdx", "rst", "txt", "xml", "gz", "pdf",
+        "json", "yaml",
+    ];
+    let (parent, name) = url.path().rsplit_once('/').unwrap_or_default();
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase();
+    match matches!(name, "" | "index") || FILES.contains(&extension.as_str()) {
+        true => format!("{parent}/"),
+        false => format!("{parent}/{name}/"),
+    }
 }

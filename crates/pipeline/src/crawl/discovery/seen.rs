@@ -9,8 +9,8 @@ use std::{
 /// About 4 MB.
 const CAPACITY: usize = 400_000;
 
-/// Saves asking the database about the same navigation links on every page. When full it forgets
-/// everything, which costs some repeated questions and nothing else.
+/// Saves asking the database about the same navigation links on every page. When full it forgets everything.
+/// Questions are then repeated, and a page may be fetched again, or stored beside its markdown version.
 #[derive(Default)]
 pub(super) struct Seen {
     hasher: RandomState,

@@ -16,13 +16,16 @@ const BATCH: usize = 16;
 
 impl Run<'_> {
     pub(super) async fn read_folder(&mut self, root: &Url) -> Result<(), StoreError> {
-        // A disk that is not mounted must not look as if every file had been deleted.
-        let Some(path) = root.to_file_path().ok().filter(|path| path.exists()) else {
-            let reason = "the folder is not there, so its pages are left as they were";
-            self.halt(root, reason.to_owned());
-            return Ok(());
-        };
         let held: HashMap<Url, Option<Vec<u8>>> = self.held_under(root).await?.into_iter().collect();
+        // A disk that is not mounted leaves no folder or an empty one, and must not look as if every file were deleted.
+        let path = root.to_file_path().unwrap_or_default();
+        let is_emptied =
+            !held.is_empty() && path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+        if is_emptied || !path.exists() {
+            let state = if is_emptied { "empty" } else { "not there" };
+            self.halt(root, format!("the folder is {state}, so its pages are left as they were"));
+            return Ok(());
+        }
         let urls = Vec::from_iter(held.keys().cloned());
         let (listed, deleted) =
             blocking(move || (list_files(&path), Vec::from_iter(urls.into_iter().filter(is_deleted)))).await;

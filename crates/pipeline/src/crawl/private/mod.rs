@@ -4,6 +4,7 @@
 //! looks at every page.
 
 mod folder;
+mod login_screen;
 mod site;
 
 use std::sync::Arc;
@@ -21,7 +22,9 @@ use wuzzy_store::{
 use super::{
     Plan,
     database::{query, stored_url},
+    outcomes::of_passing_failures,
     parsers::Fetched,
+    placeholders::Visited,
     record::{self, Requester},
     report::{ReasonKind, Report},
     session::Session,
@@ -36,6 +39,8 @@ struct Run<'a> {
     report: Report,
     /// Of the URLs that were not asked for.
     passed_over: Vec<Outcome>,
+    /// URLs that failed for a cause that may pass.
+    passing_failures: u64,
     stop_reason: Option<String>,
 }
 
@@ -59,7 +64,7 @@ pub(super) async fn crawl_planned(
     Ok(total)
 }
 
-/// Brings a private source's index up to date, and says why it stopped early if it did. `most` bounds the requests
+/// Brings a private source's index up to date, and says why work is left if any is. `most` bounds the requests
 /// from each of a site's first URLs.
 pub(super) async fn crawl(
     session: &Session,
@@ -77,6 +82,7 @@ pub(super) async fn crawl(
         progress,
         report: Report::default(),
         passed_over: Vec::new(),
+        passing_failures: 0,
         stop_reason: None,
     };
     match login {
@@ -89,7 +95,7 @@ pub(super) async fn crawl(
         }
     }
     query!(session.db, |conn| outcomes::record(conn, &run.passed_over).await)?;
-    Ok((run.report, run.stop_reason))
+    Ok((run.report, run.stop_reason.or_else(|| of_passing_failures(run.passing_failures))))
 }
 
 impl Run<'_> {
@@ -112,15 +118,13 @@ impl Run<'_> {
     }
 
     /// Records visits as those of any crawl are, but under the pages' private keys.
-    async fn write(&mut self, mut visits: Vec<Visit<Fetched>>) -> Result<(), StoreError> {
-        let urls: Vec<Url> = visits.iter().map(|visit| visit.asked.clone()).collect();
-        for visit in &mut visits {
-            (visit.asked, visit.landed) = (private::key_of(&visit.asked), private::key_of(&visit.landed));
-            if let Ok(fetched) = &mut visit.result {
-                fetched.page.url = visit.landed.clone();
-            }
-        }
-        let (visits, index_number) = (Vec::from_iter(&visits), self.index_number);
+    async fn write(&mut self, visits: Vec<Visit<Fetched>>) -> Result<(), StoreError> {
+        self.write_keyed(visits.into_iter().map(keyed).collect()).await
+    }
+
+    async fn write_keyed(&mut self, visited: Vec<Visited<Url>>) -> Result<(), StoreError> {
+        let (urls, visits): (Vec<_>, Vec<_>) = visited.iter().map(|(url, visit)| (url, visit)).unzip();
+        let index_number = self.index_number;
         let all = query!(self.session.db, |conn| {
             conn.transaction(async |conn| {
                 let all = record::apply(conn, &visits, Requester::Operator).await?;
@@ -129,12 +133,13 @@ impl Run<'_> {
             })
             .await
         })?;
-        for (url, recorded) in urls.iter().zip(all) {
+        for (url, recorded) in urls.into_iter().zip(all) {
             self.report.withdrawn += recorded.withdrawn;
             match recorded.outcome {
                 Ok(change) => self.report.count_page(change),
                 Err(Miss::Known) => {}
                 Err(miss) => {
+                    self.passing_failures += u64::from(miss.is_transient());
                     self.report.dead_links += u64::from(miss.is_gone());
                     self.report.count_miss(url, &miss);
                 }
@@ -142,4 +147,14 @@ impl Run<'_> {
         }
         Ok(())
     }
+}
+
+/// The URL that was asked for, and its visit under the private keys.
+fn keyed(mut visit: Visit<Fetched>) -> Visited<Url> {
+    let url = visit.asked;
+    (visit.asked, visit.landed) = (private::key_of(&url), private::key_of(&visit.landed));
+    if let Ok(fetched) = &mut visit.result {
+        fetched.page.url = visit.landed.clone();
+    }
+    (url, visit)
 }

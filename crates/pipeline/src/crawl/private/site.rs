@@ -9,8 +9,12 @@ use url::Url;
 use wuzzy_crawl::{Fetcher, Hop, Miss, SitemapWalk, Trap, Validators, Visit, is_sign_out};
 use wuzzy_store::{StoreError, outcomes::Kind};
 
-use super::Run;
-use crate::crawl::{discovery::LEFT_OUT, parsers::Fetched, report::ReasonKind};
+use super::{Run, login_screen::LoginScreen};
+use crate::crawl::{
+    discovery::{LEFT_OUT, folder_of, is_in_folder},
+    parsers::Fetched,
+    report::ReasonKind,
+};
 
 /// A page with a password field and more text than this is about something else, such as how to make a form.
 const LONGEST_SIGN_IN_FORM: usize = 2000;
@@ -27,9 +31,15 @@ struct Links {
 
 impl Run<'_> {
     pub(super) async fn crawl_site(&mut self, start: &Url, most: u64) -> Result<(), StoreError> {
-        let fetcher = self.session.fetcher(std::slice::from_ref(start));
+        let session = Arc::clone(&self.session);
+        let fetcher = session.fetcher(std::slice::from_ref(start));
+        let mut screen = LoginScreen::new(&session, &fetcher, start).await?;
+        let mut root = start.join("/").expect("a web URL has a path");
+        root.set_path(&folder_of(start));
+        let held = Vec::from_iter(self.held_under(&root).await?.into_iter().map(|(url, _)| url));
+        let held_urls: HashSet<&Url> = held.iter().collect();
         let mut links = Links {
-            root: start.join("./").expect("a web URL has a folder"),
+            root,
             waiting: VecDeque::from([(start.clone(), 0)]),
             seen: HashSet::from([start.clone()]),
             query_variants: HashMap::new(),
@@ -44,9 +54,7 @@ impl Run<'_> {
             match &visit.result {
                 Err(Miss::Interrupted(cause)) => return self.session.check_interruption(cause.clone()),
                 Err(miss) if is_down || ends_run(miss, asked == 0) => {
-                    let reason =
-                        format!("{miss}; check the URL and the login. Stored pages are left as they were");
-                    self.halt(&visit.asked, reason);
+                    self.give_up(&visit.asked, miss);
                     break;
                 }
                 Err(_) => {}
@@ -56,18 +64,27 @@ impl Run<'_> {
                 }
             }
             if asked == 0 {
-                let held = self.held_under(&links.root).await?.into_iter().map(|(url, _)| url);
-                let known = Vec::from_iter(self.listed(&fetcher, start).await.into_iter().chain(held));
-                known.iter().for_each(|url| self.offer(&mut links, url, 0));
+                let listed = self.listed(&fetcher, start).await;
+                listed.iter().chain(&held).for_each(|url| self.offer(&mut links, url, 0));
             }
             asked += 1;
-            self.write(vec![visit]).await?;
+            let (is_held, is_last) =
+                (held_urls.contains(&visit.asked), asked == most || links.waiting.is_empty());
+            let Some(ready) = screen.sift(visit, is_held, is_last).await? else {
+                self.give_up(start, &Miss::HeldBack);
+                break;
+            };
+            self.write_keyed(ready).await?;
         }
         if let Some((next, _)) = links.waiting.front() {
             let reason = "not asked for; with a login, the next run starts from the beginning";
             self.report.count(ReasonKind::Note, reason, next.as_str(), links.waiting.len() as u64);
         }
         Ok(())
+    }
+
+    fn give_up(&mut self, url: &Url, miss: &Miss) {
+        self.halt(url, format!("{miss}; check the URL and the login. Stored pages are left as they were"));
     }
 
     async fn visit(&self, fetcher: &Arc<Fetcher>, root: &Url, url: Url, is_first: bool) -> Visit<Fetched> {
@@ -140,7 +157,7 @@ impl Run<'_> {
 }
 
 fn is_under(root: &Url, url: &Url) -> bool {
-    url.as_str().starts_with(root.as_str())
+    url.origin() == root.origin() && is_in_folder(url.path(), root.path())
 }
 
 /// Without a good login, a site may call every page missing. So if the first page fails, no other is asked for.

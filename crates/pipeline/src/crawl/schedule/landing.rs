@@ -11,7 +11,7 @@ use wuzzy_store::{
 
 use crate::crawl::{
     database::{query, stored_url},
-    discovery::{ATTEMPTS, is_in_folder, is_worth_a_retry},
+    discovery::{ATTEMPTS, folder_of, is_in_folder, is_worth_a_retry},
     session::Session,
 };
 
@@ -64,20 +64,6 @@ fn scope(asked: &Url, landed: &Url) -> String {
         false => folder_of(landed),
     };
     format!("{}{folder}", landed.authority())
-}
-
-/// A URL that names a file means the folder that it is in. Any other is a folder itself.
-fn folder_of(url: &Url) -> String {
-    const FILES: [&str; 16] = [
-        "html", "htm", "xhtml", "php", "asp", "aspx", "jsp", "md", "mdx", "rst", "txt", "xml", "gz", "pdf",
-        "json", "yaml",
-    ];
-    let (parent, name) = url.path().rsplit_once('/').unwrap_or_default();
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase();
-    match matches!(name, "" | "index") || FILES.contains(&extension.as_str()) {
-        true => format!("{parent}/"),
-        false => format!("{parent}/{name}/"),
-    }
 }
 
 #[cfg(test)]

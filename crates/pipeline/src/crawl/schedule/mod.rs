@@ -21,7 +21,7 @@ use super::{database::query, report::Report, session::Session, shares::Shares};
 /// Sources that one worker runs at once, and how many of them may be of one host.
 const MAX_RUNS: usize = 32;
 const RUNS_PER_HOST: usize = 4;
-/// While a source waits for room, a run that has lasted this long goes to the back of the queue.
+/// While a source waits for room, a run in its way that has lasted this long goes to the back of the queue.
 const TURN: Duration = Duration::from_secs(300);
 /// A running crawl announces work many times a second.
 const SHORTEST_REST: Duration = Duration::from_millis(100);
@@ -82,11 +82,8 @@ impl Schedule {
         let stop = self.session.stop.clone();
         loop {
             let due = self.due(sweep).await?;
-            if !self.start(&due) {
-                let longest = self.running.values().min_by_key(|running| running.since);
-                longest
-                    .filter(|running| running.since.elapsed() > TURN)
-                    .inspect(|running| running.stop.cancel());
+            for source in self.start(&due) {
+                self.give_way_to(source);
             }
             let waits =
                 due.iter().filter_map(|source| Duration::try_from_secs_f64(source.seconds_to_start).ok());
@@ -108,21 +105,21 @@ impl Schedule {
         query!(self.session.db, |conn| runs::due(conn, within).await)
     }
 
-    /// Stops the runs whose source was forgotten or changed, and starts those that are ready. Returns whether there
-    /// was room for all of them.
-    fn start(&mut self, due: &[Due]) -> bool {
+    /// Stops the runs whose source was forgotten or changed, and starts those that are ready. Returns those that
+    /// found no room.
+    fn start<'a>(&mut self, due: &'a [Due]) -> Vec<&'a Due> {
         for running in self.running.values() {
             if !due.iter().any(|source| (source.id, source.due_at) == (running.due.id, running.due.due_at)) {
                 running.stop.cancel();
             }
         }
-        let mut had_room = true;
+        let mut refused = Vec::new();
         for source in due {
             if source.seconds_to_start > 0.0 || self.running.contains_key(&source.id) {
                 continue;
             }
             if !self.shares.take(&source.host, &source.owner, RUNS_PER_HOST) {
-                had_room = false;
+                refused.push(source);
                 continue;
             }
             let (id, session) = (source.id, self.session.part());
@@ -130,7 +127,22 @@ impl Schedule {
             self.running.insert(id, running);
             self.tasks.spawn(async move { (id, turn::take(session, id).await) });
         }
-        had_room
+        refused
+    }
+
+    /// Stops the longest run that is in the source's way, if it has had its turn. A crawl with a login is spared, since it
+    /// would start over and never reach its last pages.
+    fn give_way_to(&self, source: &Due) {
+        let in_the_way = self.running.values().filter(|Running { due, .. }| {
+            !due.has_login
+                && self.shares.is_in_the_way(
+                    (&due.host, &due.owner),
+                    (&source.host, &source.owner),
+                    RUNS_PER_HOST,
+                )
+        });
+        let longest = in_the_way.min_by_key(|running| running.since);
+        longest.filter(|running| running.since.elapsed() > TURN).inspect(|running| running.stop.cancel());
     }
 
     /// Waits for a run to end, for ever if there is none.

@@ -17,7 +17,7 @@ use super::landing::land;
 use crate::crawl::{
     database::query,
     discovery::{Allowance, Ending, Freshness, Limit, Run, Scope, crawl_one, fetcher_for},
-    outcomes::missed,
+    outcomes::{missed, of_passing_failures},
     private,
     report::{ReasonKind, Report},
     session::Session,
@@ -123,10 +123,7 @@ fn judge(config: &CrawlConfig, source: &Source, ending: &Ending) -> Verdict {
         (Some(miss), _) => halted(config, source, miss),
         (None, Some(limit)) => at_limit(limit),
         _ if ending.remaining > 0 => (Some("too many of its URLs gave no page".to_owned()), Next::Round),
-        _ if ending.passing_failures > 0 => {
-            let reason = format!("{} URL(s) failed for a cause that may pass", ending.passing_failures);
-            retry(config, source, reason)
-        }
+        _ if let Some(reason) = of_passing_failures(ending.passing_failures) => retry(config, source, reason),
         _ => (None, Next::Round),
     }
 }

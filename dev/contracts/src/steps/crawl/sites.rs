@@ -1,6 +1,7 @@
 //! The sites that the crawling scenarios describe.
 
 use std::{
+    io::Write,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering::SeqCst},
@@ -10,6 +11,7 @@ use std::{
 };
 
 use cucumber::{gherkin::Step, given, when};
+use flate2::{Compression, write::GzEncoder};
 use wuzzy_testkit::{PATIENCE, Reply, Seen, Site, article, wait_until};
 
 use super::{Crawls, fill, is_for_page};
@@ -108,6 +110,23 @@ fn sitemap(world: &mut World, entries: String) {
     };
     let entries: String = entries.split(' ').map(entry).collect();
     world.site().serve("/sitemap.xml", Reply::ok("application/xml", format!("<urlset>{entries}</urlset>")));
+}
+
+/// The second of two gzip members is cut off.
+#[given(regex = r"^its sitemap breaks off after (/\S*)$")]
+fn broken_sitemap(world: &mut World, path: String) {
+    let mut file = GzEncoder::new(Vec::new(), Compression::fast());
+    write!(file, "<urlset><url><loc>{path}</loc></url>").unwrap();
+    let whole = file.finish().unwrap();
+    world.site().serve("/sitemap.xml", Reply::ok("application/xml", [&whole[..], &whole[..12]].concat()));
+}
+
+#[given(regex = r"^its sitemap is an index of (\d+) others$")]
+fn sitemap_index(world: &mut World, count: usize) {
+    let files: String = (0..count).map(|file| format!("<sitemap><loc>/{file}.xml</loc></sitemap>")).collect();
+    world
+        .site()
+        .serve("/sitemap.xml", Reply::ok("application/xml", format!("<sitemapindex>{files}</sitemapindex>")));
 }
 
 #[given(regex = r"^a site whose every page links to (.*)$")]

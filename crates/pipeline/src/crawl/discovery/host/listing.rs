@@ -107,7 +107,7 @@ impl HostCrawl {
 
     /// Reads the next sitemap file, if there is one, and returns how many URLs it queued.
     pub(super) async fn read_sitemap(&mut self) -> Result<Option<u64>, StoreError> {
-        if !self.is_going() {
+        if !self.is_going() || self.sitemaps_read >= self.state().scope.most_sitemaps() {
             return Ok(None);
         }
         let (fetcher, mut sitemaps) = (Arc::clone(&self.run.fetcher), std::mem::take(&mut self.sitemaps));
@@ -115,6 +115,7 @@ impl HostCrawl {
         (next, self.sitemaps) =
             self.run.session.request(move || (sitemaps.next_file(&fetcher), sitemaps)).await;
         let Some((file, entries)) = next else { return Ok(None) };
+        self.sitemaps_read += 1;
         match entries {
             Ok(mut entries) => {
                 if self.source().is_paid {
@@ -127,6 +128,7 @@ impl HostCrawl {
             Err(miss)
                 if file.path() == "/sitemap.xml" && !miss.is_transient() && !self.seeds.contains(&file) => {}
             Err(miss) => {
+                self.passing_failures += u64::from(miss.is_transient());
                 let reason = format!("a sitemap could not be read: {miss}");
                 self.run.report().count(ReasonKind::Note, &reason, file.as_str(), 1);
             }
