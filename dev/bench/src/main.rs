@@ -24,7 +24,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(bin_name = "cargo xtask bench")]
 enum Benchmark {
     /// Every command and route, on a small store and on one of 100,000 chunks
-    Interfaces(search::Arguments),
+    Interfaces(interfaces::Arguments),
     /// Merkle trees and the receipt checker beside OpenZeppelin and viem, and attesting at size
     Attesting(attesting::Arguments),
     /// What the proofs of passages add to a search

@@ -44,6 +44,11 @@ pub struct Document {
 
 /// The first distinct pages that come to 100,000 chunks.
 pub fn documents(bench: &Workbench) -> anyhow::Result<Vec<Document>> {
+    first(bench, CHUNKS)
+}
+
+/// The first that come to `wanted` chunks.
+pub fn first(bench: &Workbench, wanted: usize) -> anyhow::Result<Vec<Document>> {
     let (mut documents, mut seen, mut chunks) = (Vec::new(), HashSet::new(), 0);
     for site in SITES {
         let host = site.split('/').next().unwrap_or(site);
@@ -53,7 +58,7 @@ pub fn documents(bench: &Workbench) -> anyhow::Result<Vec<Document>> {
             write_lines(&cached, &canonical_pages(&bench.arguments.docs.join(site), host)?)?;
         }
         for document in read_lines::<Document>(File::open(cached)?)? {
-            if chunks >= CHUNKS {
+            if chunks >= wanted {
                 return Ok(documents);
             }
             if seen.insert(document.markdown.clone()) {
@@ -62,7 +67,7 @@ pub fn documents(bench: &Workbench) -> anyhow::Result<Vec<Document>> {
             }
         }
     }
-    ensure!(chunks >= CHUNKS, "the documentation comes to only {chunks} chunks");
+    ensure!(chunks >= wanted, "the documentation comes to only {chunks} chunks");
     Ok(documents)
 }
 
