@@ -68,6 +68,30 @@ Feature: Captures and snapshots
     When I run `wuzzy-cli status --json`
     Then it prints ""embedding":0"
 
+  Scenario: A process with no setting keeps the procedure that was chosen
+    Given the setting WUZZY_PROCEDURE is "article"
+    When I crawl `{site} --max 1`
+    Given the setting WUZZY_PROCEDURE is ""
+    When I crawl `{site}`
+    And the worker does what is due
+    Then / is at snapshot 1, made by the article procedure
+    And /a is at snapshot 1, made by the article procedure
+
+  Scenario: A running worker follows a procedure that is chosen later
+    Given the setting CRAWL_SWEEP_INTERVAL_MS is "100"
+    And the crawled site changes:
+      | /b | page |
+      | /c | page |
+    When the birds index orders "/a"
+    Given 1 worker is running
+    Then the birds index comes to hold "/a"
+    Given the setting WUZZY_PROCEDURE is "article"
+    When I crawl `{site}/b --max 1`
+    And the herons index orders "/c"
+    Then the herons index comes to hold "/c"
+    And every page comes to be read by the article procedure
+    And /a is at snapshot 2, made by the article procedure
+
   Scenario: A body that differs in every response takes no more room with each crawl
     Given the crawled site changes:
       | /a | stamped |

@@ -12,10 +12,16 @@ Feature: The built-in embedding models
     Then it prints "Io"
     And it logs no warning
 
-  Scenario: A store of release 0.2.0 can keep its model
+  Scenario: A store of release 0.2.0 can keep its model, and remembers that choice
     Given the backup of release 0.2.0 is restored
     And the setting EMBEDDING_LOCAL_MODEL is "all-MiniLM-L6-v2"
     When I run `wuzzy-cli embed`
+    Then it exits 0
+    And the store's only model is "all-MiniLM-L6-v2" with 384 dimensions, under an HNSW index
+    Given the setting EMBEDDING_LOCAL_MODEL is ""
+    When I run `wuzzy-cli embed`
+    Then it prints "Embedded 0 documents"
+    When I run `wuzzy-cli embed --rebuild`
     Then it exits 0
     And the store's only model is "all-MiniLM-L6-v2" with 384 dimensions, under an HNSW index
 

@@ -1,5 +1,5 @@
 DROP VIEW manual_pages;
-DROP TABLE sql_functions;
+DROP TABLE sql_functions, choices;
 
 -- As migration 0004 left it.
 CREATE FUNCTION admit_payment(payment bigint, turn integer, wallet text, what text, most bigint)

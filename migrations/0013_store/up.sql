@@ -25,3 +25,9 @@ END $$;
 CREATE VIEW manual_pages AS
 SELECT document_id FROM memberships m
 WHERE index_number = 0 AND NOT EXISTS (SELECT FROM memberships WHERE document_id = m.document_id AND index_number > 0);
+
+-- The last value given to each setting that the store remembers.
+CREATE TABLE choices (
+    setting text PRIMARY KEY,
+    value   text NOT NULL
+);

@@ -89,8 +89,14 @@ impl Flags {
 
 impl Job {
     /// Saves the sources and crawls them, with a progress bar.
-    pub async fn run(self, context: &Context, db: &Db, stop: &CancellationToken) -> anyhow::Result<Report> {
+    pub async fn run(
+        mut self,
+        context: &Context,
+        db: &Db,
+        stop: &CancellationToken,
+    ) -> anyhow::Result<Report> {
         let sources = self.choices.save(context, &mut *db.conn().await?, self.seeds, self.is_bare).await?;
+        self.config.extraction = context.chosen_procedure(db).await?;
         let plan = Plan { sources, ..self.plan };
         let report = crawl::discover(db, &self.config, plan, &context.bars.progress(), stop).await;
         context.bars.clear();
@@ -115,9 +121,10 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
 }
 
 async fn run_paid(context: &Context, reference: &str) -> anyhow::Result<ExitCode> {
-    let (config, db) = (CrawlConfig::from_vars(&context.vars)?, context.db().await?);
+    let (mut config, db) = (CrawlConfig::from_vars(&context.vars)?, context.db().await?);
     let index = indexes::find(&mut *db.conn().await?, reference).await?;
     let index = index.with_context(|| format!("there is no index {reference:?}; give its id or slug"))?;
+    config.extraction = context.chosen_procedure(&db).await?;
     let report =
         crawl::fetch_paid(&db, &config, Some(index.number), &context.bars.progress(), &stop::on_signal())
             .await?;

@@ -15,9 +15,10 @@ pub struct Arguments {
 }
 
 pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let (config, embedder) = settings(&context.vars)?;
-    let uses_vectors = config.mode.uses_vectors();
-    let stage = EmbedStage::new(context.db().await?, config, embedder);
+    let (config, _) = settings(&context.vars)?;
+    let (db, uses_vectors) = (context.db().await?, config.mode.uses_vectors());
+    let embedder = Embedder::new(context.chosen_model(&db).await?);
+    let stage = EmbedStage::new(db, config, embedder);
     if arguments.rebuild {
         stage.start_over(&context.bars.progress()).await?;
     }

@@ -39,11 +39,13 @@ pub struct Arguments {
 
 pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
     let vars = settings::for_up(&context.vars, &arguments.host)?;
-    let (mut config, worker_config) = (ApiConfig::from_vars(&vars)?, WorkerConfig::from_vars(&vars)?);
+    let (mut config, mut worker_config) = (ApiConfig::from_vars(&vars)?, WorkerConfig::from_vars(&vars)?);
     let job = arguments.crawl.names_seeds().then(|| arguments.crawl.job(context)).transpose()?;
     let Listeners { public, url, admin, admin_url } = Listeners::bind(&vars)?;
 
     let db = context.db().await?;
+    worker_config.crawl.extraction = context.chosen_procedure(&db).await?;
+    config.services.embed = context.chosen_model(&db).await?;
     let is_manual = job.is_none() && manual::is_wanted(&mut *db.conn().await?).await?;
     if is_manual {
         manual_pages::store(&db, &url).await?;

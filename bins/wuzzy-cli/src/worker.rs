@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use serde_json::json;
+use wuzzy_embed::Embedder;
 use wuzzy_pipeline::{
     attest::Attester,
     embed::EmbedStage,
@@ -20,11 +21,13 @@ pub struct Arguments {
 }
 
 pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let config = WorkerConfig::from_vars(&context.vars)?;
+    let mut config = WorkerConfig::from_vars(&context.vars)?;
     let attester = arguments.attest.then(|| Attester::from_vars(&context.vars)).transpose()?;
-    let (search, embedder) = embed::settings(&context.vars)?;
+    let (search, _) = embed::settings(&context.vars)?;
     let (db, progress, uses_vectors) =
         (context.db().await?, context.bars.progress(), search.mode.uses_vectors());
+    config.crawl.extraction = context.chosen_procedure(&db).await?;
+    let embedder = Embedder::new(context.chosen_model(&db).await?);
     if uses_vectors && !arguments.once {
         // A model that cannot be had is better reported now than at the first purchase.
         embedder.prepare(&progress)?;

@@ -39,8 +39,9 @@ impl EmbedConfig {
             vars,
             ["EMBEDDING_PREVIOUS_BASE_URL", "EMBEDDING_PREVIOUS_API_KEY", "EMBEDDING_PREVIOUS_QUERY_PREFIX"],
         )?;
+        let built_in = built_in(vars)?;
         let model = match service {
-            None => built_in(vars)?.model(),
+            None => built_in.model(),
             Some(_) => Model {
                 name: vars.text("EMBEDDING_MODEL").unwrap_or("text-embedding-3-small").to_owned(),
                 width: vars.number("EMBEDDING_DIMENSIONS", 1536, 1..=WIDEST)?,

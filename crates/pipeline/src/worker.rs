@@ -8,10 +8,11 @@ use std::{fmt::Display, time::Duration};
 use serde::Serialize;
 use tokio::{sync::watch, time::Instant};
 use tokio_util::sync::CancellationToken;
+use wuzzy_canonicalize::Extraction;
 use wuzzy_crawl::CrawlConfig;
 use wuzzy_net::Progress;
 use wuzzy_settings::{SettingError, Vars};
-use wuzzy_store::{Db, StoreError, work::Listener};
+use wuzzy_store::{Db, StoreError, choices, work::Listener};
 
 use crate::{
     attest::{self, AttestError, Attester},
@@ -104,21 +105,40 @@ impl Worker {
 
     /// Works until `stop` is cancelled. A stage that fails is logged, rested and started again.
     pub async fn run(&self, stop: &CancellationToken) {
+        // It follows the store's procedure, or two workers would undo each other's snapshots without end.
+        let procedure = watch::Sender::new(self.config.crawl.extraction);
+        while !stop.is_cancelled() {
+            let (mut changes, turn) = (procedure.subscribe(), stop.child_token());
+            let config = CrawlConfig { extraction: *changes.borrow(), ..self.config.crawl.clone() };
+            let end_turn = async {
+                turn.run_until_cancelled(changes.changed()).await;
+                turn.cancel();
+            };
+            tokio::join!(self.run_stages(&config, &procedure, &turn), end_turn);
+        }
+    }
+
+    async fn run_stages(
+        &self,
+        config: &CrawlConfig,
+        procedure: &watch::Sender<Extraction>,
+        stop: &CancellationToken,
+    ) {
         let [announced, indexed, embedded] = [(); 3].map(watch::Sender::new);
-        let upkeep = Upkeep::new(&self.db, &self.config.crawl, stop);
+        let upkeep = Upkeep::new(&self.db, config, stop);
         // These may be dropped at any point. Crawling first writes what it has and gives up its leases.
         let after_crawling = async {
             tokio::join!(
                 persist("listening for work", stop, || self.listen(&announced)),
                 persist("checking robots.txt", stop, || self.recheck_robots(&upkeep, announced.subscribe())),
-                persist("tending captures", stop, || self.tend_captures(&upkeep)),
+                persist("tending captures", stop, || self.tend_captures(&upkeep, procedure)),
                 persist("indexing", stop, || self.index(announced.subscribe(), &indexed)),
                 persist("embedding", stop, || self.embed(indexed.subscribe(), &embedded)),
                 self.attest(embedded.subscribe()),
             )
         };
         tokio::join!(
-            persist("crawling", stop, || self.crawl(announced.subscribe(), stop)),
+            persist("crawling", stop, || self.crawl(config, announced.subscribe(), stop)),
             persist("running sources", stop, || upkeep
                 .schedule()
                 .run(announced.subscribe(), self.config.sweep)),
@@ -135,10 +155,13 @@ impl Worker {
         }
     }
 
-    async fn crawl(&self, mut wake: watch::Receiver<()>, stop: &CancellationToken) -> Result<(), StoreError> {
-        PaidCrawl::new(&self.db, &self.config.crawl, None, stop)
-            .run(&mut wake, self.config.sweep, |_| false)
-            .await
+    async fn crawl(
+        &self,
+        config: &CrawlConfig,
+        mut wake: watch::Receiver<()>,
+        stop: &CancellationToken,
+    ) -> Result<(), StoreError> {
+        PaidCrawl::new(&self.db, config, None, stop).run(&mut wake, self.config.sweep, |_| false).await
     }
 
     async fn recheck_robots(&self, upkeep: &Upkeep, mut wake: watch::Receiver<()>) -> Result<(), StoreError> {
@@ -150,12 +173,21 @@ impl Worker {
         }
     }
 
-    async fn tend_captures(&self, upkeep: &Upkeep) -> Result<(), StoreError> {
+    async fn tend_captures(
+        &self,
+        upkeep: &Upkeep,
+        procedure: &watch::Sender<Extraction>,
+    ) -> Result<(), StoreError> {
         loop {
+            let chosen = choices::procedure(&mut *self.db.conn().await?).await?;
+            if chosen != *procedure.borrow() {
+                tracing::info!("the store has changed to the {chosen} procedure, and this worker follows");
+                procedure.send_replace(chosen);
+                return Ok(());
+            }
             let pages = upkeep.tend_captures().await?;
             if pages > 0 {
-                let procedure = self.config.crawl.extraction;
-                tracing::info!(pages, "read {pages} stored page(s) again, by the {procedure} procedure");
+                tracing::info!(pages, "read {pages} stored page(s) again, by the {chosen} procedure");
             }
             tokio::time::sleep(self.config.sweep).await;
         }

@@ -22,6 +22,7 @@ pub mod balances;
 pub mod batches;
 pub mod blocking;
 pub mod captures;
+pub mod choices;
 pub mod contents;
 pub mod documents;
 pub mod fetch_log;

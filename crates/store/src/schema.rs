@@ -17,6 +17,13 @@ diesel::table! {
     }
 }
 
+diesel::table! {
+    choices (setting) {
+        setting -> Text,
+        value -> Text,
+    }
+}
+
 diesel::allow_tables_to_appear_in_same_query!(
     archives,
     attestations,

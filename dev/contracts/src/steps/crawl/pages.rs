@@ -25,6 +25,12 @@ fn is_at(world: &mut World, path: String, number: u32, procedure: String) {
     );
 }
 
+#[then(regex = r"^every page comes to be read by the (document|article) procedure$")]
+fn all_read_by(world: &mut World, procedure: String) {
+    let others = format!("documents WHERE extraction <> '{procedure}'");
+    wuzzy_testkit::wait_until("every page to be read again", || world.wuzzy().db().count(&others) == 0);
+}
+
 #[then(regex = r#"^the stored text of (/\S*) (has|lacks) "(.*)"$"#)]
 fn text_has(world: &mut World, path: String, verb: String, words: String) {
     let text = current(world, &path, "convert_from(markdown, 'UTF8')");
