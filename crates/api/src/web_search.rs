@@ -17,8 +17,8 @@ impl WebSearch {
     /// Counts a request against the allowance of its network.
     pub(crate) fn admit(&self, request: &HttpRequest) -> Result<(), ApiError> {
         let lists: Vec<_> = request.headers().get_all("x-forwarded-for").map(HeaderValue::as_bytes).collect();
-        let network =
-            Network::of(request.peer_addr().map(|peer| peer.ip()), &lists.join(&b','), self.proxy_hops);
+        let peer = request.peer_addr().map(|peer| peer.ip());
+        let network = Network::of(peer, &lists.join(&b','), self.hops_from(peer));
         self.limiter.admit(network).map_err(|wait| {
             let seconds = wait.as_millis().div_ceil(1000).max(1);
             let message = format!("too many searches; try again in {seconds} s, or pay for POST /search");

@@ -10,8 +10,8 @@ use ureq::http::Uri;
 use ureq::unversioned::resolver::{ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::NextTimeout;
 use url::Url;
+use wuzzy_net::is_public;
 
-use crate::address::is_public;
 use crate::urls::refuse_private;
 
 /// ureq resolves before every request, even on an open connection, and starts a thread to do it.

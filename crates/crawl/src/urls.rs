@@ -3,8 +3,7 @@
 use std::fmt;
 
 use url::Url;
-
-use crate::address::is_public;
+use wuzzy_net::is_public;
 
 /// The longest URL that is fetched, after percent-encoding.
 pub const MAX_URL_BYTES: usize = 2048;

@@ -1,5 +1,6 @@
 //! HTTP clients and checked downloads, set up one way for all of Wuzzy.
 
+mod address;
 mod download;
 
 use std::{
@@ -7,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+pub use address::is_public;
 pub use download::{DownloadError, download};
 use rustls::crypto::CryptoProvider;
 use ureq::tls::{RootCerts, TlsConfig};

@@ -1,5 +1,5 @@
 //! Reaching one Postgres server. `sslmode` and `sslrootcert` are those of `psql`, but whenever the certificate is
-//! verified, so is the host's name.
+//! verified, so is the host's name, and a public address needs TLS unless `sslmode` says otherwise.
 
 use std::{sync::Arc, time::Duration};
 
@@ -11,7 +11,11 @@ use rustls::{
     pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
 };
 use rustls_platform_verifier::BuilderVerifierExt;
-use tokio_postgres::{Client, Connection, Socket, config::Host, tls::MakeTlsConnect};
+use tokio_postgres::{
+    Client, Connection, Socket,
+    config::{Host, SslMode},
+    tls::MakeTlsConnect,
+};
 use tokio_postgres_rustls::MakeRustlsConnect;
 use wuzzy_settings::SettingError;
 
@@ -31,6 +35,7 @@ pub(crate) struct Target {
     /// The setting that named the server, for messages.
     pub setting: &'static str,
     config: tokio_postgres::Config,
+    names_ssl_mode: bool,
     tls: MakeRustlsConnect,
     /// The `sslrootcert` to verify the server by, if it is to be verified.
     #[cfg_attr(not(feature = "built-in-db"), expect(dead_code, reason = "only backups read it"))]
@@ -54,6 +59,8 @@ impl Target {
             }
         }
         kept.extend(roots.as_ref().map(|_| "sslmode=require"));
+        let names_ssl_mode =
+            kept.iter().any(|pair| pair.starts_with("sslmode=")) || address.contains("sslmode=");
         let url = if kept.is_empty() { address.to_owned() } else { format!("{address}?{}", kept.join("&")) };
         let parsed =
             url.parse::<tokio_postgres::Config>().ok().filter(|config| !config.get_hosts().is_empty());
@@ -71,7 +78,7 @@ impl Target {
                 format!("cannot load certificates: {cause}; point sslrootcert at a PEM file"),
             )
         })?;
-        Ok(Self { setting, config, tls: MakeRustlsConnect::new(tls), roots })
+        Ok(Self { setting, config, names_ssl_mode, tls: MakeRustlsConnect::new(tls), roots })
     }
 
     pub async fn connect(&self) -> Result<Conn, StoreError> {
@@ -96,9 +103,18 @@ impl Target {
         finish: impl AsyncFnOnce(Client, Driver) -> Result<T, String>,
     ) -> Result<T, StoreError> {
         let attempt = async {
-            let (client, driver) = self.config.connect(self.tls.clone()).await.map_err(|error| {
+            let (mut config, adds_tls) = (self.config.clone(), self.needs_tls_by_default().await);
+            if adds_tls {
+                config.ssl_mode(SslMode::Require);
+            }
+            let (client, driver) = config.connect(self.tls.clone()).await.map_err(|error| {
                 let cause = std::error::Error::source(&error).map(ToString::to_string);
-                cause.unwrap_or_else(|| error.to_string())
+                match cause.unwrap_or_else(|| error.to_string()) {
+                    cause if adds_tls && cause.contains("TLS") => {
+                        format!("{cause}, which a public address needs unless its URL has sslmode=disable")
+                    }
+                    cause => cause,
+                }
             })?;
             finish(client, driver).await
         };
@@ -106,6 +122,15 @@ impl Target {
         outcome
             .unwrap_or_else(|_| Err("it did not answer".to_owned()))
             .map_err(|cause| self.unreachable(&cause))
+    }
+
+    /// Postgres's own default would send the password and every page in plain text to a server without TLS.
+    async fn needs_tls_by_default(&self) -> bool {
+        let (Host::Tcp(name), false) = (&self.config.get_hosts()[0], self.names_ssl_mode) else {
+            return false;
+        };
+        let found = tokio::net::lookup_host((name.as_str(), 0)).await;
+        found.is_ok_and(|mut found| found.any(|address| wuzzy_net::is_public(address.ip())))
     }
 
     pub fn unreachable(&self, cause: &str) -> StoreError {
@@ -196,5 +221,26 @@ impl ServerCertVerifier for AnyCertificate {
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
         self.0.supported_schemes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_public_address_needs_tls_unless_the_url_has_a_mode() {
+        for (url, expected) in [
+            ("postgres://app@11.0.0.1/app", true),
+            ("postgres://app@[2a00::1]/app?application_name=a", true),
+            ("postgres://app@11.0.0.1/app?sslmode=disable", false),
+            ("host=11.0.0.1 sslmode=disable", false),
+            ("postgres://app@10.0.0.1/app", false),
+            ("postgres://app@localhost/app", false),
+            ("postgres://app@%2Frun%2Fpostgresql/app", false),
+        ] {
+            let target = Target::parse("DATABASE_URL", url).unwrap();
+            assert_eq!(target.needs_tls_by_default().await, expected, "{url}");
+        }
     }
 }

@@ -1,16 +1,18 @@
-use std::{sync::Arc, time::Duration};
+use std::{net::IpAddr, sync::Arc, time::Duration};
 
 use url::Url;
 use wuzzy_settings::{SettingError, Vars};
 
 use crate::limiter::Limiter;
 
+const HOPS: &str = "WEB_SEARCH_PROXY_HOPS";
+
 /// The settings of `POST /web-search`, and the limiter that all its workers share.
 #[derive(Clone)]
 pub(crate) struct WebSearch {
     /// Other sites whose pages may call it.
     pub origins: Vec<String>,
-    pub proxy_hops: usize,
+    proxy_hops: Option<usize>,
     pub cache_seconds: u32,
     pub limiter: Arc<Limiter>,
 }
@@ -26,10 +28,16 @@ impl WebSearch {
         let window = vars.number("WEB_SEARCH_RATE_WINDOW_MS", 60_000, 1..=86_400_000)?;
         Ok(Some(Self {
             origins: origins.filter(|entry| !entry.is_empty()).map(origin).collect::<Result<_, _>>()?,
-            proxy_hops: vars.number("WEB_SEARCH_PROXY_HOPS", 1, 0..=16)?,
+            proxy_hops: vars.text(HOPS).map(|_| vars.number(HOPS, 1, 0..=16)).transpose()?,
             cache_seconds: vars.number("WEB_SEARCH_CACHE_SECONDS", 60, 0..=86_400)?,
             limiter: Arc::new(Limiter::new(limit, Duration::from_millis(window))),
         }))
+    }
+
+    /// How many proxies a request from `peer` has come through. Unless the operator says otherwise, a peer on the
+    /// internet is the client itself, and what it says of its address counts for nothing.
+    pub fn hops_from(&self, peer: Option<IpAddr>) -> usize {
+        self.proxy_hops.unwrap_or_else(|| usize::from(!peer.is_some_and(wuzzy_net::is_public)))
     }
 }
 
@@ -41,4 +49,25 @@ fn origin(entry: &str) -> Result<String, SettingError> {
         let problem = format!("{entry:?} is not an origin; write each in full, as in https://example.com");
         SettingError::new("WEB_SEARCH_ORIGINS", problem)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_public_peer_is_a_proxy_only_if_the_operator_says_so() {
+        for (setting, peer, hops) in [
+            ("", "11.0.0.1", 0),
+            ("", "::ffff:11.0.0.1", 0),
+            ("", "127.0.0.1", 1),
+            ("", "172.18.0.2", 1),
+            ("1", "11.0.0.1", 1),
+            ("0", "127.0.0.1", 0),
+        ] {
+            let vars = Vars::from_iter([("WEB_SEARCH_ENABLED", "true"), (HOPS, setting)]);
+            let config = WebSearch::from_vars(&vars).unwrap().unwrap();
+            assert_eq!(config.hops_from(peer.parse().ok()), hops, "{setting:?} from {peer}");
+        }
+    }
 }
