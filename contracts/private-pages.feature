@@ -114,6 +114,17 @@ Feature: Private pages
       And the crawl counts created 5, failed 2
       And every stored page has the same text, and can be verified by its path
 
+    Scenario: Publishing shows a user's name only when told to
+      When the folder changes:
+        | Users/wren/notes/a.md | a kestrel note |
+      And I run `wuzzy-cli crawl ./Users`
+      And I run `wuzzy-cli publish ./Users/wren/notes`
+      Then it fails with one line that says "Users/wren/notes" and "--show-home"
+      When I run `wuzzy-cli publish`
+      Then it prints "Nothing is published"
+      When I run `wuzzy-cli publish ./Users/wren/notes --show-home`
+      Then it prints "1 page(s) at or below"
+
     Scenario: Published pages are sold, stay off the chain, and can be taken back
       Given a funded attester on the local chain
       When I run `wuzzy-cli crawl ./docs`

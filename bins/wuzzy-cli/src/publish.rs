@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Make the pages private again
     #[arg(long, requires = "target")]
     undo: bool,
+    /// Publish files from a home folder, although their URLs show its user's name
+    #[arg(long, requires = "target", conflicts_with = "undo")]
+    show_home: bool,
 }
 
 pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<ExitCode> {
@@ -31,7 +34,7 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
     let conn = &mut *db.conn().await?;
     match &url {
         Some(url) if arguments.undo => conn.transaction(async |conn| undo(conn, url, bm25).await).await?,
-        Some(url) => conn.transaction(async |conn| publish(conn, url).await).await?,
+        Some(url) => conn.transaction(async |conn| publish(conn, url, arguments.show_home).await).await?,
         None => {}
     }
     let published = publications::list(conn, url.as_ref()).await?;
@@ -46,9 +49,14 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
     Ok(ExitCode::SUCCESS)
 }
 
-async fn publish(conn: &mut Conn, url: &Url) -> anyhow::Result<()> {
+async fn publish(conn: &mut Conn, url: &Url, may_show_home: bool) -> anyhow::Result<()> {
     let holders = publications::holders(conn, url).await?;
     ensure!(!holders.is_empty(), "no private page is stored at or below {url}; crawl it first");
+    ensure!(
+        may_show_home || !is_in_a_home(url),
+        "results would show the path {}, with a user's name; crawl the files at a path such as /srv/docs, or pass --show-home",
+        url.path()
+    );
     for (private_index, slug) in holders {
         let public = match slug {
             None => indexes::global(conn).await?.number,
@@ -61,6 +69,11 @@ async fn publish(conn: &mut Conn, url: &Url) -> anyhow::Result<()> {
         publications::add(conn, private_index, url, public).await?;
     }
     Ok(())
+}
+
+/// A file's path is in its receipt, and in the links of its hashed text, so no result can leave it out.
+fn is_in_a_home(url: &Url) -> bool {
+    url.scheme() == "file" && url.path().split('/').any(|folder| matches!(folder, "home" | "Users"))
 }
 
 async fn undo(conn: &mut Conn, url: &Url, bm25: Bm25) -> anyhow::Result<()> {
