@@ -70,7 +70,7 @@ Feature: Sites that misbehave or change their minds
     Then the crawl counts changed 2, unchanged 1
     And the crawl asked for "/ /a /b"
 
-  Scenario: A change that lasts is believed in the end
+  Scenario: A notice that lasts takes its pages out of search, until they return
     When I crawl `{site}`
     And the crawled site changes:
       | /a | maintenance |
@@ -80,6 +80,27 @@ Feature: Sites that misbehave or change their minds
     And I crawl `{site}`
     Then the crawl counts failed 2, fresh 1
     When 2 days have passed for every page
+    And I crawl `{site}`
+    Then it prints "has taken its place"
+    And it exits 0
+    And the global index holds "/"
+    When I crawl `{site} --all`
+    Then it exits 0
+    And the store has 3 snapshots, of which 0 are attested
+    When the crawled site changes:
+      | /a | page      |
+      | /b | rewritten |
+    And I crawl `{site} --all`
+    Then the global index holds "/ /a /b"
+
+  Scenario: A long text that two pages come to share is believed in the end
+    When I crawl `{site}`
+    And the crawled site changes:
+      | /a | treatise |
+      | /b | treatise |
+    And I crawl `{site} --all`
+    Then the crawl counts unchanged 1, failed 2
+    When 8 days have passed for every page
     And I crawl `{site}`
     Then the crawl counts changed 2, fresh 1
 

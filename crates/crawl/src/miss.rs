@@ -62,6 +62,9 @@ pub enum Miss {
     /// The caller does not believe the page's new text.
     #[error("held back: different pages now give this same text, as during maintenance or behind a login")]
     HeldBack,
+    /// What was held back has lasted, and is no page.
+    #[error("a notice that other pages give too has taken its place")]
+    Replaced,
     #[error("the site sent a sign-in form in place of the page")]
     SignInForm,
     /// Why a file of a folder could not be used.
@@ -112,7 +115,10 @@ impl Miss {
     pub fn withdraws(&self) -> bool {
         self.is_gone()
             || matches!(self, Self::Deleted | Self::Forbidden | Self::NoIndex | Self::NoText(_) | Self::Thin)
-            || matches!(self, Self::NeedsScript | Self::ScriptRefused(_) | Self::DocsifyShell(_))
+            || matches!(
+                self,
+                Self::NeedsScript | Self::ScriptRefused(_) | Self::DocsifyShell(_) | Self::Replaced
+            )
     }
 
     /// Whether something went wrong, as opposed to the URL being passed over by rule.
@@ -132,6 +138,7 @@ impl Miss {
                 | Self::ScriptRefused(_)
                 | Self::DocsifyShell(_)
                 | Self::NoIndex
+                | Self::Replaced
                 | Self::NoSitemap
                 | Self::OtherHost(_)
                 | Self::Deferred(_)

@@ -22,6 +22,8 @@ pub enum Withdrawal {
     Gone,
     /// robots.txt forbids it.
     Forbidden,
+    /// A placeholder has outlasted its hold. It stays known, so that it is not taken for the page's return.
+    Replaced,
 }
 
 /// Takes a page out of search and keeps its history. Returns its id, if it was in search until now.
@@ -30,12 +32,14 @@ pub async fn withdraw(conn: &mut Conn, url: &Url, why: Withdrawal) -> Result<Opt
     let withdrawn = sql!(
         "WITH document AS (
              UPDATE documents SET withdrawn_at = now(), is_forbidden = $is_forbidden, etag = NULL, last_modified = NULL,
-                                  held_key = NULL, held_since = NULL
+                                  held_key = CASE WHEN $is_replaced THEN held_key END,
+                                  held_since = CASE WHEN $is_replaced THEN held_since END
              WHERE url = $url AND withdrawn_at IS NULL RETURNING id),
          outdated AS (UPDATE memberships SET stale = true FROM document WHERE document_id = id)
          SELECT id FROM document",
         url = url.as_str(),
         is_forbidden = why == Withdrawal::Forbidden,
+        is_replaced = why == Withdrawal::Replaced,
     );
     Ok(withdrawn.returning::<BigInt>().get_result(conn).await.optional()?)
 }

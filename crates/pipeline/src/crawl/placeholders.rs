@@ -3,6 +3,7 @@
 //!
 //! A stored page that comes back with another title, or without most of its words, is a suspect. It waits while
 //! the host's next URLs are fetched, and is held back if a different page turns out to have the same new text.
+//! If that text outlasts the hold, a short notice takes its pages out of search, and any other text is believed.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -29,6 +30,8 @@ use super::{
 
 /// Suspects are judged once this many more visits have ended, which bounds their memory and their delay.
 const PATIENCE: usize = 32;
+/// In bytes of markdown. Two pages may well come to share a longer text, as two versions of a manual do.
+const LONGEST_NOTICE: usize = 2000;
 
 /// A finished visit, with whatever its caller keeps beside it.
 pub(super) type Visited<J> = (J, Visit<Fetched>);
@@ -46,6 +49,8 @@ enum Verdict {
     Intact,
     /// No stored text is at stake, and the page is unlike any suspect.
     Harmless,
+    /// The notice that was held back is still there.
+    Replaced,
     /// With the fingerprint of its text. A new URL has no replacement, and shares the fate of the pages like it.
     Suspect(i64, Option<Replacement>),
 }
@@ -103,11 +108,15 @@ impl<'a, J: Send + 'static> Screen<'a, J> {
         }
         self.visits_while_waiting += if self.has_suspects() { visits.len() } else { 0 };
         let mut ready = Vec::new();
-        for (visited, verdict) in self.examine(visits).await? {
+        for (mut visited, verdict) in self.examine(visits).await? {
             self.has_intact_page |= matches!(verdict, Verdict::Intact);
             match verdict {
                 Verdict::Suspect(fingerprint, replaces) => {
                     self.suspects.push(Suspect { visited, fingerprint, replaces })
+                }
+                Verdict::Replaced => {
+                    visited.1.result = Err(Miss::Replaced);
+                    ready.push(visited);
                 }
                 Verdict::Intact | Verdict::Harmless => ready.push(visited),
             }
@@ -200,8 +209,13 @@ impl<'a, J: Send + 'static> Screen<'a, J> {
                     (Err(_), _) => Verdict::Harmless,
                     // A stored page that was read for its links says nothing of the site.
                     _ if visited.1.status.is_none() => Verdict::Harmless,
-                    (Ok(_), Some(stored)) if stored.held_since.is_some_and(|at| at < believed_before) => {
-                        Verdict::Harmless
+                    (Ok(fetched), Some(stored))
+                        if stored.held_since.is_some_and(|at| at < believed_before) =>
+                    {
+                        // Redirects, `noindex` and thin pages have rules of their own.
+                        let would_be_stored =
+                            visited.1.landed == visited.1.asked && fetched.content().is_ok();
+                        if would_be_stored { after_hold(stored, text_of(fetched)) } else { Verdict::Harmless }
                     }
                     (Ok(fetched), Some(stored)) => compare(stored, text_of(fetched)),
                     (Ok(fetched), None) => compare_new(text_of(fetched), &doubtful),
@@ -231,6 +245,17 @@ fn compare(stored: &Stored, new: Text) -> Verdict {
     let replaces =
         Replacement { document_id: stored.id, old_fingerprint: old.fingerprint(), loses_most_words };
     Verdict::Suspect(new.fingerprint(), Some(replaces))
+}
+
+fn after_hold(stored: &Stored, new: Text) -> Verdict {
+    match compare(stored, new) {
+        Verdict::Suspect(fingerprint, Some(Replacement { loses_most_words: true, .. }))
+            if stored.held_key == Some(fingerprint) && new.markdown.len() <= LONGEST_NOTICE =>
+        {
+            Verdict::Replaced
+        }
+        _ => Verdict::Harmless,
+    }
 }
 
 fn compare_new(new: Text, doubtful: &HashSet<i64>) -> Verdict {

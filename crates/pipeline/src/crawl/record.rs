@@ -82,7 +82,11 @@ async fn withdraw(
 ) -> Result<u64, StoreError> {
     let mut withdrawn = 0;
     if miss.is_some_and(Miss::withdraws) && may_withdraw(conn, requester, &visit.landed, visit, miss).await? {
-        let why = if miss == Some(&Miss::Forbidden) { Withdrawal::Forbidden } else { Withdrawal::Gone };
+        let why = match miss {
+            Some(Miss::Forbidden) => Withdrawal::Forbidden,
+            Some(Miss::Replaced) => Withdrawal::Replaced,
+            _ => Withdrawal::Gone,
+        };
         withdrawn += u64::from(documents::withdraw(conn, &visit.landed, why).await?.is_some());
     }
     // A temporary redirect leaves the old page alone: it may lead to a maintenance notice or a sign-in form.

@@ -17,15 +17,18 @@ pub struct Stored {
     pub is_withdrawn: bool,
     /// When a change of it was first held back, if none has been accepted since.
     pub held_since: Option<DateTime<Utc>>,
+    /// The fingerprint of that change.
+    pub held_key: Option<i64>,
 }
 
-type StoredColumns = (BigInt, Text, Nullable<Text>, Nullable<Binary>, Bool, Nullable<Timestamptz>);
+type StoredColumns =
+    (BigInt, Text, Nullable<Text>, Nullable<Binary>, Bool, Nullable<Timestamptz>, Nullable<BigInt>);
 
 /// The stored pages among some URLs, each given with the content hash that it has now.
 pub async fn compare(conn: &mut Conn, answers: &[(&str, &[u8])]) -> Result<Vec<Stored>, StoreError> {
     let stored = sql!(
         "SELECT d.id, d.url, s.title, CASE WHEN s.content_hash <> a.content_hash THEN s.markdown END,
-                d.withdrawn_at IS NOT NULL, d.held_since
+                d.withdrawn_at IS NOT NULL, d.held_since, d.held_key
          FROM unnest($urls::text[], $hashes::bytea[]) a (url, content_hash)
          JOIN documents d ON d.url = a.url JOIN snapshots s ON s.id = d.snapshot_id",
         urls = column(answers, |answer| answer.0),
@@ -39,7 +42,7 @@ pub async fn neighbour(conn: &mut Conn, url: &Url, document_id: i64) -> Result<O
     // `0` is the character after `/`.
     let nearest = sql!(
         "WITH others AS NOT MATERIALIZED (
-             SELECT d.id, d.url, s.title, s.markdown, false, d.held_since
+             SELECT d.id, d.url, s.title, s.markdown, false, d.held_since, d.held_key
              FROM documents d JOIN snapshots s ON s.id = d.snapshot_id
              WHERE d.withdrawn_at IS NULL AND s.content_hash <> (
                  SELECT content_hash FROM snapshots WHERE id = (SELECT snapshot_id FROM documents WHERE id = $document_id)))

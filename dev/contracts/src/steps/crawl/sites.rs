@@ -41,6 +41,9 @@ fn reply(answer: &str, seen: &Seen) -> Reply {
         "rewritten" => {
             Reply::html(format!("<title>New {}</title><p>{}", seen.path, "Quite other words. ".repeat(9)))
         }
+        "treatise" => {
+            Reply::html(format!("<title>Treatise</title><p>{}", "Gannets plunge steeply. ".repeat(100)))
+        }
         "maintenance" => {
             let head = if rest == ["noindex"] { "<meta name=robots content=noindex>" } else { "" };
             let notice =
