@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use memchr::memmem;
 use ureq::http::{HeaderName, HeaderValue};
 use url::{Origin, Url};
 use wuzzy_settings::{SettingError, Vars};
@@ -11,8 +12,10 @@ use crate::CrawlConfig;
 /// Only settings that start so can be sent to a site, so that no key of Wuzzy's own ever is.
 const PREFIX: &str = "WUZZY_LOGIN_";
 const EXAMPLE: &str = "WUZZY_LOGIN_WIKI";
-/// A shorter piece of a header could be in a page by chance.
-const SHORTEST_SECRET: usize = 16;
+/// No page has a piece of a header this long by chance. A shorter one counts only as a word by itself.
+const LONG_SECRET: usize = 16;
+/// Shorter still, it is a word such as `en` or `true`, which most pages have.
+const SHORTEST_SECRET: usize = 6;
 
 /// The `WUZZY_LOGIN_…` settings. None is sent anywhere until [`CrawlConfig::logged_in`] names it.
 #[derive(Clone, Default)]
@@ -73,13 +76,26 @@ impl Login {
 
     /// Whether a page or a URL repeats the secret, as an account's settings may.
     pub fn is_shown_in(&self, text: &[u8]) -> bool {
-        let words = self.value.as_bytes().split(|byte| b" ;,\"".contains(byte));
-        // A cookie's name is no secret.
-        let values =
-            words.filter_map(|word| word.split(|byte| *byte == b'=').rfind(|piece| !piece.is_empty()));
-        values
-            .filter(|value| value.len() >= SHORTEST_SECRET)
-            .any(|secret| memchr::memmem::find(text, secret).is_some())
+        let (long, short): (Vec<_>, Vec<_>) = self.values().partition(|value| value.len() >= LONG_SECRET);
+        if !long.is_empty() {
+            // Short values beside a long one are preferences or the user's name, which any page may show.
+            return long.iter().any(|secret| memmem::find(text, secret).is_some());
+        }
+        let is_in_word =
+            |at: Option<usize>| at.and_then(|at| text.get(at)).is_some_and(u8::is_ascii_alphanumeric);
+        short.iter().filter(|value| value.len() >= SHORTEST_SECRET).any(|secret| {
+            memmem::find_iter(text, secret)
+                .any(|at| !is_in_word(at.checked_sub(1)) && !is_in_word(Some(at + secret.len())))
+        })
+    }
+
+    /// The parts of the header, without its scheme, such as `Bearer`, or the names of its cookies.
+    fn values(&self) -> impl Iterator<Item = &[u8]> {
+        let header = self.value.as_bytes();
+        let scheme = header.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+        let rest = header[scheme..].strip_prefix(b" ").unwrap_or(header);
+        (rest.split(|byte| b" ;,".contains(byte)))
+            .filter_map(|word| word.split(|byte| b"=\"".contains(byte)).rfind(|piece| !piece.is_empty()))
     }
 }
 
@@ -124,5 +140,18 @@ mod tests {
             login("WUZZY_LOGIN_A", "Cookie: theme=dark; the_wiki_session_id=0123456789abcdef==").unwrap();
         assert!(login.is_shown_in(b"Your token is 0123456789abcdef."));
         assert!(!login.is_shown_in(b"A dark theme, and the cookie the_wiki_session_id."));
+    }
+
+    #[test]
+    fn a_short_secret_counts_as_a_word_by_itself() {
+        for header in
+            ["Authorization: Bearer hunter2", "X-Key: hunter2", "Cookie: lang=en; session=\"hunter2\""]
+        {
+            let login = login("WUZZY_LOGIN_A", header).unwrap();
+            assert!(login.is_shown_in(b"hunter2") && login.is_shown_in(b"Key: <b>hunter2</b>"), "{header}");
+            assert!(!login.is_shown_in(b"Bearer of a session, en route to hunter25"), "{header}");
+        }
+        let login = login("WUZZY_LOGIN_A", "Cookie: user=operator; id=0123456789abcdef").unwrap();
+        assert!(!login.is_shown_in(b"Signed in as operator"));
     }
 }
