@@ -21,6 +21,23 @@ Feature: Saved sources
     When I crawl `{site} --reset-patterns`
     Then the global index holds "/ /v1/a /v1/b /v2/a /internal/x"
 
+  Scenario: What was excluded stays out when a forgotten host is crawled again
+    When I crawl `{site} --exclude /internal`
+    And I run `wuzzy-cli sources forget {site}`
+    And I crawl `{site} --all`
+    Then it remarks "its saved patterns apply, --exclude '/internal'"
+    And the global index holds "/ /v1/a /v1/b /v2/a"
+    When I run `wuzzy-cli sources forget {site}`
+    And I crawl `{site} --reset-patterns`
+    Then the global index holds "/ /v1/a /v1/b /v2/a /internal/x"
+
+  Scenario: A page that is indexed whole is not said to be too large
+    When I crawl `{site}`
+    And I run `wuzzy-cli embed`
+    And I run `wuzzy-cli status {site}/v1/a`
+    Then it prints "held by"
+    And it does not print "too large"
+
   Scenario: A later --include narrows its own run, and adds to the source
     When I crawl `{site} --include /v1`
     And I crawl `{site} --include /v2 --all`

@@ -28,6 +28,15 @@ CREATE UNIQUE INDEX one_source_for_each_order ON sources (index_number, url) WHE
 CREATE INDEX sources_by_index ON sources (index_number);
 CREATE INDEX sources_due ON sources (due_at) WHERE due_at IS NOT NULL;
 
+-- The patterns of a source that was forgotten, which apply again if its host is crawled again.
+CREATE TABLE forgotten_patterns (
+    index_number integer NOT NULL REFERENCES indexes (number) ON DELETE CASCADE,
+    scope        text COLLATE "C" NOT NULL,
+    include      text[] NOT NULL,
+    exclude      text[] NOT NULL,
+    PRIMARY KEY (index_number, scope)
+);
+
 -- What last became of each URL that was considered, even with no request.
 CREATE TABLE url_outcomes (
     url        text COLLATE "C" PRIMARY KEY,

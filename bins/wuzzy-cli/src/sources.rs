@@ -34,7 +34,7 @@ pub struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Stop crawling a host or a folder, and drop its patterns and schedule. Its pages stay
+    /// Stop crawling a host or a folder. Its pages stay, and its patterns apply if it is crawled again
     Forget { url: String },
 }
 

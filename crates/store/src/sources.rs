@@ -11,7 +11,11 @@ use chrono::{DateTime, TimeDelta, Utc};
 use diesel::dsl::now;
 use url::Url;
 
-use crate::{Conn, StoreError, prelude::*, schema::sources};
+use crate::{
+    Conn, StoreError,
+    prelude::*,
+    schema::{forgotten_patterns, sources},
+};
 
 /// A row of `sources`. Its migration explains the columns.
 #[derive(Debug, Clone, Queryable, QueryableByName, Selectable)]
@@ -186,8 +190,27 @@ pub async fn schedule(
     Ok(())
 }
 
-/// Deletes a source. Its pages stay.
+/// Deletes a source. Its pages stay, and its patterns are kept for [`anew`].
 pub async fn forget(conn: &mut Conn, id: i64) -> Result<(), StoreError> {
-    diesel::delete(sources::table.find(id)).execute(conn).await?;
+    sql!(
+        "WITH gone AS (DELETE FROM sources WHERE id = $id RETURNING index_number, scope, include, exclude)
+         INSERT INTO forgotten_patterns SELECT * FROM gone
+         ON CONFLICT (index_number, scope) DO UPDATE SET include = excluded.include, exclude = excluded.exclude",
+        id
+    )
+    .execute(conn)
+    .await?;
     Ok(())
+}
+
+/// An operator's source for a host or folder that has none, with the patterns that it had before it was forgotten.
+pub async fn anew(conn: &mut Conn, index_number: i32, url: Url) -> Result<NewSource, StoreError> {
+    let patterns: Option<(Vec<String>, Vec<String>)> = forgotten_patterns::table
+        .find((index_number, scope_of(&url)))
+        .select((forgotten_patterns::include, forgotten_patterns::exclude))
+        .get_result(conn)
+        .await
+        .optional()?;
+    let (include, exclude) = patterns.unwrap_or_default();
+    Ok(NewSource { include, exclude, ..NewSource::new(index_number, url) })
 }

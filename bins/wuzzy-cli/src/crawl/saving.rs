@@ -147,7 +147,7 @@ impl Choices {
         let exclude = joined(&self.exclude, named.iter().flat_map(|seed| &seed.exclude));
         let mut new = match &earlier {
             Some(earlier) => carried_over(earlier, named.first().map(|seed| &seed.url))?,
-            None => NewSource::new(index_number, named[0].url.clone()),
+            None => sources::anew(conn, index_number, named[0].url.clone()).await?,
         };
         if self.reset_patterns {
             (new.include, new.exclude) = Default::default();

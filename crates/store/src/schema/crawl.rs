@@ -104,3 +104,12 @@ diesel::table! {
         decided_at -> Timestamptz,
     }
 }
+
+diesel::table! {
+    forgotten_patterns (index_number, scope) {
+        index_number -> Int4,
+        scope -> Text,
+        include -> Array<Text>,
+        exclude -> Array<Text>,
+    }
+}
