@@ -150,5 +150,7 @@ Feature: The answer in the first reply
     When a page at /noise of 9 megabytes of unique words is indexed
     Then the search tables take up less than 16 megabytes
     And it prints a warning that says "too large to index whole"
+    When I run `wuzzy-cli status {site}/noise`
+    Then it prints "searches find only the first"
     When I search for "overture"
     Then the results are "/noise"

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use serde_json::json;
+use wuzzy_retrieval::indexing;
 use wuzzy_store::{
     outcomes::{self, Kind, Outcome},
     private, removals,
@@ -41,9 +42,10 @@ pub async fn run(context: &Context, typed: &str) -> anyhow::Result<ExitCode> {
         Some(Outcome { reason, moved_to, decided_at, .. }) => (reason, moved_to, Some(decided_at)),
         None => ((outcome == "unknown").then(|| "no crawl has come across it".to_owned()), None, None),
     };
+    let part = indexing::searchable_part(conn, key.as_str()).await?;
     let value = json!({
         "url": url, "outcome": outcome, "reason": reason, "movedTo": moved_to, "decidedAt": decided_at,
-        "heldBy": held_by, "queuedFor": queued_for,
+        "heldBy": held_by, "queuedFor": queued_for, "searchableBytes": part.map(|(bytes, _)| bytes),
     });
     let list = |slugs: &[String]| (!slugs.is_empty()).then(|| slugs.join(", "));
     let details = [
@@ -51,6 +53,10 @@ pub async fn run(context: &Context, typed: &str) -> anyhow::Result<ExitCode> {
         ("leads to", moved_to),
         ("decided", decided_at.map(time)),
         ("held by", list(&held_by)),
+        (
+            "too large",
+            part.map(|(bytes, all)| format!("searches find only the first {bytes} of its {all} bytes")),
+        ),
         ("queued for", list(&queued_for)),
     ];
     let lines = details.into_iter().filter_map(|(label, text)| Some(format!("\n  {label:<11}{}", text?)));

@@ -24,6 +24,7 @@ pub use self::analysis::chunks_of;
 pub(crate) use self::analysis::model_input;
 pub use self::erasing::{erase, evict};
 pub use self::merging::tidy;
+pub use self::page::searchable_part;
 use crate::Bm25;
 use crate::schema::{chunked_pages, search_build};
 

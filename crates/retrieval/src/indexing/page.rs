@@ -58,6 +58,18 @@ pub(super) async fn replace(conn: &mut Conn, outdated: &[i64], current: &[i64]) 
     Ok(chunks.len())
 }
 
+/// If the page stored under `url` was too large to index whole: how many bytes searches can find, and of how many.
+pub async fn searchable_part(conn: &mut Conn, url: &str) -> Result<Option<(i32, i32)>, StoreError> {
+    let part = sql!(
+        r"SELECT indexed, octet_length(s.markdown)
+          FROM documents d JOIN chunked_pages p ON p.document_id = d.id JOIN snapshots s ON s.id = p.snapshot_id,
+               LATERAL (SELECT coalesce(max(end_byte), 0) AS indexed FROM chunks WHERE document_id = d.id) c
+          WHERE d.url = $url AND indexed < octet_length(rtrim(s.markdown, '\x20090d0a'::bytea))",
+        url,
+    );
+    Ok(part.returning::<(Integer, Integer)>().get_result(conn).await.optional()?)
+}
+
 async fn insert_pages(conn: &mut Conn, pages: &[AnalysedPage]) -> Result<(), StoreError> {
     let (mut rows, mut versions) = (Vec::new(), Vec::new());
     for page in pages {
