@@ -118,9 +118,52 @@ Feature: The MCP tools at one URL
     When anyone calls the hosted index_status with `{"index": "{slug}"}`
     Then the tool says "1 page"
     And the tool does not say "{site}"
+    When bob calls the hosted index_status with `{"index": "{slug}", "mine": true}`
+    Then the tool says "1 page"
+    And the tool does not say "{site}"
+    When alice calls the hosted index_status with `{"index": "{slug}", "mine": true}`
+    Then the tool says "Covers {site}/manual/"
     When anyone calls the hosted list_indexes with `{}`
     Then the tool does not say "Secret"
     And the payee has $0.04, on the chain and in the ledger
+
+  Scenario: The owner of a private index is told why a page failed
+    Given a metered service
+    And a worker is waiting for paid work
+    When alice calls the hosted commission_index with `{"urls": ["{site}/gone"], "private": true}`
+    Then the tool says "{site}/gone"
+
+  Scenario: A check that comes to no verdict is not charged
+    Given a service that has indexed a documentation site
+    And buyers must pay for it
+    And a metered service
+    When alice calls the hosted verify with `{"url": "{site}/docs/logs"}`
+    Then the tool fails with "no proof to check yet"
+    Given the operator has attested what buyers see
+    And the setting BASE_RPC_URL is "{site}/no-node"
+    When alice calls the hosted verify with `{"url": "{site}/docs/logs"}`
+    Then the tool fails with "the chain's node is unavailable"
+    And the result's _meta has `"wuzzy/status":503`
+    And the payee has $0, on the chain and in the ledger
+
+  Scenario Outline: A repeated <tool> gives no text that has been erased since, and costs no more
+    Given a service that has indexed a documentation site
+    And buyers must pay for it
+    And a metered service
+    And the operator has attested what buyers see
+    When alice calls the hosted <tool> with `<arguments>`
+    Then the tool says "<text>"
+    When I run `wuzzy-cli remove --erase --yes {site}/docs/logs`
+    And that payment is sent to the hosted <tool> with `<arguments>`
+    Then the tool <outcome>
+    And the tool does not say "<text>"
+    And the payee has $0.01, on the chain and in the ledger
+
+    Examples:
+      | tool   | arguments                        | text        | outcome                        |
+      | search | {"query": "read event logs"}     | block range | says "Paid $0.01"              |
+      | read   | {"url": "{site}/docs/logs"}      | block range | fails with "removed this page" |
+      | verify | {"url": "{site}/docs/logs"}      | Proved:     | fails with "removed this page" |
 
   Scenario: An index that is shared with a wallet does not get into its default search
     Given a metered service

@@ -87,12 +87,13 @@ fn call(api: &Api, description: &Description, http: &HttpRequest) -> Call {
         body,
         payment: Version::ALL.iter().find_map(|version| header(version.payment_header())),
         sign_in: header(sign_in::NAME),
+        proven: None,
         listing: description.listing(http, &public_url),
         abandoned: CancellationToken::new(),
     }
 }
 
-fn respond(api: &Api, Reply { status, json, receipt }: Reply) -> HttpResponse {
+fn respond(api: &Api, Reply { status, json, receipt, .. }: Reply) -> HttpResponse {
     let status = StatusCode::from_u16(status).expect("it was stored from a status code");
     let mut response = HttpResponse::build(status);
     if let Some(receipt) = receipt {

@@ -57,7 +57,7 @@ async fn post(api: web::Data<Api>, http: HttpRequest, gate: Gate) -> Result<Http
         let run = async |call| Caller::answer(&api, &http, &posted, call).await;
         let response =
             wuzzy_mcp::http::exchange(&paying(&api.config), header, &posted.body.clone()?, run).await;
-        Ok(Reply { status: response.status, json: response.json.into(), receipt: None })
+        Ok(Reply { status: response.status, json: response.json.into(), receipt: None, proven: None })
     });
     Ok(response.await)
 }

@@ -240,6 +240,9 @@ pub struct Status {
     /// Sites to skip.
     #[serde(default)]
     pub offset: u32,
+    /// For a private index, of which strangers get only counts. It takes an x402 payment as proof, which is never settled.
+    #[serde(default)]
+    pub mine: bool,
 }
 
 /// Accepts what models often write for what a tool's `schema` asks: null for an argument that they leave out,

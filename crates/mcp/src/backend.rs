@@ -78,19 +78,25 @@ pub trait Backend {
     /// Writes a file for the user, and says where. `None` if the user could not get at it.
     fn save(&self, name: &str, contents: &str) -> Result<Option<PathBuf>>;
 
-    /// The results to verify for a page, newest first. There is at least one.
-    async fn results_for(&self, page: &Wanted, index: Option<&str>) -> Result<Bought<Vec<Evidence>>>;
-
     /// Checks results against the chain, and with `live` against their sites.
     async fn check(&self, evidence: Vec<Evidence>, live: bool) -> Result<Vec<Finding>>;
+
+    /// The same for a page's own results, newest first. There is at least one.
+    async fn check_page(
+        &self,
+        page: &Wanted,
+        index: Option<&str>,
+        live: bool,
+    ) -> Result<Bought<Vec<Finding>>>;
 
     /// The indexes from `offset` on. `mine` asks for the wallet's unlisted ones, even if that takes a signature.
     async fn catalog(&self, offset: u32, mine: bool) -> Result<Catalog>;
 
     async fn sites(&self, index: &str, offset: u32) -> Result<Sites>;
 
-    /// An index's status once it is ready, or as it stands after `wait`.
-    async fn status(&self, index: &str, wait: Duration) -> Result<IndexStatus>;
+    /// An index's status once it is ready, or as it stands after `wait`. `mine` asks for what only its readers see,
+    /// even if that takes a signature.
+    async fn status(&self, index: &str, wait: Duration, mine: bool) -> Result<IndexStatus>;
 
     /// The pages that a site's sitemap lists.
     async fn sitemap(&self, site: &Url) -> Result<Vec<Url>>;

@@ -18,18 +18,19 @@ pub async fn verify<B: Backend>(backend: &B, arguments: arguments::Verify) -> Re
     if arguments.live && B::PLACE == Place::Hosted {
         bail!("this server fetches no page for a caller; leave out live");
     }
-    let Bought { value: evidence, cost } = match (given(&arguments.receipt), given(&arguments.url)) {
+    let Bought { value: findings, cost } = match (given(&arguments.receipt), given(&arguments.url)) {
         (Some(saved), _) => {
             let unreadable =
                 |error| Foreign::new(error, "Give a whole result as JSON text, or a result's url.");
-            Bought::free(Evidence::all_in(&saved).map_err(unreadable)?)
+            Bought::free(backend.check(Evidence::all_in(&saved).map_err(unreadable)?, arguments.live).await?)
         }
         (None, Some(url)) => {
-            backend.results_for(&typed::wanted(&url)?, given(&arguments.index).as_deref()).await?
+            backend
+                .check_page(&typed::wanted(&url)?, given(&arguments.index).as_deref(), arguments.live)
+                .await?
         }
         (None, None) => bail!("give the url of a result, or a receipt"),
     };
-    let findings = backend.check(evidence, arguments.live).await?;
     let advice = match findings.iter().map(|finding| finding.outcome).max() {
         Some(Outcome::Holds) if findings.iter().all(|finding| finding.text_proved) => {
             "The text is proved. Other text of the page is not."

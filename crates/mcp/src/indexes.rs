@@ -46,7 +46,7 @@ pub async fn list(backend: &impl Backend, arguments: arguments::List) -> Result<
 }
 
 pub async fn status(backend: &impl Backend, arguments: arguments::Status) -> Result<String> {
-    let status = backend.status(&arguments.index, wait(arguments.wait_seconds)).await?;
+    let status = backend.status(&arguments.index, wait(arguments.wait_seconds), arguments.mine).await?;
     let (mut entries, next) = progress(status);
     let covered = backend.sites(&arguments.index, arguments.offset).await.ok();
     let (before, has_more) = (entries.len(), covered.as_ref().is_some_and(|covered| covered.has_more));
@@ -107,7 +107,7 @@ async fn follow(backend: &impl Backend, order: Bought<IndexStatus>, deadline: In
     let left = deadline.saturating_duration_since(Instant::now());
     if status.status != Stage::Ready && !left.is_zero() {
         // The order stands whatever happens now, and a failure would have the model pay for it again.
-        status = backend.status(&status.index.id, left).await.unwrap_or(status);
+        status = backend.status(&status.index.id, left, false).await.unwrap_or(status);
     }
     let (entries, next) = progress(status);
     format!("{cost}\n{}\n{next}", reply::listing(&entries, "\n").0)

@@ -76,6 +76,7 @@ pub fn after_refusal(status: u16) -> &'static str {
             "Take an index from list_indexes. To read a page, give a url and an index from a search; \
              commission_index fetches a page that no index holds."
         }
+        409 => "Try again later. index_status shows what is still pending.",
         408 | 429 | 500.. => "Try once more in a few seconds, and tell the user if it fails again.",
         _ => "Correct the arguments and call again.",
     }

@@ -9,6 +9,8 @@ mod call;
 mod offer;
 mod sale;
 
+use std::cell::Cell;
+
 pub use call::{Call, Reply, parse_body};
 pub(crate) use offer::Offer;
 pub(crate) use sale::{Buyer, Sale, order_answer};
@@ -30,11 +32,13 @@ pub(crate) struct Gate<'a> {
     memory: Mutex<Reservation>,
     /// The claimed payment, or why one is still required.
     claim: Result<Claim, String>,
+    proven: Cell<Option<Wallet>>,
 }
 
 impl<'a> Gate<'a> {
     pub fn new(meter: Option<&'a Meter>, memory: Reservation, call: Call) -> Self {
-        Self { meter, call, memory: Mutex::new(memory), claim: Err(NO_PAYMENT.to_owned()) }
+        let proven = Cell::new(call.proven);
+        Self { meter, call, proven, memory: Mutex::new(memory), claim: Err(NO_PAYMENT.to_owned()) }
     }
 
     /// Runs an operation's work, and settles what it sold.
@@ -96,6 +100,7 @@ impl<'a> Gate<'a> {
         let terms = self.terms(meter, offer);
         let claim = self.claim.as_ref().map_err(|reason| payment_required(&terms, reason))?;
         let payment = meter.verify(claim, &terms).await.map_err(|error| refusal(error, Some(&terms)))?;
+        self.proven.set(Some(payment.payer()));
         Ok(Buyer(Some(Box::new(sale::Bill { meter: meter.clone(), payment, terms }))))
     }
 
@@ -103,6 +108,9 @@ impl<'a> Gate<'a> {
     /// `purpose` is shown to the signer. With the meter off there is no wallet.
     pub async fn identify(&self, purpose: &str) -> Result<Option<Wallet>, ServiceError> {
         let Some(meter) = self.meter else { return Ok(None) };
+        if self.call.proven.is_some() {
+            return Ok(self.call.proven);
+        }
         let request = &self.call.request;
         let description = format!("{purpose}. The payment only proves your wallet and is never settled");
         let mut terms = meter.terms(request, meter.config.price, &description);
@@ -111,15 +119,15 @@ impl<'a> Gate<'a> {
             (_, Some(proof)) => meter.sign_in(proof, request, purpose).await,
             (Err(reason), None) => Err(BillingError::Rejected(reason.clone())),
         };
-        proven.map(Some).map_err(|error| {
+        proven.map(Some).inspect(|wallet| self.proven.set(*wallet)).map_err(|error| {
             terms.extensions.insert(sign_in::NAME.to_owned(), meter.sign_in_challenge(request, purpose));
             refusal(error, Some(&terms))
         })
     }
 
-    /// Whether the request carries a payment or a sign-in, valid or not.
+    /// Whether the request carries a proven wallet, or a payment or a sign-in, valid or not.
     pub fn has_credentials(&self) -> bool {
-        self.call.payment.is_some() || self.call.sign_in.is_some()
+        self.call.payment.is_some() || self.call.sign_in.is_some() || self.call.proven.is_some()
     }
 
     /// Counts an answer that has been made.
@@ -128,7 +136,12 @@ impl<'a> Gate<'a> {
     }
 
     fn reply(self, answer: Answer, receipt: Option<Header>) -> Reply {
-        Reply { status: answer.status, json: self.memory.into_inner().attach(answer.json), receipt }
+        Reply {
+            status: answer.status,
+            json: self.memory.into_inner().attach(answer.json),
+            receipt,
+            proven: self.proven.get(),
+        }
     }
 
     /// Claims the payment, or gives what it has already bought.

@@ -6,6 +6,7 @@
 //! The compiler cannot prove these futures `Send`, so a transport spawns them on a local task set.
 
 mod changes;
+mod checks;
 mod contents;
 mod error;
 mod free;

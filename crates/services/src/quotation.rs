@@ -30,6 +30,7 @@ impl Services {
     }
 }
 
-fn evidence(Snapshot { url, markdown, proof, provenance, .. }: Snapshot) -> Evidence {
-    Evidence { markdown, proof, ..Evidence::bare(Receipt { url, provenance }) }
+pub(crate) fn evidence(Snapshot { url, markdown, proof, passages, provenance, .. }: Snapshot) -> Evidence {
+    let passages = passages.unwrap_or_default();
+    Evidence { markdown, proof, passages, ..Evidence::bare(Receipt { url, provenance }) }
 }

@@ -116,10 +116,10 @@ impl Backend for Session {
         Ok(Some(path))
     }
 
-    async fn results_for(&self, page: &Wanted, _: Option<&str>) -> Result<Bought<Vec<Evidence>>> {
+    async fn check_page(&self, page: &Wanted, _: Option<&str>, live: bool) -> Result<Bought<Vec<Finding>>> {
         let mut results = self.remembered(page)?;
         results.truncate(VERIFIED_PER_URL);
-        Ok(Bought::free(results))
+        Ok(Bought::free(self.check(results, live).await?))
     }
 
     async fn check(&self, evidence: Vec<Evidence>, live: bool) -> Result<Vec<Finding>> {
@@ -137,7 +137,7 @@ impl Backend for Session {
         Ok(self.client.sites(index, offset)?.value)
     }
 
-    async fn status(&self, index: &str, wait: Duration) -> Result<IndexStatus> {
+    async fn status(&self, index: &str, wait: Duration, _: bool) -> Result<IndexStatus> {
         Ok(self.client.wait(index, wait, |_| {})?.value)
     }
 

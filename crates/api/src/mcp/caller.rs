@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use wuzzy_billing::Request;
 use wuzzy_mcp::{Bought, CallToolResult, ToolCall, reply, x402};
 use wuzzy_services::{Call, ErrorKind, Reply, ServiceError};
-use wuzzy_x402::{Micros, Payment, Receipt};
+use wuzzy_x402::{Micros, Payment, Receipt, Wallet};
 
 use super::PATH;
 use crate::{Api, ApiError};
@@ -22,6 +22,7 @@ pub(super) struct Caller<'a> {
     payment: Option<String>,
     /// Whether an operation has been given the payment, which serves only one.
     is_presented: Cell<bool>,
+    proven: Cell<Option<Wallet>>,
     receipt: OnceCell<Receipt>,
 }
 
@@ -40,6 +41,7 @@ impl<'a> Caller<'a> {
             request: Request::new(&api.public_url(http), "POST", PATH, PATH, &call.identity()),
             payment: call.payment.as_ref().map(Payment::header_value),
             is_presented: Cell::new(false),
+            proven: Cell::new(None),
             receipt: OnceCell::new(),
         };
         let mut result = Box::pin(call.run(&caller)).await.unwrap_or_else(|error| caller.failure(&error));
@@ -54,7 +56,7 @@ impl<'a> Caller<'a> {
 
     /// A request with the caller's payment and sign-in, unless an earlier one has had them.
     pub fn paying(&self, body: &impl Serialize) -> Call {
-        let mut call = self.anonymous();
+        let mut call = self.unpaid();
         call.body = Ok(serde_json::to_vec(body).expect("requests are plain JSON").into());
         if !self.is_presented.replace(true) {
             (call.payment, call.sign_in) = (self.payment.clone(), self.posted.sign_in.clone());
@@ -62,20 +64,22 @@ impl<'a> Caller<'a> {
         call
     }
 
-    /// A request that anyone could make.
-    pub fn anonymous(&self) -> Call {
+    /// A request with no credential, but with the wallet that an earlier one has proved.
+    pub fn unpaid(&self) -> Call {
         Call {
             request: self.request.clone(),
             body: Ok(Default::default()),
             payment: None,
             sign_in: None,
+            proven: self.proven.get(),
             listing: None,
             abandoned: self.posted.abandoned.clone(),
         }
     }
 
-    /// Reads an operation's answer, and keeps its receipt.
+    /// Reads an operation's answer, and keeps its receipt and the wallet that it proved.
     pub fn take<T: DeserializeOwned>(&self, reply: Reply) -> anyhow::Result<Bought<T>> {
+        self.proven.set(reply.proven.or(self.proven.get()));
         let value = serde_json::from_slice(&reply.json)?;
         let Some((receipt, payment)) = reply.receipt.zip(self.payment()) else {
             return Ok(Bought::free(value));
@@ -90,10 +94,6 @@ impl<'a> Caller<'a> {
 
     pub fn offers_payment(&self) -> bool {
         self.payment.is_some()
-    }
-
-    pub fn has_paid(&self) -> bool {
-        self.receipt.get().is_some()
     }
 
     fn failure(&self, error: &anyhow::Error) -> CallToolResult {

@@ -16,6 +16,7 @@ use wuzzy_client::{
 };
 use wuzzy_eas::Receipt;
 use wuzzy_mcp::{Backend, Bought, Part, Place, Reading};
+use wuzzy_services::Reply;
 use wuzzy_store::blocking::blocking;
 
 use super::caller::Caller;
@@ -24,7 +25,7 @@ const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// Each takes a call to the node.
 const MOST_CHECKED: usize = 10;
 
-/// The answer of `/contents` for one page.
+/// An answer about one page.
 #[derive(Deserialize)]
 struct OnePage<T> {
     results: Vec<T>,
@@ -68,13 +69,14 @@ impl Backend for Caller<'_> {
             offset: Some(selection.offset.try_into().unwrap_or(u32::MAX)),
             max_bytes: selection.max_bytes.map(|bytes| bytes as u32),
             outline: Some(selection.outline),
+            snapshots: Some(1),
             ..wanted.request(index.as_deref())
         };
         for (url, fragment) in request.urls.iter_mut().flatten().zip(&selection.fragment) {
             *url += &format!("#{fragment}");
         }
         let Bought { value: Parts { receipt, bytes, passages, outline, next_offset }, cost } =
-            self.one_page(request).await?;
+            self.one_page(Box::pin(self.api.services.contents(self.paying(&request))).await?)?;
         let excerpt = Some(Excerpt { passages, outline, next_offset });
         Ok(Bought { value: Part { receipt, size: bytes, excerpt }, cost })
     }
@@ -96,15 +98,6 @@ impl Backend for Caller<'_> {
         Ok(None)
     }
 
-    async fn results_for(&self, page: &Wanted, index: Option<&str>) -> Result<Bought<Vec<Evidence>>> {
-        // Before anything is paid.
-        self.verifier()?;
-        let whole = page.request(index);
-        let Bought { value, cost } =
-            self.one_page(ContentsRequest { max_bytes: Some(LEAST_BYTES as u32), ..whole }).await?;
-        Ok(Bought { value: vec![value], cost })
-    }
-
     async fn check(&self, evidence: Vec<Evidence>, _: bool) -> Result<Vec<Finding>> {
         let verifier = self.verifier()?;
         ensure!(
@@ -112,11 +105,23 @@ impl Backend for Caller<'_> {
             "this server converts no capture for a caller; leave out the result's body"
         );
         ensure!(evidence.len() <= MOST_CHECKED, "give at most {MOST_CHECKED} results at a time");
-        ensure!(
-            self.has_paid() || self.api.mcp.free_checks.check().is_ok(),
-            "the service is busy with free checks; try again in a minute"
-        );
+        self.count_free_check()?;
         Ok(blocking(move || verifier.check(&evidence, false)).await)
+    }
+
+    async fn check_page(&self, page: &Wanted, index: Option<&str>, _: bool) -> Result<Bought<Vec<Finding>>> {
+        let (services, verifier) = (&self.api.services, self.verifier()?);
+        if services.meter.is_none() {
+            self.count_free_check()?;
+        }
+        let request = ContentsRequest {
+            max_bytes: Some(LEAST_BYTES as u32),
+            snapshots: Some(1),
+            ..page.request(index)
+        };
+        let Bought { value, cost } =
+            self.one_page(Box::pin(services.check(self.paying(&request), verifier)).await?)?;
+        Ok(Bought { value: vec![value], cost })
     }
 
     async fn catalog(&self, offset: u32, mine: bool) -> Result<Catalog> {
@@ -124,16 +129,16 @@ impl Backend for Caller<'_> {
     }
 
     async fn sites(&self, index: &str, offset: u32) -> Result<Sites> {
-        Ok(self.take(Box::pin(self.api.services.sites(self.anonymous(), index.trim(), offset)).await?)?.value)
+        Ok(self.take(Box::pin(self.api.services.sites(self.unpaid(), index.trim(), offset)).await?)?.value)
     }
 
-    async fn status(&self, index: &str, wait: Duration) -> Result<IndexStatus> {
+    async fn status(&self, index: &str, wait: Duration, mine: bool) -> Result<IndexStatus> {
         let turn = self.api.mcp.waiting.try_acquire();
         let deadline = Instant::now() + if turn.is_ok() { wait } else { Duration::ZERO };
         loop {
             // Past the end of the list of URLs, which no tool shows.
             let reply =
-                Box::pin(self.api.services.index_status(self.anonymous(), index.trim(), u32::MAX, false))
+                Box::pin(self.api.services.index_status(self.paying(&()), index.trim(), u32::MAX, mine))
                     .await?;
             let status: IndexStatus = self.take(reply)?.value;
             if status.status == Stage::Ready || Instant::now() + LOOK_EVERY > deadline {
@@ -170,13 +175,17 @@ impl Caller<'_> {
             && self.api.config.web_search.as_ref().is_some_and(|free| free.admit(self.http).is_ok())
     }
 
-    async fn one_page<T: serde::de::DeserializeOwned>(&self, request: ContentsRequest) -> Result<Bought<T>> {
-        let request = ContentsRequest { snapshots: Some(1), ..request };
-        let Bought { value: OnePage { results }, cost } =
-            self.take(Box::pin(self.api.services.contents(self.paying(&request))).await?)?;
+    fn one_page<T: serde::de::DeserializeOwned>(&self, reply: Reply) -> Result<Bought<T>> {
+        let Bought { value: OnePage { results }, cost } = self.take(reply)?;
         let value =
             results.into_iter().next().context("the operator has removed this page since it was bought")?;
         Ok(Bought { value, cost })
+    }
+
+    fn count_free_check(&self) -> Result<()> {
+        let is_allowed = self.api.mcp.free_checks.check().is_ok();
+        ensure!(is_allowed, "the service is busy with free checks; try again in a minute");
+        Ok(())
     }
 
     fn verifier(&self) -> Result<Arc<Verifier>> {

@@ -1,10 +1,10 @@
 //! What a check came to.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use wuzzy_eas::Verdict;
 
 /// From best to worst.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     /// The trusted attester attested this, and all the text that it quotes is attested text.
@@ -37,7 +37,7 @@ impl Outcome {
 }
 
 /// Bytes `start` to `end` of an attested page.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Deserialize, Serialize)]
 pub struct ProvedText {
     pub text: String,
     pub start: usize,
@@ -45,7 +45,7 @@ pub struct ProvedText {
 }
 
 /// The verdict on one result.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
     pub url: String,

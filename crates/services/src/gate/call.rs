@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use wuzzy_billing::Request;
-use wuzzy_x402::Header;
+use wuzzy_x402::{Header, Wallet};
 
 use crate::ServiceError;
 
@@ -19,6 +19,8 @@ pub struct Call {
     pub payment: Option<String>,
     /// An answer to a sign-in challenge, in base64.
     pub sign_in: Option<String>,
+    /// The caller's wallet, if an earlier operation for the same request has proved it. It pays for nothing.
+    pub proven: Option<Wallet>,
     /// The quote's Bazaar extension, by which catalogs of paid services learn how to make this call.
     pub listing: Option<Value>,
     /// Cancel this when the caller goes away, and let the operation run on. It then drops work that is not paid
@@ -34,6 +36,8 @@ pub struct Reply {
     pub json: Bytes,
     /// The settlement, if it was paid for.
     pub receipt: Option<Header>,
+    /// The wallet that the caller has proved. A repeated payment proves none.
+    pub proven: Option<Wallet>,
 }
 
 /// Reads a request body.
