@@ -43,6 +43,30 @@ Feature: Private pages
       Then searching for "zanzibar" finds a page under "/docs/leave.md"
       And the API reads docs/leave.md
 
+    Scenario: `up` shows private pages to no request that a proxy, a tunnel or another site's page has sent
+      When I run `wuzzy-cli crawl ./docs`
+      And I run `wuzzy-cli embed`
+      And I start `up`
+      Then every route that reads pages treats docs/leave.md so:
+        | host            | localhost:3000        | shown  |
+        | x-forwarded-for | 203.0.113.9           | hidden |
+        | forwarded       | for=203.0.113.9       | hidden |
+        | host            | 192.0.2.1:3000        | hidden |
+        | host            | rebound.example:3000  | hidden |
+        | origin          | https://other.example | hidden |
+
+    Scenario: `up` counts a published page once
+      When I run `wuzzy-cli crawl ./docs`
+      And I run `wuzzy-cli publish ./docs/public`
+      And I run `wuzzy-cli embed`
+      And I start `up`
+      And I send GET /about
+      Then the answer holds `{"pages": 3}`
+      When I send GET /indexes/global/sites
+      Then the answer holds `{"sites": [{"pages": 3}]}`
+      When I ask for the changes since "1d"
+      Then the answer holds `{"changes": [{"change": "added"}, {"change": "added"}, {"change": "added"}]}`
+
     Scenario: `up` takes a folder
       When I start `up ./docs`
       Then searching for "estuary" comes to find a page under "/docs/site/page.html"

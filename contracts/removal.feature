@@ -138,3 +138,11 @@ Feature: Removing pages
     When I crawl `{site}/`
     And I send POST /contents with `{"urls": ["{site}/docs/a"]}`
     Then the answer holds `{"results": [{"snapshot": 2}]}`
+
+  Scenario: No diff starts from a text that has been erased
+    When I ask for the changes since "1d"
+    And I run `wuzzy-cli remove --erase --yes {site}/docs/a`
+    And I run `wuzzy-cli remove --undo {site}/docs/a`
+    And I crawl `{site}/`
+    And I ask for the changes since that answer
+    Then the answer holds `{"changes": [{"change": "changed", "diff": null}]}`

@@ -51,8 +51,8 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
         manual_pages::store(&db, &url).await?;
     }
     config.services.shows_manual = is_manual;
-    config.services.shows_private = public.local_addr()?.ip().is_loopback();
-    if !config.services.shows_private {
+    config.shows_private = public.local_addr()?.ip().is_loopback();
+    if !config.shows_private {
         context.bars.note("Others can reach this address, so pages from folders and logins are not shown.");
     }
     let api = Api::start(config.clone(), db.clone(), None, &context.bars.progress()).await?;

@@ -1,11 +1,10 @@
 //! What the public site's static pages need to know of this deployment.
 
-use actix_web::{get, web};
+use actix_web::{HttpRequest, get, web};
 use serde::Serialize;
-use wuzzy_services::indexes::{self, Detail};
-use wuzzy_store::manual;
+use wuzzy_services::Size;
 
-use crate::{Api, ApiError, config::Operator};
+use crate::{Api, ApiError, config::Operator, local};
 
 #[derive(Serialize)]
 struct About {
@@ -15,12 +14,8 @@ struct About {
     meter: Option<Prices>,
     /// The wallet whose attestations verifiers should trust.
     attester: Option<String>,
-    /// In the global index.
-    pages: i64,
-    /// Those of them that are not fully searchable yet.
-    indexing: i64,
-    /// Whether those are Wuzzy's own manual, which `up` shows while nothing else is stored.
-    manual: bool,
+    #[serde(flatten)]
+    size: Size,
 }
 
 #[derive(Serialize)]
@@ -33,22 +28,21 @@ struct Prices {
 }
 
 #[get("/about")]
-pub(crate) async fn describe(api: web::Data<Api>) -> Result<web::Json<About>, ApiError> {
-    let global = api.services.free_index().await?;
+pub(crate) async fn describe(
+    api: web::Data<Api>,
+    request: HttpRequest,
+) -> Result<web::Json<About>, ApiError> {
+    let size = api.services.free_size(local::audience(&api.config, &request)).await?;
     let meter = api.config.services.meter.as_ref().map(|meter| Prices {
         search_price: meter.price.to_string(),
         page_price: meter.page_price.to_string(),
         network: meter.network.to_string(),
         pay_to: meter.pay_to.checksummed(),
     });
-    let conn = &mut *api.services.db.conn().await?;
-    let report = indexes::report(conn, &api.config.services.indexes, &global, Detail::Counts, 0).await?;
     Ok(web::Json(About {
         operator: api.config.operator.clone(),
         meter,
         attester: api.config.eas.attester.map(wuzzy_eas::checksummed),
-        pages: report.pages,
-        indexing: report.indexing,
-        manual: global.number == manual::INDEX_NUMBER,
+        size,
     }))
 }

@@ -31,6 +31,8 @@ pub struct ApiConfig {
     /// The URL that buyers see, if it is not the address that is listened on.
     pub public_url: Option<Url>,
     pub services: ServicesConfig,
+    /// Whether requests from this machine are shown private pages. Only `up` on loopback sets this.
+    pub shows_private: bool,
     pub(crate) admin: AdminGate,
     /// `None` when free search is off.
     pub(crate) web_search: Option<WebSearch>,
@@ -60,6 +62,7 @@ impl ApiConfig {
             source_url: vars.url("WUZZY_REPO_URL")?,
             public_url: public_url(vars)?,
             services: ServicesConfig::from_vars(vars)?,
+            shows_private: false,
         })
     }
 }

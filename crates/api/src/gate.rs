@@ -18,7 +18,7 @@ use wuzzy_x402::{Version, sign_in};
 use crate::{
     Api, ApiError, body, cors,
     discovery::Description,
-    download,
+    download, local,
     traffic::{self, InFlight},
 };
 
@@ -88,6 +88,7 @@ fn call(api: &Api, description: &Description, http: &HttpRequest) -> Call {
         payment: Version::ALL.iter().find_map(|version| header(version.payment_header())),
         sign_in: header(sign_in::NAME),
         proven: None,
+        audience: local::audience(&api.config, http),
         listing: description.listing(http, &public_url),
         abandoned: CancellationToken::new(),
     }

@@ -8,7 +8,7 @@ use wuzzy_eas::{H256, Provenance};
 use wuzzy_services::parse_body;
 use wuzzy_store::blocking;
 
-use crate::{Api, ApiError, body};
+use crate::{Api, ApiError, body, local};
 
 /// A page, and the passage to mark: bytes `start` to `end` of the text with this hash.
 #[derive(Deserialize)]
@@ -38,7 +38,7 @@ struct Reading {
 pub(crate) async fn read(api: web::Data<Api>, request: HttpRequest) -> Result<web::Json<Reading>, ApiError> {
     api.config.web_search.as_ref().ok_or_else(ApiError::no_such_route)?.admit(&request)?;
     let wanted: Wanted = parse_body(&body::take(&request)?)?;
-    let page = api.services.free_read(&wanted.url).await?;
+    let page = api.services.free_read(&wanted.url, local::audience(&api.config, &request)).await?;
     let hash = format!("{:x}", H256::from(page.provenance.content_hash));
     let has_changed = wanted.content_hash.is_some_and(|wanted| wanted != hash);
     let passage = if has_changed { 0..0 } else { wanted.start..wanted.end };

@@ -11,7 +11,7 @@ use actix_web::{
 use wuzzy_api_types::{SearchResponse, WebSearchRequest};
 use wuzzy_services::parse_body;
 
-use crate::{Api, ApiError, ErrorBody, body, config::WebSearch, limiter::Network};
+use crate::{Api, ApiError, ErrorBody, body, config::WebSearch, limiter::Network, local};
 
 impl WebSearch {
     /// Counts a request against the allowance of its network.
@@ -67,7 +67,7 @@ pub(crate) async fn preflight(api: web::Data<Api>, request: HttpRequest) -> Resu
 async fn search(api: &Api, settings: &WebSearch, request: &HttpRequest) -> Result<HttpResponse, ApiError> {
     settings.admit(request)?;
     let body = body::take(request)?;
-    let found = api.services.free_search(parse_body(&body)?).await?;
+    let found = api.services.free_search(parse_body(&body)?, local::audience(&api.config, request)).await?;
     let caching = format!("public, max-age={}", settings.cache_seconds);
     Ok(HttpResponse::Ok().insert_header((header::CACHE_CONTROL, caching)).json(found))
 }

@@ -1,12 +1,12 @@
 //! `POST /changes`: the pages that an index has gained, changed and lost since a time.
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, SecondsFormat, TimeDelta, Utc};
+use std::collections::HashMap;
+
+use chrono::{DateTime, SecondsFormat, Utc};
 use wuzzy_api_types::{ChangeKind, ChangesRequest, ChangesResponse, PageChange, PageReceipt};
-use wuzzy_canonicalize::content_hash;
 use wuzzy_store::{
     Db, blocking,
-    contents::{self, Snapshot},
-    history::{self, Touched},
+    history::{self, Receipt, Touched},
     indexes::Index,
 };
 
@@ -14,6 +14,7 @@ use crate::{
     Call, Reply, ServiceError, Services,
     gate::{Gate, Offer},
     indexes,
+    time::parse_time,
 };
 
 const MOST_PAGES: usize = 500;
@@ -30,43 +31,27 @@ impl Services {
                 gate.quote_if_probe(Offer::Changes)?;
                 let request: ChangesRequest = gate.json()?;
                 let since = parse_time("since", &request.since, Utc::now())?;
-                let index = self.to_read(self.index(request.index.as_deref()).await?).await?;
+                let halves = self.halves(&self.db, request.index.as_deref(), gate.audience()).await?;
                 let buyer = gate.charge(Offer::Changes).await?;
-                indexes::check_reader(&index, buyer.wallet())?;
-                Ok(buyer.sell(&changes(&self.db, gate, &index, since, request.offset.unwrap_or(0)).await?))
+                halves.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
+                Ok(buyer.sell(&changes(&self.db, gate, &halves, since, request.offset.unwrap_or(0)).await?))
             })
             .await
-    }
-}
-
-/// The time in a request's `field`.
-pub(crate) fn parse_time(field: &str, text: &str, now: DateTime<Utc>) -> Result<DateTime<Utc>, ServiceError> {
-    let text = text.trim();
-    let day = || Some(text.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN).and_utc());
-    let ago =
-        || now.checked_sub_signed(TimeDelta::from_std(wuzzy_settings::parse_interval(text).ok()?).ok()?);
-    let problem = |what| ServiceError::invalid(format!("{field}: {:?} {what}", wuzzy_net::quote(text)));
-    match text.parse().ok().or_else(day).or_else(ago) {
-        None => {
-            Err(problem("is not a time such as 2027-01-31T12:00:00Z, a date, or how long ago, such as 7d"))
-        }
-        Some(since) if since > now + TimeDelta::days(1) => Err(problem("is in the future")),
-        Some(since) if since.year() < 1970 => Ok(DateTime::UNIX_EPOCH),
-        Some(since) => Ok(since),
     }
 }
 
 async fn changes(
     db: &Db,
     gate: &Gate<'_>,
-    index: &Index,
+    halves: &[Index],
     since: DateTime<Utc>,
     offset: u32,
 ) -> Result<ChangesResponse, ServiceError> {
     let mut conn = db.conn().await?;
     let next_since = history::complete_until(&mut conn).await?;
+    let numbers = Vec::from_iter(halves.iter().map(|index| index.number));
     let mut touched =
-        history::touched_since(&mut conn, index.number, since, offset.into(), MOST_PAGES as i64 + 1).await?;
+        history::touched_since(&mut conn, &numbers, since, offset.into(), MOST_PAGES as i64 + 1).await?;
     drop(conn);
     let (fitting, bytes) = fitting(&touched);
     let next_offset = (fitting < touched.len()).then(|| offset.saturating_add(fitting as u32));
@@ -74,40 +59,15 @@ async fn changes(
     touched.retain(|page| page.before != page.after);
 
     gate.make_room(bytes).await?;
-    let mut conn = db.conn().await?;
-    let ids = Vec::from_iter(touched.iter().flat_map(|page| [page.before, page.after]).flatten());
-    let receipts = history::receipts(&mut conn, &ids).await?;
-    let pairs = touched.iter().filter_map(|page| Some([page.before?, page.after?]));
-    let texts = contents::load(&mut conn, &Vec::from_iter(pairs.flatten())).await?;
-    drop(conn);
-    let diffs = blocking::queued(move || Vec::from_iter(texts.as_chunks().0.iter().map(diff))).await;
-
-    let mut diffs = diffs.into_iter();
-    let change = |Touched { url, before, after, changed_at, .. }| {
-        let (change, mut diff) = match (before, after) {
-            (None, _) => (ChangeKind::Added, None),
-            (_, None) => (ChangeKind::Removed, None),
-            _ => (ChangeKind::Changed, diffs.next().flatten()),
-        };
-        let receipt =
-            |id: i64| PageReceipt { url: url.clone(), provenance: receipts[&id].provenance.clone() };
-        PageChange {
-            change,
-            title: after.and_then(|id| receipts[&id].title.clone()),
-            changed_at: changed_at.to_rfc3339_opts(SecondsFormat::Millis, true),
-            before: before.map(receipt),
-            after: after.map(receipt),
-            diff_truncated: diff.as_mut().is_some_and(cut_short),
-            diff,
-            url,
-        }
-    };
+    let receipts = history::receipts(&mut *db.conn().await?, &touched).await?;
+    let changes =
+        blocking::queued(move || touched.into_iter().map(|page| change(page, &receipts)).collect()).await;
     let exact = |time: DateTime<Utc>| time.to_rfc3339_opts(SecondsFormat::Micros, true);
     Ok(ChangesResponse {
-        index: index.slug.clone(),
+        index: halves[0].slug.clone(),
         since: exact(since),
         next_since: exact(next_since),
-        changes: touched.into_iter().map(change).collect(),
+        changes,
         next_offset,
     })
 }
@@ -124,10 +84,30 @@ fn fitting(touched: &[Touched]) -> (usize, usize) {
     (count, bytes)
 }
 
-/// None if the earlier text has been erased.
-fn diff([before, after]: &[Snapshot; 2]) -> Option<String> {
-    let is_intact = content_hash(&before.markdown).0 == before.provenance.content_hash;
-    is_intact.then(|| wuzzy_text::diff(&before.markdown, &after.markdown))
+fn change(
+    Touched { url, before, after, changed_at, .. }: Touched,
+    receipts: &HashMap<i64, Receipt>,
+) -> PageChange {
+    let [before, after] = [before, after].map(|id| id.map(|id| &receipts[&id]));
+    let (change, mut diff) = match (before, after) {
+        (None, _) => (ChangeKind::Added, None),
+        (_, None) => (ChangeKind::Removed, None),
+        (Some(before), Some(after)) => {
+            let texts = before.markdown.as_ref().zip(after.markdown.as_ref());
+            (ChangeKind::Changed, texts.map(|(before, after)| wuzzy_text::diff(before, after)))
+        }
+    };
+    let receipt = |of: &Receipt| PageReceipt { url: url.clone(), provenance: of.provenance.clone() };
+    PageChange {
+        change,
+        title: after.and_then(|after| after.title.clone()),
+        changed_at: changed_at.to_rfc3339_opts(SecondsFormat::Millis, true),
+        before: before.map(receipt),
+        after: after.map(receipt),
+        diff_truncated: diff.as_mut().is_some_and(cut_short),
+        diff,
+        url,
+    }
 }
 
 /// Cuts a long diff at the end of a line, and tells whether it did.
@@ -143,20 +123,6 @@ fn cut_short(diff: &mut String) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn since_is_a_time_a_date_or_an_age() {
-        let now = "2027-01-10T12:00:00Z".parse().unwrap();
-        let since = |text| {
-            parse_time("since", text, now).map(|time| time.to_rfc3339()).map_err(|error| error.message)
-        };
-        assert_eq!(since("2027-01-03T14:00:00+02:00").unwrap(), "2027-01-03T12:00:00+00:00");
-        assert_eq!(since(" 2027-01-03 ").unwrap(), "2027-01-03T00:00:00+00:00");
-        assert_eq!(since("7d").unwrap(), "2027-01-03T12:00:00+00:00");
-        assert_eq!(since("0001-01-01").unwrap(), "1970-01-01T00:00:00+00:00");
-        assert!(since("last week").unwrap_err().contains("such as 7d"));
-        assert!(since("2072-01-03").unwrap_err().contains("future"));
-    }
 
     #[test]
     fn a_long_diff_ends_with_a_whole_line() {

@@ -20,7 +20,7 @@ use wuzzy_store::{
     text_proofs,
 };
 
-use crate::{ErrorKind, ServiceError, changes::parse_time};
+use crate::{ErrorKind, ServiceError, time::parse_time};
 
 /// As many as one search returns.
 const MOST_ITEMS: usize = 50;

@@ -11,7 +11,7 @@ mod sale;
 
 use std::cell::Cell;
 
-pub use call::{Call, Reply, parse_body};
+pub use call::{Audience, Call, Reply, parse_body};
 pub(crate) use offer::Offer;
 pub(crate) use sale::{Buyer, Sale, order_answer};
 use serde::de::DeserializeOwned;
@@ -123,6 +123,10 @@ impl<'a> Gate<'a> {
             terms.extensions.insert(sign_in::NAME.to_owned(), meter.sign_in_challenge(request, purpose));
             refusal(error, Some(&terms))
         })
+    }
+
+    pub fn audience(&self) -> Audience {
+        self.call.audience
     }
 
     /// Whether the request carries a proven wallet, or a payment or a sign-in, valid or not.

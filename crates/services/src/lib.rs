@@ -18,8 +18,10 @@ mod own;
 mod quotation;
 mod services;
 mod sites;
+mod time;
 
 pub use error::{ErrorKind, ServiceError};
-pub use gate::{Call, Reply, parse_body};
+pub use free::Size;
+pub use gate::{Audience, Call, Reply, parse_body};
 pub use memory::{MemoryBudget, Reservation};
 pub use services::{Services, ServicesConfig, StartError};

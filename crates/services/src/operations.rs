@@ -23,7 +23,7 @@ impl Services {
                 let search = ValidSearch::of(&request)?;
                 let mut searched = Vec::new();
                 for reference in request.references() {
-                    searched.extend(self.halves(&self.db, reference).await?);
+                    searched.extend(self.halves(&self.db, reference, gate.audience()).await?);
                 }
                 let buyer = gate.charge(Offer::Search).await?;
                 searched.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
@@ -152,7 +152,7 @@ impl Services {
     ) -> Result<(Buyer, contents::Pages), ServiceError> {
         let request: ContentsRequest = gate.json()?;
         let wanted = Wanted::of(&request)?;
-        let halves = self.halves(&self.db, request.index.as_deref()).await?;
+        let halves = self.halves(&self.db, request.index.as_deref(), gate.audience()).await?;
         let buyer = gate.charge(Offer::Contents).await?;
         halves.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
         let own = self.own_indexes(request.include_own, &buyer).await?;

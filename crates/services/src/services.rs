@@ -9,7 +9,7 @@ use wuzzy_settings::{Folders, SettingError, Vars};
 use wuzzy_store::{Db, StoreError, indexes::Index, manual, private};
 
 use crate::{
-    MemoryBudget,
+    Audience, MemoryBudget,
     gate::order_answer,
     indexes::{self, IndexError, IndexesConfig},
 };
@@ -26,8 +26,6 @@ pub struct ServicesConfig {
     pub embed: EmbedConfig,
     /// Whether an empty global index is read as the [manual]. Only `up` serves those pages, and so sets this.
     pub shows_manual: bool,
-    /// Whether the caller is the operator, who reads private pages too. Only `up` on loopback sets this.
-    pub shows_private: bool,
 }
 
 impl ServicesConfig {
@@ -39,7 +37,6 @@ impl ServicesConfig {
             search: SearchConfig::from_vars(vars)?,
             embed: EmbedConfig::from_vars(vars, &Folders::from_vars(vars)?)?,
             shows_manual: false,
-            shows_private: false,
         })
     }
 }
@@ -105,26 +102,22 @@ impl Services {
         })
     }
 
-    /// What a search or `/contents` reads for a reference: one index, and for the operator its private half too.
-    pub(crate) async fn halves(&self, db: &Db, reference: Option<&str>) -> Result<Vec<Index>, IndexError> {
+    /// What a request reads for a reference: one index, and for the operator its private half too.
+    pub(crate) async fn halves(
+        &self,
+        db: &Db,
+        reference: Option<&str>,
+        audience: Audience,
+    ) -> Result<Vec<Index>, IndexError> {
         let conn = &mut *db.conn().await?;
-        let mut halves = match self.config.shows_private {
-            true => private::owners_view(conn, reference).await?,
-            false => vec![indexes::resolve(conn, reference).await?],
+        let mut halves = match audience {
+            Audience::Operator => private::owners_view(conn, reference).await?,
+            Audience::Public => vec![indexes::resolve(conn, reference).await?],
         };
         if self.config.shows_manual && halves.len() == 1 {
             halves = vec![manual::stand_in(conn, halves.remove(0)).await?];
         }
         if halves.is_empty() { Err(IndexError::NotFound) } else { Ok(halves) }
-    }
-
-    /// `index` as searches and `/contents` read it.
-    pub async fn to_read(&self, index: Index) -> Result<Index, StoreError> {
-        if self.config.shows_manual {
-            manual::stand_in(&mut *self.db.conn().await?, index).await
-        } else {
-            Ok(index)
-        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! `GET /indexes/{reference}/sites`: what an index covers, so that a buyer knows before paying.
 
-use wuzzy_api_types::Sites;
+use wuzzy_api_types::{CoveredSite, Sites};
 use wuzzy_retrieval::coverage;
 
 use crate::{
@@ -16,16 +16,25 @@ impl Services {
     pub async fn sites(&self, call: Call, reference: &str, offset: u32) -> Result<Reply, ServiceError> {
         self.gate(call)
             .run(async |gate| {
-                let index = self.to_read(self.index(Some(reference)).await?).await?;
-                if Detail::anonymous(&index) < Detail::Urls {
-                    indexes::check_reader(&index, gate.identify("List the sites of a Wuzzy index").await?)?;
+                let halves = self.halves(&self.db, Some(reference), gate.audience()).await?;
+                let index = &halves[0];
+                if Detail::anonymous(index) < Detail::Urls {
+                    indexes::check_reader(index, gate.identify("List the sites of a Wuzzy index").await?)?;
                 }
                 let conn = &mut *self.reads.conn().await?;
-                let mut sites =
-                    coverage::sites(conn, index.number, offset.into(), MOST_SITES as i64 + 1).await?;
+                let mut sites = Vec::<CoveredSite>::new();
+                for half in &halves {
+                    // The private half comes last, and has every file that is published.
+                    sites.retain(|site| !site.url_prefix.starts_with("file:"));
+                    sites.extend(
+                        coverage::sites(conn, half.number, 0, i64::from(offset) + MOST_SITES as i64 + 1)
+                            .await?,
+                    );
+                }
+                sites.drain(..sites.len().min(offset as usize));
                 let has_more = sites.len() > MOST_SITES;
                 sites.truncate(MOST_SITES);
-                Ok(Sale::free(&Sites { index: index.slug, sites, has_more }))
+                Ok(Sale::free(&Sites { index: index.slug.clone(), sites, has_more }))
             })
             .await
     }

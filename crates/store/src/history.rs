@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use chrono::{DateTime, Utc};
 use wuzzy_eas::Provenance;
 
-use crate::{Conn, StoreError, contents::Found, prelude::*, provenance::Proof};
+use crate::{Conn, StoreError, columns::malformed, contents::Found, prelude::*, provenance::Proof};
 
 /// A page of which something has been recorded since a time. It may have come back to what it was.
 #[derive(Debug, Clone, Queryable)]
@@ -22,9 +22,11 @@ pub struct Touched {
 }
 
 /// The pages touched after `since`, in the order of their first change. Later changes only add to the end.
+///
+/// `halves` is one index, or an index and its private half, which then speaks for the pages that both hold.
 pub async fn touched_since(
     conn: &mut Conn,
-    index_number: i32,
+    halves: &[i32],
     since: DateTime<Utc>,
     offset: i64,
     limit: i64,
@@ -33,18 +35,20 @@ pub async fn touched_since(
         "SELECT d.shown_url, shown.before, shown.after, page.changed_at,
                 coalesce((SELECT sum(octet_length(markdown)) FROM snapshots
                           WHERE id IN (shown.before, shown.after) AND shown.before <> shown.after), 0)::integer
-         FROM (SELECT document_id, min(id) AS first_id, max(changed_at) AS changed_at FROM index_history
-               WHERE index_number = $index_number AND changed_at > $since
-               GROUP BY document_id ORDER BY first_id OFFSET $offset LIMIT $limit) page
+         FROM (SELECT index_number, document_id, min(id) AS first_id, max(changed_at) AS changed_at FROM index_history
+               WHERE index_number = ANY ($halves) AND changed_at > $since
+                 AND (index_number = ($halves::integer[])[cardinality($halves)]
+                      OR NOT (SELECT is_private FROM documents WHERE id = document_id))
+               GROUP BY index_number, document_id ORDER BY first_id OFFSET $offset LIMIT $limit) page
          JOIN documents d ON d.id = page.document_id,
          LATERAL (SELECT (SELECT snapshot_id FROM index_history
-                          WHERE index_number = $index_number AND document_id = d.id AND id < first_id
+                          WHERE index_number = page.index_number AND document_id = d.id AND id < first_id
                           ORDER BY id DESC LIMIT 1) AS before,
                          (SELECT d.snapshot_id FROM memberships
-                          WHERE index_number = $index_number AND document_id = d.id AND d.withdrawn_at IS NULL) AS after
+                          WHERE index_number = page.index_number AND document_id = d.id AND d.withdrawn_at IS NULL) AS after
                   OFFSET 0) shown
          ORDER BY first_id",
-        index_number,
+        halves,
         since,
         offset,
         limit
@@ -88,29 +92,36 @@ pub async fn complete_until(conn: &mut Conn) -> Result<DateTime<Utc>, StoreError
     Ok(until.returning::<Timestamptz>().get_result(conn).await?)
 }
 
-/// A snapshot without its text.
+/// One side of a change.
 #[derive(Debug, Clone)]
 pub struct Receipt {
     pub title: Option<String>,
     pub provenance: Provenance,
+    /// Only if the page has two texts to compare, and this one is not erased.
+    pub markdown: Option<String>,
 }
 
 #[derive(QueryableByName)]
 struct ReceiptRow {
     #[diesel(sql_type = Nullable<Text>)]
     title: Option<String>,
+    #[diesel(sql_type = Nullable<Binary>)]
+    markdown: Option<Vec<u8>>,
     #[diesel(embed)]
     proof: Proof,
 }
 
-/// The receipts of these snapshots, by their ids.
-pub async fn receipts(conn: &mut Conn, snapshot_ids: &[i64]) -> Result<HashMap<i64, Receipt>, StoreError> {
+/// The snapshots of these pages, by their ids.
+pub async fn receipts(conn: &mut Conn, pages: &[Touched]) -> Result<HashMap<i64, Receipt>, StoreError> {
     let rows = sql!(
-        "SELECT p.*, s.title FROM snapshots s JOIN snapshot_proofs p ON p.snapshot_id = s.id WHERE s.id = ANY ($snapshot_ids)",
-        snapshot_ids
+        "SELECT p.*, s.title, CASE WHEN s.id = ANY ($compared) AND s.erased_at IS NULL THEN s.markdown END AS markdown
+         FROM snapshots s JOIN snapshot_proofs p ON p.snapshot_id = s.id WHERE s.id = ANY ($all)",
+        all = Vec::from_iter(pages.iter().flat_map(|page| [page.before, page.after]).flatten()),
+        compared = Vec::from_iter(pages.iter().filter_map(|page| Some([page.before?, page.after?])).flatten()),
     );
-    let receipt = |ReceiptRow { title, proof }| {
-        Ok((proof.snapshot_id, Receipt { title, provenance: proof.provenance()? }))
+    let receipt = |ReceiptRow { title, markdown, proof }| {
+        let markdown = markdown.map(String::from_utf8).transpose().map_err(|_| malformed("markdown"))?;
+        Ok((proof.snapshot_id, Receipt { title, markdown, provenance: proof.provenance()? }))
     };
     rows.load(conn).await?.into_iter().map(receipt).collect()
 }

@@ -90,6 +90,16 @@ pub async fn end(conn: &mut Conn, url: &Url) -> Result<Vec<(i32, Vec<i64>)>, Sto
     Ok(leaving.returning::<(Integer, Array<BigInt>)>().load(conn).await?)
 }
 
+/// How many private pages a public index shows.
+pub async fn pages_in(conn: &mut Conn, index_number: i32) -> Result<i64, StoreError> {
+    let pages = sql!(
+        "SELECT count(*) FROM memberships m JOIN documents d ON d.id = m.document_id
+         WHERE m.index_number = $index_number AND d.is_private AND d.withdrawn_at IS NULL",
+        index_number
+    );
+    Ok(pages.returning::<BigInt>().get_result(conn).await?)
+}
+
 /// Every publication, or those that cover `url` or lie below it.
 pub async fn list(conn: &mut Conn, url: Option<&Url>) -> Result<Vec<Publication>, StoreError> {
     let publications = sql!(

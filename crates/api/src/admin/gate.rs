@@ -1,7 +1,5 @@
 //! Who may read the admin routes.
 
-use std::net::IpAddr;
-
 use actix_web::{
     Error, HttpRequest,
     body::MessageBody,
@@ -32,7 +30,9 @@ pub(super) async fn guard(
 fn admit(api: &Api, request: &HttpRequest) -> Result<(), ApiError> {
     match &api.config.admin {
         AdminGate::Off => Err(ApiError::no_such_route()),
-        AdminGate::Loopback if local::is_addressed_locally(&api.config, request) && !is_relayed(request) => {
+        AdminGate::Loopback
+            if local::is_addressed_locally(&api.config, request) && !local::is_relayed(request) =>
+        {
             Ok(())
         }
         AdminGate::Loopback => Err(ApiError::new(
@@ -53,12 +53,4 @@ fn admit(api: &Api, request: &HttpRequest) -> Result<(), ApiError> {
 fn token_of(request: &HttpRequest) -> Option<&[u8]> {
     let value = |name: &str| request.headers().get(name).map(HeaderValue::as_bytes);
     value("x-admin-token").or_else(|| value("authorization")?.strip_prefix(b"Bearer "))
-}
-
-/// Whether a proxy on this machine passed the request on for another machine.
-fn is_relayed(request: &HttpRequest) -> bool {
-    let lists = request.headers().get_all("x-forwarded-for").map(|list| list.to_str().unwrap_or_default());
-    let is_loopback =
-        |hop: &str| hop.trim().parse::<IpAddr>().is_ok_and(|ip| ip.to_canonical().is_loopback());
-    !lists.flat_map(|list| list.split(',')).all(is_loopback)
 }

@@ -72,6 +72,7 @@ impl<'a> Caller<'a> {
             payment: None,
             sign_in: None,
             proven: self.proven.get(),
+            audience: self.posted.audience,
             listing: None,
             abandoned: self.posted.abandoned.clone(),
         }

@@ -55,7 +55,9 @@ impl Backend for Caller<'_> {
         if !self.may_search_free(query) {
             return self.take(Box::pin(services.search(self.paying(query))).await?);
         }
-        let found = serde_json::to_value(Box::pin(services.free_filtered_search(query)).await?)?;
+        let found = serde_json::to_value(
+            Box::pin(services.free_filtered_search(query, self.posted.audience)).await?,
+        )?;
         Ok(Bought {
             value: Results::deserialize(found)?,
             cost: "Free, from the global index alone.".to_owned(),

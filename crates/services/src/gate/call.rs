@@ -9,6 +9,14 @@ use wuzzy_x402::{Header, Wallet};
 
 use crate::ServiceError;
 
+/// Whose pages a caller is shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    Public,
+    /// Private pages too.
+    Operator,
+}
+
 /// One request, with whatever payment or sign-in came with it.
 pub struct Call {
     /// What a payment or a sign-in is bound to.
@@ -21,6 +29,7 @@ pub struct Call {
     pub sign_in: Option<String>,
     /// The caller's wallet, if an earlier operation for the same request has proved it. It pays for nothing.
     pub proven: Option<Wallet>,
+    pub audience: Audience,
     /// The quote's Bazaar extension, by which catalogs of paid services learn how to make this call.
     pub listing: Option<Value>,
     /// Cancel this when the caller goes away, and let the operation run on. It then drops work that is not paid

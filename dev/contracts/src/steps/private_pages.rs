@@ -96,6 +96,29 @@ fn api_reads(world: &mut World, name: String) {
     assert_eq!(read["results"].as_array().unwrap().len(), 1, "an earlier text came too");
 }
 
+/// Each row is a header, its value, and `shown` or `hidden`.
+#[then(regex = r"^every route that reads pages treats (\S+) so:$")]
+fn routes_treat(world: &mut World, step: &Step, name: String) {
+    let (url, folder, search) = (url_of(world, &name), url_of(world, "docs"), json!({"query": "zanzibar"}));
+    let tool = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "search", "arguments": search}});
+    let requests = [
+        ("POST", "/search", Some(search.clone())),
+        ("POST", "/api/web-search", Some(search)),
+        ("POST", "/mcp", Some(tool)),
+        ("POST", "/contents", Some(json!({"urls": [url]}))),
+        ("POST", "/api/web-read", Some(json!({"url": url}))),
+        ("POST", "/changes", Some(json!({"since": "1d"}))),
+        ("GET", "/indexes/global/sites", None),
+    ];
+    for row in &step.table().expect("a table of headers").rows {
+        for (method, path, body) in &requests {
+            let body = body.as_ref().map(ToString::to_string);
+            let answer = world.api().send(method, path, &[(&row[0], &row[1])], body.as_deref());
+            assert_eq!(answer.text.contains(&folder), row[2] == "shown", "{row:?} {path}: {answer:?}");
+        }
+    }
+}
+
 #[then(regex = r"^a buyer cannot read (\S+) by its URL or its hash$")]
 fn buyer_cannot_read(world: &mut World, name: String) {
     let url = url_of(world, &name);
