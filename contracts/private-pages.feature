@@ -174,6 +174,25 @@ Feature: Private pages
       Then it reports no results
       And the owner's search for "guided" finds "docs/public/tour.mdx"
 
+    Scenario: A page that is private again is in no kept answer, and is not named among the changes
+      Given a metered service
+      And the global index has a page about "heron"
+      When I run `wuzzy-cli crawl ./docs`
+      And I run `wuzzy-cli publish ./docs`
+      And I run `wuzzy-cli embed`
+      And the time is noted
+      And alice pays for POST /search with `{"query": "heron"}`
+      And I run `wuzzy-cli remove docs/leave.md`
+      And the signed request is sent again
+      Then the answer holds `{"results": [{}, {}]}`
+      When I run `wuzzy-cli publish --undo ./docs`
+      And the signed request is sent again
+      Then it reports the first result "{site}/heron"
+      And the response does not mention "file:"
+      And the response does not mention "guided"
+      When alice buys the changes since that time
+      Then the changes are ""
+
     Scenario: verify reads the file again
       When I run `wuzzy-cli crawl ./docs`
       And I run `wuzzy-cli verify docs/site/page.html`

@@ -7,7 +7,7 @@ use serde_json::json;
 use url::Url;
 use wuzzy_retrieval::{Bm25, SearchConfig, indexing};
 use wuzzy_store::{
-    AsyncConnection, Conn,
+    AsyncConnection, Conn, history,
     indexes::{self, operators},
     publications::{self, Publication},
 };
@@ -33,7 +33,12 @@ pub async fn run(context: &Context, arguments: Arguments) -> anyhow::Result<Exit
     let db = context.db().await?;
     let conn = &mut *db.conn().await?;
     match &url {
-        Some(url) if arguments.undo => conn.transaction(async |conn| undo(conn, url, bm25).await).await?,
+        Some(url) if arguments.undo => {
+            let undone = conn.transaction(async |conn| undo(conn, url, bm25).await).await;
+            // Even if nothing was left to undo, so that a second run finishes one that was interrupted.
+            wuzzy_billing::redact_answers(conn).await?;
+            undone?;
+        }
         Some(url) => conn.transaction(async |conn| publish(conn, url, arguments.show_home).await).await?,
         None => {}
     }
@@ -87,6 +92,7 @@ async fn undo(conn: &mut Conn, url: &Url, bm25: Bm25) -> anyhow::Result<()> {
     ensure!(!leaving.is_empty(), "{url} is not published; `wuzzy-cli publish` lists what is");
     for (index, pages) in leaving {
         indexing::evict(conn, index, &pages, bm25).await?;
+        history::forget(conn, index, &pages).await?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Cuts pages that the operator has removed out of the answers that are kept for replay.
+//! Cuts pages that the operator has removed, or made private again, out of the answers that are kept for replay.
 
 use std::time::Duration;
 
@@ -21,11 +21,17 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 pub async fn redact_answers(conn: &mut Conn) -> Result<usize, StoreError> {
     tokio::time::timeout(LONGEST_WAIT, wait_for_answers_under_way(conn)).await.unwrap_or(Ok(()))?;
     let quoting = sql!(
-        r#"SELECT id, array_agg(DISTINCT url)
+        r#"SELECT id, array_agg(DISTINCT quoted)
            FROM payments, regexp_matches(convert_from(answer, 'UTF8'), '"url":("(?:[^"\\]|\\.)*")', 'g') found,
-                btrim(replace(found[1], '\\', '\'), '"') url
+                btrim(replace(found[1], '\\', '\'), '"') quoted
            WHERE answer IS NOT NULL AND position('"contentHash"' IN answer) > 0
-             AND url IN (SELECT shown_url FROM documents WHERE removed_at IS NOT NULL)
+             AND (quoted IN (SELECT shown_url FROM documents WHERE removed_at IS NOT NULL)
+                  -- The hash tells a private page from the public one at its address.
+                  OR EXISTS (SELECT FROM documents d JOIN snapshots s ON s.document_id = d.id
+                             WHERE d.url IN (quoted, 'private:' || quoted) AND d.is_private
+                               AND position(convert_to(encode(s.content_hash, 'hex'), 'UTF8') IN answer) > 0
+                               AND NOT EXISTS (SELECT FROM memberships m JOIN indexes i ON i.number = m.index_number
+                                               WHERE m.document_id = d.id AND NOT i.is_private)))
            GROUP BY id"#
     );
     let quoting: Vec<(i64, Vec<String>)> = quoting.returning::<(BigInt, Array<Text>)>().load(conn).await?;

@@ -83,6 +83,18 @@ pub async fn shown_at(
     Ok(found.map(|one| Found { recency: 1, ..one }).collect())
 }
 
+/// Makes it as if the index had never held these pages. Call it once they have left it.
+pub async fn forget(conn: &mut Conn, index_number: i32, pages: &[i64]) -> Result<(), StoreError> {
+    sql!(
+        "DELETE FROM index_history WHERE index_number = $index_number AND document_id = ANY ($pages)",
+        index_number,
+        pages
+    )
+    .execute(conn)
+    .await?;
+    Ok(())
+}
+
 /// A time up to which every change is visible: now, or the start of the oldest transaction that is still writing.
 pub async fn complete_until(conn: &mut Conn) -> Result<DateTime<Utc>, StoreError> {
     let until = sql!(

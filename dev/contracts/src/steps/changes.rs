@@ -4,16 +4,31 @@ use std::collections::HashSet;
 
 use cucumber::{then, when};
 use serde_json::{Value, json};
+use wuzzy_testkit::Call;
+use wuzzy_x402::Version;
 
 use crate::World;
 
+#[derive(Default)]
+struct NextSince(Value);
+
 #[when(regex = r#"^I ask for the changes since (?:"(.*)"|that answer)$"#)]
 fn ask(world: &mut World, since: String) {
-    #[derive(Default)]
-    struct NextSince(Value);
     let since = if since.is_empty() { world.state::<NextSince>().0.take() } else { since.into() };
     world.answer = world.api().post("/changes", &json!({"since": since})).expect(200);
     world.state::<NextSince>().0 = world.answer.json()["nextSince"].take();
+}
+
+#[when("the time is noted")]
+fn note_time(world: &mut World) {
+    world.state::<NextSince>().0 = world.wuzzy().db().execute("SELECT to_json(now()) #>> '{}'").into();
+}
+
+#[when(regex = r"^(\w+) buys the changes since that time$")]
+fn pays_since(world: &mut World, name: String) {
+    let body = json!({"since": world.state::<NextSince>().0});
+    let signed = world.sign_for(&name, &Call::new("POST", "/changes", &body.to_string()), Version::V2);
+    world.send_call(&signed);
 }
 
 #[then(regex = r#"^the changes are "(.*)"$"#)]
