@@ -18,6 +18,16 @@ Feature: An index of a site, and its balance
     And the response does not mention "/blog"
     And the payee has $0.40, on the chain and in the ledger
 
+  Scenario: `crawl --index` runs that index's site, and no other's
+    Given alice has paid for POST /indexes with `{"name": "Docs", "site": "{site}/manual/", "maxPages": 20}`
+    And bob has paid for POST /indexes with `{"name": "Other", "site": "{site}/manual/", "maxPages": 20}`
+    When I run `wuzzy-cli crawl --index docs`
+    Then it prints "indexed 5"
+    When anyone sends GET /indexes/docs
+    Then the answer has `{"pages": 5, "balance": 15}`
+    When anyone sends GET /indexes/other
+    Then the answer has `{"status": "pending", "pages": 0, "balance": 20}`
+
   Scenario: A site that runs out of pages says so, and goes on after a top-up
     Given alice has paid for POST /indexes with `{"name": "Docs", "site": "{site}/manual/", "maxPages": 2}`
     And the paid work has been done

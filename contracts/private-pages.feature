@@ -71,6 +71,10 @@ Feature: Private pages
       When I start `up ./docs`
       Then searching for "estuary" comes to find a page under "/docs/site/page.html"
 
+    Scenario: A folder cannot be rendered
+      When I run `wuzzy-cli crawl ./docs --render`
+      Then it fails with one line that says "--render" and "serve the folder over HTTP"
+
     Scenario: Buyers can name neither a file nor a login
       Given a metered service
       Then each of these orders is refused with no quote:

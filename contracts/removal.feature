@@ -77,6 +77,24 @@ Feature: Removing pages
     Then the error says "removed by the operator"
     And the payee has $0.20, on the chain and in the ledger
 
+  Scenario Outline: A refresh neither fetches nor charges for a redirect whose <end> is removed
+    Given a metered service
+    And alice has paid for POST /indexes with `{"name": "Birds", "urls": ["{site}/elsewhere", "{site}/docs-old"]}`
+    When the worker does what is due
+    And I run `wuzzy-cli remove {site}<path>`
+    And alice pays for POST /indexes/birds/urls with `{"refresh": true}`
+    And the worker does what is due
+    Then the crawl asked for "/docs-old"
+    And the payee has $0.06, on the chain and in the ledger
+    When anyone sends POST /indexes/birds/urls with `{"urls": ["{site}/elsewhere"], "refresh": true}`
+    Then the status is 400
+    And the error says "removed by this service's operator"
+
+    Examples:
+      | end    | path       |
+      | start  | /elsewhere |
+      | target | /docs/a    |
+
   Scenario: A kept answer loses the removed page, and keeps the rest
     Given a metered service
     And alice has paid for POST /contents with `{"urls": ["{site}/docs/a", "{site}/docs-old"]}`
@@ -98,6 +116,15 @@ Feature: Removing pages
     When I run `wuzzy-cli remove --erase {site}/docs`
     Then it fails with one line that says "destroy the text of 2 page(s)" and "--yes"
     And the global index holds "/ /docs /docs-old /docs/a"
+
+  Scenario: On a terminal erasing asks first, and only a yes is one
+    When I run `wuzzy-cli remove --erase {site}/docs` on a terminal, and answer ""
+    Then it exits 1
+    And it prints "Destroy the text of 2 page(s) at or below {site}/docs, for good? [y/N]"
+    And the global index holds "/ /docs /docs-old /docs/a"
+    When I run `wuzzy-cli remove --erase {site}/docs` on a terminal, and answer "y"
+    Then it prints "Erased 2 page(s)"
+    And a new backup lacks "zanzibar"
 
   Scenario: After an erasure no route and no new backup holds the text, and the hashes stay
     Given a metered service

@@ -20,7 +20,7 @@ use crate::{Context, stop};
 pub struct Arguments {
     #[command(flatten)]
     flags: Flags,
-    /// Fetch the URLs that this index (id or slug) has paid for, and nothing else
+    /// Fetch the URLs and sites that this index (id or slug) has paid for, and nothing else
     #[arg(long, value_name = "REF", conflicts_with_all = ["urls", "seeds", "max", "per_host", "all", "max_age", "Choices"])]
     index: Option<String>,
 }
@@ -79,7 +79,7 @@ impl Flags {
         let plan = Plan { sources: Vec::new(), max: self.max, per_host: self.per_host, all: self.all };
         let choices = self.choices.clone();
         let mut job = Job { config, seeds: seeds?, is_bare: !self.names_seeds(), choices, plan };
-        job.choices.check_login(&job.config, &job.seeds)?;
+        job.choices.check_seeds(&job.config, &job.seeds)?;
         if let Some(days) = self.max_age {
             job.config.max_age = Duration::from_secs(days * 24 * 60 * 60);
         }
@@ -126,7 +126,7 @@ async fn run_paid(context: &Context, reference: &str) -> anyhow::Result<ExitCode
     let index = index.with_context(|| format!("there is no index {reference:?}; give its id or slug"))?;
     config.extraction = context.chosen_procedure(&db).await?;
     let report =
-        crawl::fetch_paid(&db, &config, Some(index.number), &context.bars.progress(), &stop::on_signal())
+        crawl::fetch_ordered(&db, &config, index.number, &context.bars.progress(), &stop::on_signal())
             .await?;
 
     let Report { skipped, failed, remaining, reasons, .. } = &report;

@@ -82,7 +82,7 @@ impl Services {
             .run(async |gate| {
                 gate.quote_if_probe(Offer::Commission { pages: 1 })?;
                 let commission = Commission::of(gate.json()?, &self.config.indexes)?;
-                indexes::refuse_removed(&self.db, &commission.urls, commission.sites.as_ref()).await?;
+                indexes::refuse_removed(&self.db, None, &commission.urls, commission.sites.as_ref()).await?;
                 let buyer = gate.charge(Offer::Commission { pages: commission.pages() }).await?;
                 let order = commission.order(buyer.wallet())?;
                 self.sell_order(buyer, &order).await
@@ -99,7 +99,8 @@ impl Services {
                 let (request, config) = (gate.json()?, &self.config.indexes);
                 let order =
                     indexes::append_order(&mut *self.db.conn().await?, request, config, &index).await?;
-                indexes::refuse_removed(&self.db, &order.urls, order.sites.as_ref()).await?;
+                indexes::refuse_removed(&self.db, Some(index.number), &order.urls, order.sites.as_ref())
+                    .await?;
                 let pages = order.pages();
                 if pages == 0 {
                     indexes::check_owner(&index, gate.identify("Change the sites of a Wuzzy index").await?)?;

@@ -129,6 +129,23 @@ pub async fn among(conn: &mut Conn, urls: &[&str]) -> Result<Vec<String>, StoreE
     Ok(removed.returning::<Text>().load(conn).await?)
 }
 
+/// [`among`], and the URLs that are known to redirect to a removed page of the index.
+pub async fn among_paid(
+    conn: &mut Conn,
+    index_number: Option<i32>,
+    urls: &[&str],
+) -> Result<Vec<String>, StoreError> {
+    let removed = sql!(
+        "SELECT u.url FROM unnest($urls::text[]) u (url)
+         WHERE EXISTS (TABLE removals) AND (is_removed(u.url) OR EXISTS (
+             SELECT FROM paid_urls p JOIN documents d ON d.id = p.document_id
+             WHERE p.index_number = $index_number AND p.url = u.url AND d.removed_at IS NOT NULL))",
+        urls,
+        index_number,
+    );
+    Ok(removed.returning::<Text>().load(conn).await?)
+}
+
 /// [`among`], with an answer that stays true until the transaction ends.
 pub async fn lock_among(conn: &mut Conn, urls: &[&str]) -> Result<Vec<String>, StoreError> {
     sql!("SELECT pg_advisory_xact_lock_shared({LOCK})").execute(conn).await?;

@@ -78,8 +78,12 @@ impl Choices {
         Ok(())
     }
 
-    /// A login is for one origin, and its setting must be there.
-    pub fn check_login(&self, config: &CrawlConfig, seeds: &[Seed]) -> anyhow::Result<()> {
+    /// Rendering is for sites. A login is for one origin, and its setting must be there.
+    pub fn check_seeds(&self, config: &CrawlConfig, seeds: &[Seed]) -> anyhow::Result<()> {
+        ensure!(
+            !self.render || seeds.iter().all(|seed| seed.url.scheme() != "file"),
+            "--render runs no file's scripts; leave it out, or serve the folder over HTTP and crawl its URL"
+        );
         let (Some(setting), [first, ..]) = (&self.login, seeds) else { return Ok(()) };
         // The origin of a folder equals no other, nor a second copy of itself.
         let is_one_site = seeds.iter().all(|seed| seed.url.origin() == first.url.origin());
@@ -154,11 +158,13 @@ impl Choices {
         }
         (new.include, new.exclude) = (joined(&new.include, &include), joined(&new.exclude, &exclude));
         new.refresh_every = self.every.map_or(new.refresh_every, |Every(every)| every);
-        if self.render && !new.render {
+        // A bare crawl runs the saved folders and logins too, which are never rendered.
+        let render = self.render && new.url.scheme() != "file" && new.login_setting.is_none();
+        if render && !new.render {
             // The pages that need it may have been given up on.
             frontier::queue_given_up(conn, index_number, new.url.authority(), Utc::now()).await?;
         }
-        new.render = (new.render || self.render) && !self.no_render;
+        new.render = (new.render || render) && !self.no_render;
         new.login_setting = self.login.clone().or(new.login_setting);
         // The frontier remembers the seeds that are pages, unless they are behind a login.
         let is_kept = |url: &&Url| (is_sitemap_url(url) || self.login.is_some()) && **url != new.url;

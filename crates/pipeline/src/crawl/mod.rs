@@ -1,5 +1,5 @@
 //! The crawl stage: [`discover`] crawls the operator's sources by hand, the worker's schedule runs any source that is
-//! due, [`fetch_paid`] fetches the URLs that buyers have listed, and upkeep looks after stored pages without fetching them.
+//! due, `fetch_paid` fetches the URLs that buyers have listed, and upkeep looks after stored pages without fetching them.
 //!
 //! Every crawl takes URLs from a queue in Postgres and puts them through one `scheduler`. So a run may stop or
 //! die at any point, and any number may run at once.
@@ -27,7 +27,7 @@ mod shares;
 mod upkeep;
 
 pub use discovery::{Plan, discover};
-pub(crate) use paid::PaidCrawl;
-pub use paid::fetch_paid;
+pub use paid::fetch_ordered;
+pub(crate) use paid::{PaidCrawl, fetch_paid};
 pub use report::{Reason, ReasonKind, Report};
 pub(crate) use upkeep::Upkeep;

@@ -22,7 +22,7 @@ impl Upkeep {
 
     /// The runner of sources. It shares these connections, since several workers must fit within one server's.
     pub fn schedule(&self) -> Schedule {
-        Schedule::new(Arc::clone(&self.0))
+        Schedule::new(Arc::clone(&self.0), None)
     }
 
     /// Derives what the configured procedure has not read, and deletes expired captures. Returns how many pages

@@ -41,13 +41,16 @@ pub enum Next {
     TopUp,
 }
 
-/// The sources that are due within this time, longest due first.
-pub async fn due(conn: &mut Conn, within: Duration) -> Result<Vec<Due>, StoreError> {
+/// The sources that are due within this time, longest due first: all, or those that one index has paid for.
+pub async fn due(conn: &mut Conn, within: Duration, paid_by: Option<i32>) -> Result<Vec<Due>, StoreError> {
     let due = sql!(
         "SELECT id, due_at, split_part(scope, '/', 1), (SELECT owner FROM indexes WHERE number = s.index_number),
                 extract(epoch FROM greatest(due_at, (SELECT expires_at FROM url_leases WHERE url = {LEASE_NAME})) - now())::float8,
                 login_setting IS NOT NULL
-         FROM sources s WHERE due_at <= now() + make_interval(secs => $seconds) ORDER BY due_at, id",
+         FROM sources s WHERE due_at <= now() + make_interval(secs => $seconds)
+           AND ($paid_by::integer IS NULL OR is_paid AND index_number = $paid_by)
+         ORDER BY due_at, id",
+        paid_by,
         seconds = within.as_secs_f64(),
     );
     Ok(due.returning::<(BigInt, Timestamptz, Text, Text, Double, Bool)>().load(conn).await?)

@@ -1,6 +1,6 @@
 //! Steps that any feature may use: settings, commands, requests and what came of them.
 
-use std::process::Command;
+use std::{io::Write, process::Command};
 
 use cucumber::{given, then, when};
 use serde_json::Value;
@@ -22,6 +22,20 @@ fn command(world: &World, program: &str, arguments: &str) -> Command {
 #[when(regex = r"^I run `(wuzzy-[a-z]+) ?(.*)`$")]
 fn run(world: &mut World, program: String, arguments: String) {
     world.run = wuzzy_testkit::run(&mut command(world, &program, &arguments));
+}
+
+/// `script` gives the program a terminal, and copies all that it shows to stdout.
+#[when(regex = r#"^I run `(wuzzy-[a-z]+) ?(.*)` on a terminal, and answer "(.*)"$"#)]
+fn run_on_terminal(world: &mut World, program: String, arguments: String, answer: String) {
+    let plain = command(world, &program, &arguments);
+    let words = [plain.get_program()].into_iter().chain(plain.get_args());
+    let line = shlex::try_join(words.map(|word| word.to_str().expect("UTF-8"))).expect("no NUL");
+    let mut script = Command::new("script");
+    script.args(["--quiet", "--return", "--command", &line, "/dev/null"]).current_dir(world.wuzzy().folder());
+    script.env_clear().envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let mut running = wuzzy_testkit::Running::start(&mut script);
+    writeln!(running.stdin(), "{answer}").expect("the terminal takes input");
+    world.run = running.finish();
 }
 
 #[when(regex = r"^nobody reads the output of `(wuzzy-[a-z]+) ?(.*)`$")]

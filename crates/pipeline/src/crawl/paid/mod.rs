@@ -22,15 +22,28 @@ use wuzzy_store::{
 };
 
 use self::host::{HostQueue, Shared};
-use super::{database::query, report::Report, session::Session};
+use super::{database::query, report::Report, schedule::Schedule, session::Session};
 
 /// How often a run that is draining looks at its progress, and at what other workers hold.
 const DRAINING_LOOK: Duration = Duration::from_millis(250);
 const SHORTEST_REST: Duration = Duration::from_millis(10);
 
+/// Does the crawling that one index has paid for and that is due: its URLs, and then its sites.
+pub async fn fetch_ordered(
+    db: &Db,
+    config: &CrawlConfig,
+    index_number: i32,
+    progress: Progress<'_>,
+    stop: &CancellationToken,
+) -> Result<Report, StoreError> {
+    let mut report = fetch_paid(db, config, Some(index_number), progress, stop).await?;
+    report.add(Schedule::new(Session::new(db, config, stop), Some(index_number)).drain().await?);
+    Ok(Report { interrupted: stop.is_cancelled(), ..report })
+}
+
 /// Fetches the queued URLs of one index, or of every index. It waits for retries that are due within a minute and
 /// for URLs that other workers hold, and counts the rest as `remaining`.
-pub async fn fetch_paid(
+pub(crate) async fn fetch_paid(
     db: &Db,
     config: &CrawlConfig,
     index_number: Option<i32>,

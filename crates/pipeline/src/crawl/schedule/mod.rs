@@ -29,6 +29,8 @@ const SHORTEST_REST: Duration = Duration::from_millis(100);
 /// One process's work on the sources.
 pub(crate) struct Schedule {
     session: Arc<Session>,
+    /// If set, only the sites that this index has paid for are run.
+    paid_by: Option<i32>,
     shares: Shares,
     running: HashMap<i64, Running>,
     tasks: JoinSet<(i64, Result<Report, StoreError>)>,
@@ -41,8 +43,14 @@ struct Running {
 }
 
 impl Schedule {
-    pub(super) fn new(session: Arc<Session>) -> Self {
-        Self { session, shares: Shares::of(MAX_RUNS), running: HashMap::new(), tasks: JoinSet::new() }
+    pub(super) fn new(session: Arc<Session>, paid_by: Option<i32>) -> Self {
+        Self {
+            session,
+            paid_by,
+            shares: Shares::of(MAX_RUNS),
+            running: HashMap::new(),
+            tasks: JoinSet::new(),
+        }
     }
 
     /// Runs each source that is due now, or waits for the worker that is running it.
@@ -102,7 +110,7 @@ impl Schedule {
     }
 
     async fn due(&self, within: Duration) -> Result<Vec<Due>, StoreError> {
-        query!(self.session.db, |conn| runs::due(conn, within).await)
+        query!(self.session.db, |conn| runs::due(conn, within, self.paid_by).await)
     }
 
     /// Stops the runs whose source was forgotten or changed, and starts those that are ready. Returns those that
