@@ -11,13 +11,14 @@ use tokio_util::sync::CancellationToken;
 use wuzzy_canonicalize::Extraction;
 use wuzzy_crawl::CrawlConfig;
 use wuzzy_net::Progress;
+use wuzzy_retrieval::SearchError;
 use wuzzy_settings::{SettingError, Vars};
 use wuzzy_store::{Db, StoreError, choices, work::Listener};
 
 use crate::{
     attest::{self, AttestError, Attester},
     crawl::{self, PaidCrawl, Upkeep},
-    embed::{EmbedReport, EmbedStage, EmbedStageError},
+    embed::{EmbedReport, EmbedStage},
 };
 
 const FIRST_REST: Duration = Duration::from_millis(250);
@@ -62,7 +63,7 @@ pub enum WorkerError {
     #[error(transparent)]
     Crawl(#[from] StoreError),
     #[error(transparent)]
-    Embed(#[from] EmbedStageError),
+    Embed(#[from] SearchError),
     #[error(transparent)]
     Attest(#[from] AttestError),
 }
@@ -197,7 +198,7 @@ impl Worker {
         &self,
         mut wake: watch::Receiver<()>,
         indexed: &watch::Sender<()>,
-    ) -> Result<(), EmbedStageError> {
+    ) -> Result<(), SearchError> {
         loop {
             // Beside a running crawl this may not end for long, so embedding hears of each batch.
             self.embed.index_pending(&|_, _, _| indexed.send_replace(())).await?;
@@ -210,7 +211,7 @@ impl Worker {
         &self,
         mut wake: watch::Receiver<()>,
         embedded: &watch::Sender<()>,
-    ) -> Result<(), EmbedStageError> {
+    ) -> Result<(), SearchError> {
         loop {
             while self.embed.embed_batch().await?.is_some() {}
             embedded.send_replace(());

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use wuzzy_embed::{EmbedError, Embedder};
+use wuzzy_retrieval::SearchError;
 use wuzzy_retrieval::vectors::{self, PendingChunk, StoredModel};
 use wuzzy_store::blocking::blocking;
-use wuzzy_store::{AsyncConnection, Db};
+use wuzzy_store::{AsyncConnection, Db, StoreError};
 
-use super::{EmbedReport, EmbedStageError, Failure};
+use super::{EmbedReport, Failure};
 
 /// Each claimed page takes one of the server's lock slots.
 const MOST_CLAIMS: usize = 128;
@@ -28,19 +29,21 @@ struct Embedded {
 
 impl Target {
     /// Embeds about a second's worth of pages, or returns `None` if none could be claimed.
-    pub async fn embed_batch(&self, db: &Db) -> Result<Option<EmbedReport>, EmbedStageError> {
+    pub async fn embed_batch(&self, db: &Db) -> Result<Option<EmbedReport>, SearchError> {
         // This transaction only holds the claims. The work is done on other connections.
         let mut claims = db.conn().await?;
         claims
             .transaction(async |claims| {
                 let pages =
                     vectors::claim(claims, &self.model, self.embedder.batch_size().min(MOST_CLAIMS)).await?;
-                if pages.is_empty() { Ok(None) } else { self.embed_claimed(db, &pages).await.map(Some) }
+                let report = if pages.is_empty() { None } else { Some(self.embed_claimed(db, &pages).await) };
+                Ok::<_, StoreError>(report)
             })
-            .await
+            .await?
+            .transpose()
     }
 
-    async fn embed_claimed(&self, db: &Db, pages: &[i64]) -> Result<EmbedReport, EmbedStageError> {
+    async fn embed_claimed(&self, db: &Db, pages: &[i64]) -> Result<EmbedReport, SearchError> {
         let most = self.embedder.batch_size();
         let chunks = vectors::pending_chunks(&mut *db.conn().await?, &self.model, pages, most).await?;
         let Embedded { vectors, computed, failures } = match self.embed(&chunks).await {
@@ -55,11 +58,7 @@ impl Target {
     }
 
     /// Finds the pages that spoilt a batch. A page is blamed only if the model takes other text.
-    async fn embed_page_by_page(
-        &self,
-        db: &Db,
-        chunks: &[PendingChunk],
-    ) -> Result<Embedded, EmbedStageError> {
+    async fn embed_page_by_page(&self, db: &Db, chunks: &[PendingChunk]) -> Result<Embedded, SearchError> {
         let mut all = Embedded::default();
         probe(&self.embedder).await?;
         for page in chunks.chunk_by(|a, b| a.document_id == b.document_id) {

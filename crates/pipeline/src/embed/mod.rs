@@ -11,11 +11,10 @@ use std::time::Duration;
 
 use serde::Serialize;
 use tokio::sync::OnceCell;
-use wuzzy_embed::{EmbedError, Embedder};
+use wuzzy_embed::Embedder;
 use wuzzy_net::Progress;
-use wuzzy_retrieval::vectors::{self, WrongModel};
-use wuzzy_retrieval::{SearchConfig, arms, indexing};
-use wuzzy_store::{Db, StoreError};
+use wuzzy_retrieval::{SearchConfig, SearchError, arms, indexing, vectors};
+use wuzzy_store::Db;
 
 use self::batch::{Target, probe};
 
@@ -26,26 +25,6 @@ const LOOKS_AT_LOCKED_PAGES: usize = 50;
 /// Merging waits while batches are larger than these, since a backlog would only make it merge again.
 const BACKLOG_CHUNKS: usize = 1000;
 const BACKLOG_PAGES: usize = 200;
-
-/// Why the stage stopped. What it had finished is kept.
-#[derive(Debug, thiserror::Error)]
-pub enum EmbedStageError {
-    /// The model or service is out of use, whatever the text.
-    #[error(transparent)]
-    Embedder(#[from] EmbedError),
-    /// The store's vectors come from a model that the settings cannot run.
-    #[error(transparent)]
-    Model(#[from] WrongModel),
-    /// The database failed.
-    #[error(transparent)]
-    Store(#[from] StoreError),
-}
-
-impl From<diesel::result::Error> for EmbedStageError {
-    fn from(error: diesel::result::Error) -> Self {
-        Self::Store(error.into())
-    }
-}
 
 /// What indexing did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -107,7 +86,7 @@ impl EmbedStage {
     }
 
     /// Indexes and embeds until nothing is pending, pages that were refused before included.
-    pub async fn run(&self, progress: Progress<'_>) -> Result<EmbedReport, EmbedStageError> {
+    pub async fn run(&self, progress: Progress<'_>) -> Result<EmbedReport, SearchError> {
         let mut report =
             EmbedReport { indexed: self.index_pending(progress).await?, ..EmbedReport::default() };
         if !self.config.mode.uses_vectors() {
@@ -132,7 +111,7 @@ impl EmbedStage {
         target: &Target,
         report: &mut EmbedReport,
         progress: Progress<'_>,
-    ) -> Result<(), EmbedStageError> {
+    ) -> Result<(), SearchError> {
         let pending = vectors::count_pending(&mut *self.db.conn().await?, &target.model).await? as usize;
         if pending > 0 {
             target.embedder.prepare(progress)?;
@@ -156,7 +135,7 @@ impl EmbedStage {
 
     /// Has every page indexed again. Unless the mode is lexical, it drops all vectors and adopts the configured
     /// model, once that has shown that it works.
-    pub async fn start_over(&self, progress: Progress<'_>) -> Result<(), EmbedStageError> {
+    pub async fn start_over(&self, progress: Progress<'_>) -> Result<(), SearchError> {
         if self.config.mode.uses_vectors() {
             self.embedder.prepare(progress)?;
             probe(&self.embedder).await?;
@@ -166,7 +145,7 @@ impl EmbedStage {
     }
 
     /// Brings every index in line with its pages.
-    pub async fn index_pending(&self, progress: Progress<'_>) -> Result<IndexReport, EmbedStageError> {
+    pub async fn index_pending(&self, progress: Progress<'_>) -> Result<IndexReport, SearchError> {
         let conn = &mut *self.db.conn().await?;
         indexing::follow_analyser(conn).await?;
         let stale = indexing::count_stale(conn).await? as usize;
@@ -191,7 +170,7 @@ impl EmbedStage {
 
     /// Embeds about a second's worth of indexed pages, or returns `None` if none could be claimed.
     /// The model that searches use comes first.
-    pub async fn embed_batch(&self) -> Result<Option<EmbedReport>, EmbedStageError> {
+    pub async fn embed_batch(&self) -> Result<Option<EmbedReport>, SearchError> {
         for target in self.targets().await? {
             if let Some(report) = target.embed_batch(&self.db).await? {
                 self.chunks_embedded.fetch_add(report.chunks, Ordering::Relaxed);
@@ -202,7 +181,7 @@ impl EmbedStage {
     }
 
     /// Finishes a change of model that has caught up, and builds the HNSW index if it is missing.
-    pub async fn maintain(&self) -> Result<(), EmbedStageError> {
+    pub async fn maintain(&self) -> Result<(), SearchError> {
         if !self.config.mode.uses_vectors() {
             return Ok(());
         }
@@ -214,7 +193,7 @@ impl EmbedStage {
     }
 
     /// The store's current model, and its next one if these settings can run that.
-    async fn targets(&self) -> Result<Vec<Target>, EmbedStageError> {
+    async fn targets(&self) -> Result<Vec<Target>, SearchError> {
         if !self.config.mode.uses_vectors() {
             return Ok(Vec::new());
         }
@@ -231,7 +210,7 @@ impl EmbedStage {
     }
 
     /// Starts a change to the configured model, unless that would leave searches with no model to use meanwhile.
-    async fn adopt(&self) -> Result<(), EmbedStageError> {
+    async fn adopt(&self) -> Result<(), SearchError> {
         let conn = &mut *self.db.conn().await?;
         if let Some(current) = vectors::searched_model(conn).await? {
             current.embedder(&self.embedder)?;
