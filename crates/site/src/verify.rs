@@ -11,11 +11,12 @@ pub(crate) const FILE: &str = "verify/index.html";
 const STYLES: [&str; 2] =
     [include_str!("../assets/shared/base.css"), include_str!("../assets/verify/verify.css")];
 /// Each imports only from those before it, on one line, and no two define the same name.
-const MODULES: [&str; 7] = [
+const MODULES: [&str; 8] = [
     include_str!("../assets/shared/dom.js"),
     include_str!("../assets/verify/bytes.js"),
     include_str!("../assets/verify/chain.js"),
     include_str!("../assets/verify/tree.js"),
+    include_str!("../assets/verify/plain.js"),
     include_str!("../assets/verify/check.js"),
     include_str!("../assets/verify/verdict.js"),
     include_str!("../assets/verify/verify.js"),

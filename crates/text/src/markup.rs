@@ -9,7 +9,7 @@ use std::ops::Range;
 pub(crate) const LINE_BREAK: &[u8] = b"<br>";
 
 /// Returns the words of `markdown` on one line, without link targets, escapes, heading marks, backticks
-/// or marks of emphasis.
+/// or marks of emphasis. The site's `verify/plain.js` must do the same.
 pub fn plain(markdown: &str) -> String {
     let bytes = markdown.as_bytes();
     let mut text = String::with_capacity(markdown.len());

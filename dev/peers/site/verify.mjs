@@ -2,8 +2,10 @@
 // With SCREENSHOTS set to a folder, also saves pictures there.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import axe from 'axe-core';
+import { plain } from '../../../crates/site/assets/verify/plain.js';
 import { DESKTOP, PHONE, browse, sees, stack, texts } from './browser.mjs';
 
 const { node, attester, folder, quote } = stack;
@@ -77,6 +79,19 @@ browse('saved: a forged snippet and bad input are named', async (page) => {
   assert.match(await check(page), /name another node/);
   await openWith(page, quotation().slice(0, 200));
   assert.match(await check(page), /not one whole JSON value/);
+});
+
+browse('saved: a snippet must have the marks and spaces of the proved text', async (page) => {
+  const snippets = ['…Speicher ist unlimited…', 'Speicher * ist', '__Speicher__ ist', 'ist un limited', 'Speicherist', 'Der … Speicher'];
+  await openWith(page, JSON.stringify(snippets.map((snippet) => ({ ...JSON.parse(quotation()), snippet }))));
+  assert.equal(await check(page), '1 of 6 results passed');
+  assert.deepEqual(await texts(page, '.badge'), ['Holds', ...Array(5).fill('Not proved')]);
+});
+
+test('saved: the page takes out the same markup as wuzzy-agent', () => {
+  const pairs = JSON.parse(readFileSync(`${folder}/plain.json`, 'utf8'));
+  assert.ok(pairs.length > 0);
+  for (const [markdown, text] of pairs) assert.equal(plain(markdown), text, JSON.stringify(markdown));
 });
 
 for (const [device, colorScheme] of [['desktop', 'light'], ['phone', 'dark']]) {

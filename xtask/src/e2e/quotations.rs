@@ -6,7 +6,7 @@ mod forgeries;
 use std::fs;
 
 use anyhow::{Context, ensure};
-use rand::{RngExt, SeedableRng, rngs::StdRng};
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 use wuzzy_testkit::{Chain, Reply, Server, Site, Wuzzy, repository, run, tools};
 
@@ -73,6 +73,7 @@ pub fn suite() -> anyhow::Result<()> {
             ensure!(wrong.is_none(), "{judge} misjudges this {name} result: {}", json!(wrong));
         }
     }
+    fs::write(wuzzy.folder().join("plain.json"), json!(plain_texts(&mut random)).to_string())?;
     in_chromium(&chain, &wuzzy, "saved", json!({"genuine": genuine.len(), "forged": forged.len()}))?;
     println!(
         "A quotation from {page_bytes} bytes is proved by a file of {}. Each of three checkers accepts {} results, and refuses {} forgeries.",
@@ -81,6 +82,20 @@ pub fn suite() -> anyhow::Result<()> {
         forged.len()
     );
     Ok(())
+}
+
+/// Mixes of markup, each with the text that `wuzzy-agent` looks for a snippet in.
+fn plain_texts(random: &mut StdRng) -> Vec<[String; 2]> {
+    let long = "é".repeat(190);
+    let marks = "[|![|]|](/|](http|](|(|)|\\|é|a|b| | |#|## |\n|\t|*|**|_|__|`|<br>|<|…|🦀".split('|');
+    let pieces = Vec::from_iter(marks.chain([long.as_str()]));
+    let pair = |_| {
+        let markdown: String =
+            (0..random.random_range(1..40)).filter_map(|_| pieces.choose(random).copied()).collect();
+        let text = wuzzy_text::plain(&markdown);
+        [markdown, text]
+    };
+    (0..20_000).map(pair).collect()
 }
 
 /// Characters of every width, so that blocks end inside them.

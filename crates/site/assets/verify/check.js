@@ -2,6 +2,7 @@
 
 import { fromBase64, hashFromHex, hashesFromBase64, sha256, toHex, utf8 } from './bytes.js';
 import { NETWORKS, NodeError, SCHEMAS, abiEncode, merkleRoot } from './chain.js';
+import { plain } from './plain.js';
 import { textRoot } from './tree.js';
 
 /** @typedef {import('./chain.js').Chain} Chain */
@@ -148,14 +149,11 @@ async function checkText({ provenance, snippet, passage, passages, markdown, pro
   }
 }
 
-const LINK_TARGET = /\]\((?:<?http|ar:\/\/|\.{0,2}\/|#|mailto:|data:)(?:\\.|[^()\\\n\]]|\((?:\\.|[^()\\\n])*\))*\)/g;
-
 /**
- * Whether a snippet is a stretch of this markdown, leaving markup and white space aside.
+ * Whether a snippet is a stretch of this markdown without its markup.
  * @param {string} markdown
- * @param {string} snippet
+ * @param {string} snippet `…` at either end marks a cut.
  */
 function hasSnippet(markdown, snippet) {
-  const bare = (/** @type {string} */ text) => text.replace(/!(?=\[)|[\s\p{Cc}\\`*_#[\]…]/gu, '').replaceAll('<br>', '');
-  return bare(markdown.replace(LINK_TARGET, '')).includes(bare(snippet));
+  return plain(markdown).includes(snippet.replace(/^…+|(?<!…)…+$/g, ''));
 }
