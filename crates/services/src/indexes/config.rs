@@ -11,7 +11,7 @@ pub struct IndexesConfig {
     pub request_url_limit: usize,
     pub(super) allow_private: bool,
     /// A page counts as searchable only once it has vectors.
-    pub(super) needs_vectors: bool,
+    pub(crate) needs_vectors: bool,
 }
 
 impl IndexesConfig {

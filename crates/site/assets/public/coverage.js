@@ -22,13 +22,13 @@ export function chooseSite(host) {
 }
 
 /**
- * The API lists each version of a site apart. This gives each host once, the largest first.
+ * The API lists each version of a site apart. This gives each host once, the largest first. Files have no host.
  * @param {Site[]} versions
  */
 function byHost(versions) {
   /** @type {Map<string, Site>} */
   const sites = new Map();
-  for (const { host, pages, lastFetchedAt } of versions) {
+  for (const { host, pages, lastFetchedAt } of versions.filter(({ host }) => host)) {
     const known = sites.get(host) ?? { pages: 0, lastFetchedAt };
     sites.set(host, { host, pages: known.pages + pages, lastFetchedAt: lastFetchedAt > known.lastFetchedAt ? lastFetchedAt : known.lastFetchedAt });
   }
