@@ -138,7 +138,8 @@ Feature: Private pages
       Given one text is saved in docs/saved in many ways
       When I run `wuzzy-cli crawl ./docs/saved`
       Then it exits 1
-      And it prints "save it as UTF-8"
+      And it prints "names no other charset; save it as UTF-8"
+      And it prints "it has NUL bytes"
       And the crawl counts created 5, failed 2
       And every stored page has the same text, and can be verified by its path
 

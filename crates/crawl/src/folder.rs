@@ -79,9 +79,11 @@ pub fn read_file(url: &Url, extraction: Extraction) -> Result<Download, Miss> {
     }
     let download = Download::stored(url.clone(), Utc::now(), content_type.to_owned(), body, extraction)?;
     if is_garbled(&download) {
-        return Err(Miss::File(
-            "it is not UTF-8 text, and names no other charset; save it as UTF-8".to_owned(),
-        ));
+        let problem = match download.body.contains(&0) {
+            true => "it has NUL bytes, as UTF-16 and binary files do; save it as UTF-8 without them",
+            false => "it is not UTF-8 text, and names no other charset; save it as UTF-8",
+        };
+        return Err(Miss::File(problem.to_owned()));
     }
     Ok(download)
 }
@@ -107,12 +109,26 @@ pub fn is_deleted(url: &Url) -> bool {
 pub fn parse_file_url(text: &str) -> Option<Url> {
     let mut url = Url::parse(text.trim()).ok().filter(|url| url.scheme() == "file")?;
     url.set_fragment(None);
-    Some(url)
+    // Programs differ in which characters of a path they escape.
+    Some(url.to_file_path().and_then(Url::from_file_path).unwrap_or(url))
 }
 
 fn unreadable(error: &io::Error) -> Miss {
     match error.kind() {
         io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Miss::Deleted,
         _ => Miss::File(format!("it cannot be read ({error})")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_to_escape_a_path_gives_the_stored_url() {
+        let stored = Url::from_file_path("/docs (copy)/café+1.md").unwrap();
+        for typed in ["file:///docs%20%28copy%29/caf%c3%a9%2B1.md", "file:///docs (copy)/café+1.md#top"] {
+            assert_eq!(parse_file_url(typed).as_ref(), Some(&stored), "{typed}");
+        }
     }
 }
