@@ -106,6 +106,38 @@ Feature: Paying for a search
     Then the status is 200
     And the payee has $0.01, on the chain and in the ledger
 
+  Scenario Outline: A version 1 answer about a private index always takes its payer's sign-in: <route>
+    Given a manual with no sitemap, whose pages link to each other
+    And alice has paid for POST /indexes with `{"name": "Docs", "site": "{site}/manual/", "maxPages": 3, "readPolicy": "allowlist"}`
+    And the paid work has been done
+    When alice signs a payment in version 1 for POST <route> with `<body>`
+    And the signed request is sent
+    Then the status is <status>
+    When the signed request is sent again
+    Then the status is 402
+    And the error says "rather than pay again"
+    And nothing was delivered
+    When the official version 2 client collects as alice for POST <route> with `<body>`
+    Then the status is <status>
+    And the payee has <takings>, on the chain and in the ledger
+
+    Examples:
+      | route              | body                                                   | status | takings |
+      | /indexes/docs/urls | {"maxPages": 1}                                        | 200    | $0.08   |
+      | /indexes           | {"urls": ["{site}/manual/"], "visibility": "unlisted"} | 201    | $0.08   |
+      | /search            | {"query": "reef", "includeOwn": true}                  | 200    | $0.07   |
+      | /contents          | {"urls": ["{site}/manual/"], "includeOwn": true}       | 200    | $0.07   |
+      | /changes           | {"index": "docs", "since": "1d"}                       | 200    | $0.07   |
+
+  Scenario: No sign-in is needed to fetch again a public answer in version 1, or a private one in version 2
+    When alice signs a payment in version 1 for POST /search with `{"query": "heron"}`
+    And the signed request is sent
+    Then the signed request gets the same answer again
+    When alice signs a payment in version 2 for POST /indexes with `{"urls": ["{site}/a"], "visibility": "unlisted"}`
+    And the signed request is sent
+    And the signed request is sent again
+    Then the status is 201
+
   Scenario Outline: A version 1 answer that was <fate> takes its payer's sign-in after three wrong guesses
     Given the setting X402_SETTLE_TIMEOUT_MS is "<wait>"
     And the facilitator's next settlement is <fault>

@@ -13,7 +13,7 @@ use crate::{
     goods::{Delivery, Goods},
     ledger::{
         answers::{self, Kept},
-        settlements,
+        claims, settlements,
     },
     meter::Meter,
     outcome::{Outcome, Submission},
@@ -24,8 +24,17 @@ const PAUSE_IN_OUTAGE: Duration = Duration::from_secs(1);
 
 impl Meter {
     /// Charges the buyer. The goods are stored first, so that a crash at any point loses nothing paid for.
-    pub async fn settle(&self, verified: VerifiedPayment, goods: Goods) -> Result<Delivery, BillingError> {
+    pub async fn settle(
+        &self,
+        verified: VerifiedPayment,
+        goods: Goods,
+        is_private: bool,
+    ) -> Result<Delivery, BillingError> {
         let VerifiedPayment { lease, payment, terms } = verified;
+        // Without a ticket, the chain will show all that is needed to send the payment again.
+        if is_private && payment.ticket.is_none() {
+            claims::allow_no_guess(&mut *self.db.conn().await?, lease.id).await?;
+        }
         let answer = match goods {
             Goods::Answer(answer) => Some(answer),
             Goods::Order => None,

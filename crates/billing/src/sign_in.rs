@@ -17,7 +17,7 @@ use crate::{error::BillingError, ledger::sign_ins, meter::Meter, request::Reques
 type Stamp = [u8; 16];
 
 const COLLECT: &str = "Collect the answer that you paid Wuzzy for";
-const CONTESTED: &str = "this payment has come with other requests too, so it now needs its payer's sign-in; \
+const CONTESTED: &str = "this payment needs its payer's sign-in, since anyone could have copied it from the chain; \
                          answer the challenge and send both headers, rather than pay again";
 
 impl Meter {

@@ -34,7 +34,8 @@ impl Services {
                 let halves = self.halves(&self.db, request.index.as_deref(), gate.audience()).await?;
                 let buyer = gate.charge(Offer::Changes).await?;
                 halves.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
-                Ok(buyer.sell(&changes(&self.db, gate, &halves, since, request.offset.unwrap_or(0)).await?))
+                let found = changes(&self.db, gate, &halves, since, request.offset.unwrap_or(0)).await?;
+                Ok(buyer.concerning(&halves).sell(&found))
             })
             .await
     }

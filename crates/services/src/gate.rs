@@ -57,7 +57,8 @@ impl<'a> Gate<'a> {
             Ok(sale)
         };
         let outcome = match self.call.abandoned.run_until_cancelled(sale).await.unwrap_or_else(abandoned) {
-            Ok(Sale::Due(bill, goods)) => match bill.meter.settle(bill.payment, goods).await {
+            Ok(Sale::Due(bill, goods)) => match bill.meter.settle(bill.payment, goods, bill.is_private).await
+            {
                 Ok(Delivery { answer, receipt }) => return Ok(self.reply(answer, Some(receipt))),
                 Err(error) => Err(refusal(error, Some(&bill.terms))),
             },
@@ -101,7 +102,7 @@ impl<'a> Gate<'a> {
         let claim = self.claim.as_ref().map_err(|reason| payment_required(&terms, reason))?;
         let payment = meter.verify(claim, &terms).await.map_err(|error| refusal(error, Some(&terms)))?;
         self.proven.set(Some(payment.payer()));
-        Ok(Buyer(Some(Box::new(sale::Bill { meter: meter.clone(), payment, terms }))))
+        Ok(Buyer(Some(Box::new(sale::Bill { meter: meter.clone(), payment, terms, is_private: false }))))
     }
 
     /// Requires the caller to prove a wallet, by a sign-in or by a payment that is never settled.

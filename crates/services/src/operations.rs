@@ -28,7 +28,7 @@ impl Services {
                 let buyer = gate.charge(Offer::Search).await?;
                 searched.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
                 searched.extend(self.own_indexes(request.include_own, &buyer).await?);
-                Ok(buyer.sell(&self.searcher.search(&searched, &search).await?))
+                Ok(buyer.concerning(&searched).sell(&self.searcher.search(&searched, &search).await?))
             })
             .await
     }
@@ -84,6 +84,7 @@ impl Services {
                 let commission = Commission::of(gate.json()?, &self.config.indexes)?;
                 indexes::refuse_removed(&self.db, None, &commission.urls, commission.sites.as_ref()).await?;
                 let buyer = gate.charge(Offer::Commission { pages: commission.pages() }).await?;
+                let buyer = buyer.privately(!commission.is_public());
                 let order = commission.order(buyer.wallet())?;
                 self.sell_order(buyer, &order).await
             })
@@ -109,7 +110,7 @@ impl Services {
                 let offer = if order.refresh { Offer::Refresh { pages } } else { Offer::Append { pages } };
                 let buyer = gate.charge(offer).await?;
                 indexes::check_owner(&index, buyer.wallet())?;
-                self.sell_order(buyer, &order).await
+                self.sell_order(buyer.concerning(&[index]), &order).await
             })
             .await
     }
@@ -160,7 +161,7 @@ impl Services {
         let located = self.locate(&halves, &own, &wanted).await?;
         gate.make_room(located.bytes).await?;
         let pages = located.read(&self.db).await?;
-        Ok((buyer, pages))
+        Ok((buyer.concerning(&halves).concerning(&own), pages))
     }
 
     /// Binds the payment of a call that came to no operation, so that it can serve no other call.

@@ -46,6 +46,17 @@ pub struct Index {
     pub created_at: DateTime<Utc>,
 }
 
+impl Index {
+    /// Whether anyone can both find and read it.
+    pub fn is_public(&self) -> bool {
+        is_public(self.visibility, self.read_policy)
+    }
+}
+
+fn is_public(visibility: Visibility, read_policy: ReadPolicy) -> bool {
+    visibility == Visibility::Listed && read_policy == ReadPolicy::Open
+}
+
 /// The operator's index, which a request without an index means.
 pub async fn global(conn: &mut Conn) -> Result<Index, StoreError> {
     Ok(indexes::table.filter(indexes::is_global).select(Index::as_select()).get_result(conn).await?)

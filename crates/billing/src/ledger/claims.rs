@@ -173,6 +173,12 @@ pub async fn mark_verified(
     Ok(admit.returning::<Nullable<Bool>>().get_result(conn).await?)
 }
 
+/// Allows no guess at a payment's request, so that from now on it serves only with its payer's sign-in.
+pub async fn allow_no_guess(conn: &mut Conn, id: i64) -> Result<(), StoreError> {
+    diesel::update(payments::table.find(id)).set(payments::misuses.eq(MOST_MISUSES)).execute(conn).await?;
+    Ok(())
+}
+
 /// False if another process has taken over.
 pub async fn mark_identified(conn: &mut Conn, lease: Lease) -> Result<bool, StoreError> {
     let mark = diesel::update(leased(lease)).filter(payments::state.eq(PaymentState::Presented)).set((

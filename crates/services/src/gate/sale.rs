@@ -3,6 +3,7 @@
 use serde::Serialize;
 use wuzzy_api_types::Admitted;
 use wuzzy_billing::{Answer, Excerpt, Goods, Lease, Meter, VerifiedPayment};
+use wuzzy_store::indexes::Index;
 use wuzzy_x402::{Terms, Wallet};
 
 // The ledger keeps an answer with its HTTP status.
@@ -17,6 +18,8 @@ pub(crate) struct Bill {
     pub(super) meter: Meter,
     pub(super) payment: VerifiedPayment,
     pub(super) terms: Terms,
+    /// The answer concerns an index that is unlisted or has an allowlist.
+    pub(super) is_private: bool,
 }
 
 /// The outcome of an operation's work.
@@ -30,6 +33,19 @@ impl Buyer {
     /// The proven payer, or `None` when the meter is off.
     pub fn wallet(&self) -> Option<Wallet> {
         self.0.as_ref().map(|bill| bill.payment.payer())
+    }
+
+    /// Names indexes that the answer concerns. If one is not public, only the payer can fetch the answer again.
+    pub fn concerning(self, indexes: &[Index]) -> Self {
+        self.privately(!indexes.iter().all(Index::is_public))
+    }
+
+    /// The same for an index that does not exist yet.
+    pub fn privately(mut self, is_private: bool) -> Self {
+        if let Some(bill) = &mut self.0 {
+            bill.is_private |= is_private;
+        }
+        self
     }
 
     /// Sells a 200 with this body.

@@ -81,6 +81,11 @@ impl Commission {
         self.sites.as_ref().map_or(self.urls.len(), |sites| sites.pages as usize)
     }
 
+    /// Whether anyone will be able to both find and read the index.
+    pub fn is_public(&self) -> bool {
+        self.index.is_public()
+    }
+
     /// The order of `payer`, or with the meter off that of the owner whom the request names.
     pub fn order(self, payer: Option<Wallet>) -> Result<Order, IndexError> {
         let owner = match (payer, &self.named_owner) {

@@ -18,6 +18,13 @@ pub struct NewIndex {
     pub paid: bool,
 }
 
+impl NewIndex {
+    /// Whether anyone will be able to both find and read it.
+    pub fn is_public(&self) -> bool {
+        super::is_public(self.visibility, self.read_policy)
+    }
+}
+
 /// Creates an index, unless the slug is taken.
 pub async fn create(conn: &mut Conn, slug: &str, new: &NewIndex) -> Result<Option<Index>, StoreError> {
     let insert = diesel::insert_into(indexes::table).values((indexes::slug.eq(slug), new));
