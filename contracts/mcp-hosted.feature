@@ -192,3 +192,21 @@ Feature: The MCP tools at one URL
     And the setting SEARCH_MODE is "lexical"
     When I start `up`
     Then the MCP address that it printed answers a search
+
+  Scenario: A read covers all of a wallet's indexes, and a search says how many it left out
+    Given a metered service
+    And a manual with no sitemap, whose pages link to each other
+    And alice has paid for POST /indexes with `{"name": "Oldest", "urls": ["{site}/manual/reefing"]}`
+    And alice has commissioned 8 indexes of /manual/sails
+    And the paid work has been done
+    When alice calls the hosted search with `{"query": "reef"}`
+    Then the tool says "eighteen knots"
+    And the tool does not say "left out"
+    Given alice has paid for POST /indexes with `{"name": "Newest", "urls": ["{site}/blog/regatta"]}`
+    And the paid work has been done
+    When alice calls the hosted search with `{"query": "reef"}`
+    Then the tool says "left out the oldest 1 of your indexes"
+    When alice calls the hosted read with `{"url": "{site}/manual/reefing"}`
+    Then the tool says "eighteen knots"
+    When alice pays for POST /contents with `{"urls": ["{site}/manual/reefing", "{site}/blog/regatta"], "includeOwn": true}`
+    Then the answer has `{"index": "newest,oldest", "missing": []}`

@@ -25,7 +25,7 @@ pub struct ContentsRequest {
     /// An index's id or slug. Default: the global index.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub index: Option<String>,
-    /// Also look in the payer's nine newest indexes. With the meter off, the nine newest listed ones.
+    /// Also look in the payer's indexes. With the meter off, the listed ones.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub include_own: Option<bool>,
     /// Only the snapshot that the index showed then: a time, a date, or how long ago, such as 7d.
@@ -60,7 +60,7 @@ pub struct ContentsRequest {
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ContentsResponse {
-    /// The index's slug.
+    /// The slug of the index that holds the pages. Several are joined by commas.
     pub index: String,
     pub results: Vec<Snapshot>,
     /// The URLs and hashes that the index does not hold.

@@ -15,6 +15,9 @@ pub struct SearchResponse {
     pub corrected_query: Option<String>,
     /// The slug of the index that was searched. Several are joined by commas.
     pub index: String,
+    /// With `includeOwn`: how many of the payer's older indexes were not searched. Absent if none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_left_out: Option<usize>,
     /// How many results were skipped.
     pub offset: usize,
     /// The page size that was applied.

@@ -54,6 +54,8 @@ pub struct Results {
     pub weak: bool,
     /// What was searched for instead, if the query had a misspelt word.
     pub corrected_query: Option<String>,
+    /// How many of the wallet's older indexes were not searched, if any.
+    pub own_left_out: Option<usize>,
 }
 
 /// One search result.

@@ -14,7 +14,15 @@ pub async fn search(
     arguments::Search(query): arguments::Search,
 ) -> anyhow::Result<String> {
     let Bought { value: found, cost } = backend.search(&query).await?;
-    Ok(describe(&found, query.offset.unwrap_or(0) as usize, &cost))
+    let gap = found.own_left_out.map(left_out).unwrap_or_default();
+    Ok(gap + &describe(&found, query.offset.unwrap_or(0) as usize, &cost))
+}
+
+fn left_out(count: usize) -> String {
+    format!(
+        "This search left out the oldest {count} of your indexes. Before you commission a site, find them with \
+         list_indexes, and name them in `indexes`.\n"
+    )
 }
 
 /// `skipped` results came before these, and `cost` says what was paid.

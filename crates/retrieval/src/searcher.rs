@@ -169,6 +169,7 @@ impl Searcher {
             query: search.query.clone(),
             corrected_query: (question.text != search.query).then(|| question.text.clone()),
             index: indexes.iter().map(|index| index.slug.as_str()).collect::<Vec<_>>().join(","),
+            own_left_out: None,
             offset: search.offset,
             top_k: search.top_k,
             total: best.len(),

@@ -149,13 +149,18 @@ pub struct Located {
     pub bytes: usize,
 }
 
-/// Finds the wanted pages of an index that the caller may read.
-pub async fn locate(conn: &mut Conn, halves: &[Index], wanted: &Wanted) -> Result<Located, ServiceError> {
+/// Finds the wanted pages in an index, given as its halves, and in `others`. The caller may read them all.
+pub async fn locate(
+    conn: &mut Conn,
+    halves: &[Index],
+    others: &[Index],
+    wanted: &Wanted,
+) -> Result<Located, ServiceError> {
     let urls = Vec::from_iter(wanted.urls.iter().map(Url::as_str));
     let hashes = Vec::from_iter(wanted.hashes.iter().map(|hash| &hash.0[..]));
     // One more than is wanted shows whether any is left out.
     let each = if wanted.as_of.is_some() { i64::MAX } else { wanted.each + 1 };
-    let numbers = Vec::from_iter(halves.iter().map(|index| index.number));
+    let numbers = Vec::from_iter(halves.iter().chain(others).map(|index| index.number));
     let mut found = contents::find(conn, &numbers, &urls, &hashes, each).await?;
     if let Some(time) = wanted.as_of {
         found = history::shown_at(conn, &numbers, found, time).await?;
@@ -188,9 +193,26 @@ pub async fn locate(conn: &mut Conn, halves: &[Index], wanted: &Wanted) -> Resul
     let items = urls.iter().map(ToString::to_string).chain(wanted.hashes.iter().map(ToString::to_string));
     let answered: HashSet<_> = found.iter().map(|one| one.item).collect();
     let missing = items.zip(1..).filter(|(_, item)| !answered.contains(item)).map(|(name, _)| name).collect();
-    let response =
-        ContentsResponse { index: halves[0].slug.clone(), results: Vec::new(), missing, truncated };
+    let index = slugs_holding(conn, halves, others, &Vec::from_iter(chosen)).await?;
+    let response = ContentsResponse { index, results: Vec::new(), missing, truncated };
     Ok(Located { snapshots, response, raw: wanted.raw, bytes })
+}
+
+/// The indexes that the snapshots come from, joined by commas.
+async fn slugs_holding(
+    conn: &mut Conn,
+    halves: &[Index],
+    others: &[Index],
+    snapshot_ids: &[i64],
+) -> Result<String, ServiceError> {
+    if others.is_empty() {
+        return Ok(halves[0].slug.clone());
+    }
+    let holders = contents::holders(conn, snapshot_ids).await?;
+    let holds = |index: &Index| holders.contains(&index.number);
+    let named = halves.iter().any(holds).then_some(&halves[0]);
+    let others = others.iter().filter(|index| holds(index) && index.number != halves[0].number);
+    Ok(Vec::from_iter(named.into_iter().chain(others).map(|index| index.slug.as_str())).join(","))
 }
 
 /// Cutting up a page of very short lines takes many times its size in memory, so large ones go one at a time.

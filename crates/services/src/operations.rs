@@ -1,7 +1,7 @@
 //! The API's operations. Each paid one validates, then charges, then checks access, and only then works, so that a
 //! malformed request gets no quote and a stranger learns nothing of an index for free.
 
-use wuzzy_api_types::{ContentsRequest, Deleted, SearchRequest};
+use wuzzy_api_types::{ContentsRequest, Deleted, SearchRequest, SearchResponse};
 use wuzzy_billing::Goods;
 use wuzzy_retrieval::ValidSearch;
 use wuzzy_store::indexes::{Index, orders::Order};
@@ -11,6 +11,7 @@ use crate::{
     contents::{self, Wanted},
     gate::{Buyer, Gate, Offer, Sale, order_answer},
     indexes::{self, Commission, Detail, ReaderChange},
+    own::MOST_OWN_SEARCHED,
 };
 
 impl Services {
@@ -27,8 +28,15 @@ impl Services {
                 }
                 let buyer = gate.charge(Offer::Search).await?;
                 searched.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
-                searched.extend(self.own_indexes(request.include_own, &buyer).await?);
-                Ok(buyer.concerning(&searched).sell(&self.searcher.search(&searched, &search).await?))
+                let mut own = self
+                    .own_indexes(request.include_own, &self.owner(buyer.wallet(), gate.audience()))
+                    .await?;
+                own.retain(|index| searched.iter().all(|named| named.number != index.number));
+                let own_left_out = (own.len() > MOST_OWN_SEARCHED).then(|| own.len() - MOST_OWN_SEARCHED);
+                searched.extend(own.into_iter().take(MOST_OWN_SEARCHED));
+                let found =
+                    SearchResponse { own_left_out, ..self.searcher.search(&searched, &search).await? };
+                Ok(buyer.concerning(&searched).sell(&found))
             })
             .await
     }
@@ -50,7 +58,8 @@ impl Services {
             .run(async |gate| {
                 let signs_in = sign_in || gate.has_credentials();
                 let caller = if signs_in { gate.identify("List your Wuzzy indexes").await? } else { None };
-                Ok(Sale::free(&indexes::catalog(&mut *self.db.conn().await?, caller, offset).await?))
+                let caller = self.owner(caller, gate.audience());
+                Ok(Sale::free(&indexes::catalog(&mut *self.db.conn().await?, &caller, offset).await?))
             })
             .await
     }
@@ -157,8 +166,9 @@ impl Services {
         let halves = self.halves(&self.db, request.index.as_deref(), gate.audience()).await?;
         let buyer = gate.charge(Offer::Contents).await?;
         halves.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
-        let own = self.own_indexes(request.include_own, &buyer).await?;
-        let located = self.locate(&halves, &own, &wanted).await?;
+        let own = self.own_indexes(request.include_own, &self.owner(buyer.wallet(), gate.audience())).await?;
+        // The primary, since a replica might still show a page that its site has withdrawn.
+        let located = contents::locate(&mut *self.db.conn().await?, &halves, &own, &wanted).await?;
         gate.make_room(located.bytes).await?;
         let pages = located.read(&self.db).await?;
         Ok((buyer.concerning(&halves).concerning(&own), pages))

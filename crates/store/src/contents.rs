@@ -40,7 +40,8 @@ pub async fn find(
     let found = sql!("WITH named AS (
              SELECT item, coalesce(
                  (SELECT id FROM documents d WHERE d.url IN (u.url, 'private:' || u.url) AND {IS_HELD} ORDER BY is_private DESC LIMIT 1),
-                 (SELECT document_id FROM paid_urls p WHERE p.index_number = ANY ($index_numbers) AND p.url = u.url LIMIT 1)) AS document_id
+                 (SELECT document_id FROM paid_urls p
+                  WHERE p.index_number = ANY ($index_numbers) AND p.url = u.url AND document_id IS NOT NULL LIMIT 1)) AS document_id
              FROM unnest($urls::text[]) WITH ORDINALITY u (url, item)),
          matching AS (
              SELECT item, s.id, s.document_id, octet_length(s.markdown) AS bytes
@@ -59,6 +60,15 @@ pub async fn find(
                  WHERE h.index_number = ANY ($index_numbers) AND h.document_id = d.id AND h.snapshot_id = s.id))
          SELECT * FROM held WHERE recency <= $each ORDER BY item, recency", index_numbers, urls, content_hashes, each);
     Ok(found.returning::<(BigInt, BigInt, BigInt, Integer)>().load(conn).await?)
+}
+
+/// The numbers of the indexes that hold the page of any of these snapshots.
+pub async fn holders(conn: &mut Conn, snapshot_ids: &[i64]) -> Result<Vec<i32>, StoreError> {
+    let numbers = sql!(
+        "SELECT DISTINCT m.index_number FROM snapshots s JOIN memberships m USING (document_id) WHERE s.id = ANY ($snapshot_ids)",
+        snapshot_ids
+    );
+    Ok(numbers.returning::<Integer>().load(conn).await?)
 }
 
 /// The documents that results show with these URLs.

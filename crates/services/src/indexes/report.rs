@@ -8,11 +8,11 @@ use wuzzy_store::{
     Conn, StoreError, attestations, balances,
     indexes::{
         Index, ReadPolicy, manage,
+        own::Owner,
         progress::{self, Outcome},
     },
     sources::{self, Source},
 };
-use wuzzy_x402::Wallet;
 
 use super::{Detail, IndexesConfig};
 
@@ -21,14 +21,11 @@ const PAGE: i64 = 1000;
 const MOST_FAILURES: i64 = 50;
 const NO_PAGE: &str = "no page could be fetched";
 
-/// The listed indexes, and also the unlisted ones that a caller who has signed in owns or may read.
-pub async fn catalog(conn: &mut Conn, caller: Option<Wallet>, offset: u32) -> Result<Catalog, StoreError> {
-    let caller = caller.map(|wallet| wallet.to_string());
-    let found = manage::catalog(conn, caller.as_deref(), offset.into(), PAGE + 1).await?;
+/// The listed indexes, and also the unlisted ones that the caller owns or may read.
+pub async fn catalog(conn: &mut Conn, caller: &Owner, offset: u32) -> Result<Catalog, StoreError> {
+    let found = manage::catalog(conn, caller, offset.into(), PAGE + 1).await?;
     let entry = |index: &Index| IndexSummary {
-        shared: caller
-            .as_ref()
-            .is_some_and(|caller| *caller != index.owner && index.allowlist.contains(caller)),
+        shared: matches!(caller, Owner::Wallet(wallet) if *wallet != index.owner && index.allowlist.contains(wallet)),
         ..summary(index)
     };
     let indexes = found.iter().take(PAGE as usize).map(entry).collect();

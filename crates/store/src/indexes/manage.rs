@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Index, ReadPolicy, Visibility};
+use super::{Index, ReadPolicy, Visibility, own::Owner};
 use crate::{Conn, StoreError, manual, prelude::*, schema::indexes};
 
 /// An index that does not exist yet. An order keeps one as JSON until its payment settles.
@@ -50,13 +50,17 @@ pub async fn free_slug(conn: &mut Conn, stem: &str) -> Result<String, StoreError
 /// Listed indexes and those that `caller` owns or is a reader of: the global one first, then oldest first.
 pub async fn catalog(
     conn: &mut Conn,
-    caller: Option<&str>,
+    caller: &Owner,
     offset: i64,
     limit: i64,
 ) -> Result<Vec<Index>, StoreError> {
-    let is_callers =
-        indexes::owner.nullable().eq(caller).or(indexes::allowlist.overlaps_with(Vec::from_iter(caller)));
-    let shown = indexes::table.filter(indexes::visibility.eq(Visibility::Listed).or(is_callers));
+    let listed = indexes::table.filter(indexes::visibility.eq(Visibility::Listed)).into_boxed();
+    let shown = match caller {
+        Owner::Wallet(wallet) => listed
+            .or_filter(indexes::owner.eq(wallet).or(indexes::allowlist.overlaps_with(vec![wallet.as_str()]))),
+        Owner::Operator => listed.or_filter(indexes::paid.eq(false)),
+        Owner::Anyone => listed,
+    };
     let page = shown
         .filter(indexes::number.ne(manual::INDEX_NUMBER).and(indexes::is_private.eq(false)))
         .order((indexes::is_global.desc(), indexes::number))

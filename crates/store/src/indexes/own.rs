@@ -3,17 +3,29 @@
 use super::{Index, Visibility};
 use crate::{Conn, StoreError, manual, prelude::*, schema::indexes};
 
-/// The newest indexes of `owner`. With none, which is when the meter is off, those that are listed and unpaid.
-pub async fn newest(conn: &mut Conn, owner: Option<&str>, limit: i64) -> Result<Vec<Index>, StoreError> {
+/// Who is asking.
+#[derive(Debug, Clone)]
+pub enum Owner {
+    /// A proven wallet, in lower case.
+    Wallet(String),
+    /// The operator of a service whose meter is off, who has all the unpaid indexes.
+    Operator,
+    /// Someone who has proved no wallet. With the meter off, they have those that are listed and unpaid.
+    Anyone,
+}
+
+/// The indexes of `owner`, newest first.
+pub async fn all(conn: &mut Conn, owner: &Owner) -> Result<Vec<Index>, StoreError> {
     let others =
         indexes::table.filter(indexes::is_global.eq(false)).filter(indexes::number.ne(manual::INDEX_NUMBER));
     let others = others.filter(indexes::is_private.eq(false));
-    let newest = others.order(indexes::number.desc()).limit(limit).select(Index::as_select());
+    let newest = others.order(indexes::number.desc()).select(Index::as_select());
+    let unpaid = indexes::paid.eq(false);
     Ok(match owner {
-        Some(owner) => newest.filter(indexes::owner.eq(owner)).load(conn).await?,
-        None => {
-            let open_to_all = indexes::visibility.eq(Visibility::Listed).and(indexes::paid.eq(false));
-            newest.filter(open_to_all).load(conn).await?
+        Owner::Wallet(wallet) => newest.filter(indexes::owner.eq(wallet)).load(conn).await?,
+        Owner::Operator => newest.filter(unpaid).load(conn).await?,
+        Owner::Anyone => {
+            newest.filter(unpaid.and(indexes::visibility.eq(Visibility::Listed))).load(conn).await?
         }
     })
 }

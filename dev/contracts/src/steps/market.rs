@@ -186,6 +186,13 @@ fn has_paid(world: &mut World, name: String, call: String) {
     assert!(world.answer.status < 300, "{}", world.answer.text);
 }
 
+#[given(regex = r"^(alice|bob|carol) has commissioned (\d+) indexes of (/\S*)$")]
+fn has_commissioned(world: &mut World, name: String, count: usize, path: String) {
+    for _ in 0..count {
+        has_paid(world, name.clone(), format!(r#"POST /indexes with `{{"urls": ["{{site}}{path}"]}}`"#));
+    }
+}
+
 #[when(regex = r"^(alice|bob|carol|broke) (?:pays for|proves a wallet by payment for) ([A-Z]+ /.*)$")]
 fn pays(world: &mut World, name: String, call: String) {
     let call = world.call(&call);
