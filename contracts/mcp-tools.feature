@@ -11,11 +11,13 @@ Feature: A model indexes a library and keeps it fresh
     When a model calls commission_index with `{"site": "{site}/manual/", "maxPages": 10, "refreshEvery": "1w", "name": "Skiff"}`
     Then the tool says "Commissioned up to 10 pages. Paid $0.20"
     And the tool says "Balance: 7 pages"
+    And the tool says "Only its owner may read it"
     And the tool says "The index is ready"
     When a model calls search with `{"query": "when should I take in a reef"}`
     Then the tool says "eighteen knots"
     When a model calls list_indexes with `{}`
     Then the tool says "{site}/manual/ (Skiff): 3 pages"
+    And the tool says "{slug} [yours] [unlisted] [allowlist]"
     And nothing has asked the site for /blog/regatta
     And the buyer is left with $4.79
 
@@ -26,9 +28,46 @@ Feature: A model indexes a library and keeps it fresh
     Then the tool says "The index is ready"
     When alice calls the hosted search with `{"query": "when should I take in a reef"}`
     Then the tool says "eighteen knots"
+    When anyone calls the hosted list_indexes with `{}`
+    Then the tool does not say "{slug}"
     When anyone calls the hosted index_status with `{"index": "{slug}"}`
-    Then the tool says "Covers {site}/manual/ (Skiff): 3 pages"
+    Then the tool does not say "{site}"
     And the payee has $0.07, on the chain and in the ledger
+    When alice calls the hosted commission_index with `{"site": "{site}/manual/", "max_pages": 3, "private": false}`
+    And anyone calls the hosted index_status with `{"index": "{slug}"}`
+    Then the tool says "Covers {site}/manual/ (Skiff): 3 pages"
+
+  Scenario Outline: The same two calls at a free service, where <caller> tools
+    Given a service that works on orders for a documentation site
+    When <caller> commission_index with `{"site": "{site}/manual/", "max_pages": 3}`
+    Then the tool says "This service checks no wallet"
+    And the tool does not say "Only its owner"
+    When <caller> search with `{"query": "when should I take in a reef"}`
+    Then the tool says "eighteen knots"
+    When <caller> list_indexes with `{}`
+    Then the tool says "[allowlist]"
+    When <caller> commission_index with `{"urls": ["{site}/blog/regatta"], "private": true}`
+    And <caller> list_indexes with `{}`
+    Then the tool does not say "{slug}"
+    When <caller> search with `{"query": "regatta"}`
+    Then the tool does not say "We came last"
+
+    Examples:
+      | caller                  |
+      | a model calls           |
+      | anyone calls the hosted |
+
+  Scenario: Under `up`, an index that was asked to be private is searched and listed too
+    Given a new installation with default settings
+    And the setting SEARCH_MODE is "lexical"
+    And the setting WUZZY_ALLOW_PRIVATE is "true"
+    When I start `up`
+    And anyone calls the hosted commission_index with `{"site": "{site}/manual/", "max_pages": 3, "private": true}`
+    Then the tool says "The index is ready"
+    When anyone calls the hosted search with `{"query": "when should I take in a reef"}`
+    Then the tool says "eighteen knots"
+    When anyone calls the hosted list_indexes with `{}`
+    Then the tool says "{slug} [unlisted]"
 
   Scenario: An index is topped up, extended and refreshed, and its changes can be read
     Given a service that works on orders for a documentation site
@@ -38,15 +77,15 @@ Feature: A model indexes a library and keeps it fresh
     Then the tool fails with "give max_pages"
     When a model calls commission_index with `{"site": "{site}/manual/", "max_pages": 2, "name": "Skiff"}`
     Then the tool says "update_index with max_pages"
-    When a model calls update_index with `{"index": "skiff", "max_pages": 5}`
+    When a model calls update_index with `{"index": "{slug}", "max_pages": 5}`
     Then the tool says "3 pages,"
-    When a model calls update_index with `{"index": "skiff", "site": "{site}/blog/regatta", "max_pages": 1}`
+    When a model calls update_index with `{"index": "{slug}", "site": "{site}/blog/regatta", "max_pages": 1}`
     Then the tool says "4 pages,"
     Given the model notes the time
     And the documentation site rewrites /manual/reefing
-    When a model calls update_index with `{"index": "skiff", "refresh": true}`
+    When a model calls update_index with `{"index": "{slug}", "refresh": true}`
     Then the tool says "Updated. Free."
-    When a model calls changes with `{"index": "skiff", "since": "{then}"}`
+    When a model calls changes with `{"index": "{slug}", "since": "{then}"}`
     Then the tool says "1 change. Paid $0.01"
     And the tool says "> +None of this was here before."
     When a model calls read with `{"url": "{site}/manual/reefing", "as_of": "{then}"}`

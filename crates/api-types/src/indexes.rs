@@ -91,6 +91,9 @@ pub struct StatusReport {
     /// Who else may read the index. Shown only to its owner.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allowlist: Option<Vec<String>>,
+    /// The meter is off, so no wallet is checked and the allowlist keeps nobody out. Absent if not.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unguarded: bool,
     /// Where to ask again, relative to the service.
     pub status_url: String,
 }

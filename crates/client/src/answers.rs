@@ -155,6 +155,9 @@ pub struct IndexStatus {
     pub failures: Vec<Failure>,
     /// Who else may read it. Only its owner is told.
     pub allowlist: Option<Vec<String>>,
+    /// The service checks no wallet, so the allowlist keeps nobody out.
+    #[serde(default)]
+    pub unguarded: bool,
     /// The wallet could not sign in, so the failures and the allowlist are missing.
     #[serde(skip)]
     pub public_only: bool,

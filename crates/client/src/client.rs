@@ -37,6 +37,13 @@ impl Client {
         self.config.key.as_ref().map(Key::wallet)
     }
 
+    /// True unless the service says that it is free.
+    pub fn is_metered(&self) -> bool {
+        let about = self.http.send(&self.call(Method::GET, &["about"], Value::Null), None);
+        let about = about.and_then(|reply| reply.answer::<Value>());
+        !about.is_ok_and(|about| about.value.get("meter") == Some(&Value::Null))
+    }
+
     /// Pays for one search.
     pub fn search(&self, query: &Query) -> Result<Answer<Results>, Error> {
         self.buy(&self.call(Method::POST, &["search"], json!(query)), |_| Consent::WithinCaps)

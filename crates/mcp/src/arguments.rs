@@ -1,4 +1,4 @@
-//! The tools' arguments. None is an `Option`, since some model providers refuse a schema with two types.
+//! The tools' arguments. No schema shows an `Option`, since some model providers refuse a schema with two types.
 
 use std::borrow::Cow;
 
@@ -186,9 +186,10 @@ pub struct Commission {
     /// The index's name, from which its slug is made.
     #[serde(default)]
     pub name: String,
-    /// Let only this wallet find and read the index. Otherwise its name and URLs are public.
-    #[serde(default)]
-    pub private: bool,
+    /// Leave it out, and the index is private. False publishes its name and URLs, and the chain keeps the URLs for good.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "bool")]
+    pub private: Option<bool>,
     /// Wait up to this long for the index to be ready.
     #[serde(default = "longest_wait")]
     #[schemars(range(max = LONGEST_WAIT_SECONDS))]

@@ -61,6 +61,9 @@ pub trait Backend {
     /// The caller's wallet, if it is known.
     fn wallet(&self) -> Option<Wallet>;
 
+    /// Whether the service charges, and so checks wallets.
+    fn is_metered(&self) -> bool;
+
     async fn search(&self, query: &Query) -> Result<Bought<Results>>;
 
     async fn read(&self, reading: &Reading) -> Result<Bought<Part>>;

@@ -60,13 +60,16 @@ pub async fn status(backend: &impl Backend, arguments: arguments::Status) -> Res
 
 pub async fn commission(backend: &impl Backend, arguments: arguments::Commission) -> Result<String> {
     let deadline = Instant::now() + wait(arguments.wait_seconds);
+    let is_private = arguments.private.unwrap_or(true);
     let mut commission = Commission {
         urls: urls(&arguments.urls)?,
         site: optional_url(&arguments.site)?,
         refresh_every: given(&arguments.refresh_every),
         name: given(&arguments.name),
-        unlisted: arguments.private,
-        allowlist: arguments.private.then(Vec::new),
+        // A free service cannot tell whose an index is, so its default search covers only the listed ones.
+        // The allowlist alone still keeps the URLs off the chain.
+        unlisted: arguments.private.unwrap_or_else(|| backend.is_metered()),
+        allowlist: is_private.then(Vec::new),
         ..Commission::default()
     };
     if let Some(site) = optional_url(&arguments.sitemap)? {

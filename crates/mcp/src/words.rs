@@ -133,9 +133,15 @@ pub fn status(status: &IndexStatus) -> Vec<String> {
     lines.extend(status.balance.map(|pages| format!("Balance: {}.", count(pages as usize, "page"))));
     lines.extend(status.sources.iter().map(source));
     lines.extend(status.stop_reason.iter().map(|reason| one_line(&format!("Stopped: {reason}."))));
-    lines.extend(allowlist.iter().map(|wallets| match &wallets[..] {
-        [] => "Only its owner may read it.".to_owned(),
-        _ => one_line(&format!("Its owner may read it, and {}.", wallets.join(", "))),
+    lines.extend(allowlist.iter().map(|wallets| {
+        match &wallets[..] {
+            _ if status.unguarded => {
+                "This service checks no wallet, so anyone who reaches it and has the slug may read the index."
+                    .to_owned()
+            }
+            [] => "Only its owner may read it.".to_owned(),
+            _ => one_line(&format!("Its owner may read it, and {}.", wallets.join(", "))),
+        }
     }));
     lines.extend(
         failures.iter().map(|failure| one_line(&format!("Failed: {} ({})", failure.url, failure.reason))),

@@ -31,9 +31,10 @@ pub struct ServicesConfig {
 impl ServicesConfig {
     /// Reads and checks the settings.
     pub fn from_vars(vars: &Vars) -> Result<Self, SettingError> {
+        let meter = MeterConfig::from_vars(vars)?;
         Ok(Self {
-            meter: MeterConfig::from_vars(vars)?,
-            indexes: IndexesConfig::from_vars(vars)?,
+            indexes: IndexesConfig::from_vars(vars, meter.is_some())?,
+            meter,
             search: SearchConfig::from_vars(vars)?,
             embed: EmbedConfig::from_vars(vars, &Folders::from_vars(vars)?)?,
             shows_manual: false,

@@ -76,6 +76,10 @@ impl Backend for Session {
         self.client.wallet()
     }
 
+    fn is_metered(&self) -> bool {
+        self.client.is_metered()
+    }
+
     async fn search(&self, query: &Query) -> Result<Bought<Results>> {
         let mut answer = self.client.search(query)?;
         answer.value.results.truncate(query.top_k.unwrap_or_default() as usize);

@@ -50,6 +50,10 @@ impl Backend for Caller<'_> {
         self.payment().map(|payment| payment.authorization.from)
     }
 
+    fn is_metered(&self) -> bool {
+        self.api.services.meter.is_some()
+    }
+
     async fn search(&self, query: &Query) -> Result<Bought<Results>> {
         let services = &self.api.services;
         if !self.may_search_free(query) {

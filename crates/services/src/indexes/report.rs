@@ -77,6 +77,7 @@ pub async fn report(
     };
     let came_to_nothing =
         status == Status::Ready && totals.pages == 0 && (totals.failed > 0 || !sites.is_empty());
+    let shows_allowlist = detail == Detail::Everything && index.read_policy != ReadPolicy::Open;
     Ok(StatusReport {
         index: summary(index),
         status,
@@ -93,8 +94,8 @@ pub async fn report(
         failed: totals.failed,
         failures,
         urls,
-        allowlist: (detail == Detail::Everything && index.read_policy != ReadPolicy::Open)
-            .then(|| index.allowlist.clone()),
+        allowlist: shows_allowlist.then(|| index.allowlist.clone()),
+        unguarded: shows_allowlist && !config.is_metered,
         status_url: format!("/indexes/{}", index.id),
     })
 }

@@ -17,7 +17,7 @@ pub fn mcp() -> anyhow::Result<()> {
         let mut model = Model::connect(&market, sdk, role);
 
         let (index, url) = (format!("docs-of-{role}"), site.url(ANSWER));
-        let order = json!({"sitemap": site.url("/docs/"), "name": index});
+        let order = json!({"sitemap": site.url("/docs/"), "name": index, "private": false});
         model.hears("commission_index", &order, "Commissioned 3 of 3 pages. Paid $0.06");
         model.hears("index_status", &json!({"index": index, "wait_seconds": 45}), "The index is ready");
         model.hears("list_indexes", &json!({}), &format!("{index} [yours]"));
@@ -67,7 +67,8 @@ pub fn hosted_mcp() -> anyhow::Result<()> {
     for sdk in ["1", "2"] {
         let mut model =
             Model::through(tools::node("buyer").args(["mcp.mjs", sdk, &format!("{}/mcp", nginx.public)]));
-        model.hears("list_indexes", &json!({}), &site.url("/docs/"));
+        let listing = model.call("list_indexes", &json!({})).expect("it is free");
+        assert!(listing.contains("global") && !listing.contains(&site.url("/docs/")), "{listing}");
         let quote: Value =
             serde_json::from_str(&model.call("search", &json!({"query": QUESTION})).unwrap_err())?;
         assert_eq!(quote["resource"]["url"], format!("{}/api/mcp", nginx.public));
