@@ -95,6 +95,18 @@ Feature: The MCP tools at one URL
     When anyone calls the hosted search with `{"query": "heron"}`
     Then the tool asks for $0.01, saying "payment is required"
 
+  Scenario: The global index is known by the slug that the operator gave it
+    Given the global index has a page about "heron"
+    And a metered service
+    And the setting WEB_SEARCH_ENABLED is "true"
+    And the setting WUZZY_GLOBAL_INDEX_SLUG is "birds"
+    When anyone calls the hosted search with `{"query": "heron", "index": "birds"}`
+    Then the tool says "1 result. Free"
+    When anyone calls the hosted search with `{"query": "heron", "index": "global"}`
+    Then the tool fails with "no such index"
+    When the buyer runs `sites`
+    Then it prints "1 page"
+
   Scenario: A private index answers its owner by default, and nobody else
     Given a metered service
     And a manual with no sitemap, whose pages link to each other

@@ -55,6 +55,19 @@ impl Services {
         Ok(self.searcher.search(&self.halves(&self.reads, None, audience).await?, &search).await?)
     }
 
+    /// Whether a search names no index but the global one, by whatever slug or id.
+    pub async fn names_only_global(&self, request: &SearchRequest) -> Result<bool, ServiceError> {
+        // This bounds the number of references.
+        ValidSearch::of(request)?;
+        for reference in request.references().into_iter().flatten() {
+            let named = wuzzy_store::indexes::find(&mut *self.reads.conn().await?, reference).await?;
+            if !named.is_some_and(|index| index.is_global) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// The current text of a page that free search covers.
     pub async fn free_read(&self, url: &str, audience: Audience) -> Result<Snapshot, ServiceError> {
         let url = wuzzy_crawl::parse_page_url(url)

@@ -5,9 +5,8 @@ use crate::{Context, words};
 
 #[derive(clap::Args)]
 pub struct Sites {
-    /// The index's slug or id
-    #[arg(default_value = "global")]
-    index: String,
+    /// The index's slug or id [default: the global index]
+    index: Option<String>,
     /// Sites to skip
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: u32,
@@ -15,7 +14,12 @@ pub struct Sites {
 
 impl Sites {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let answer = context.client()?.sites(&self.index, self.offset)?;
+        let client = context.client()?;
+        let index = match self.index {
+            Some(index) => index,
+            None => client.global_slug()?,
+        };
+        let answer = client.sites(&index, self.offset)?;
         Ok(context.report(&answer, || {
             let mut lines = Vec::from_iter(answer.value.sites.iter().map(words::site));
             let next = self.offset as usize + lines.len();

@@ -56,7 +56,7 @@ impl Backend for Caller<'_> {
 
     async fn search(&self, query: &Query) -> Result<Bought<Results>> {
         let services = &self.api.services;
-        if !self.may_search_free(query) {
+        if !self.may_search_free(query).await? {
             return self.take(Box::pin(services.search(self.paying(query))).await?);
         }
         let found = serde_json::to_value(
@@ -172,13 +172,13 @@ impl Backend for Caller<'_> {
 
 impl Caller<'_> {
     /// Whether free search covers this one, in which case it has been counted against the caller's allowance.
-    fn may_search_free(&self, query: &Query) -> bool {
-        let is_global = query.references().iter().all(|index| index.is_none_or(|index| index == "global"));
-        self.api.services.meter.is_some()
+    async fn may_search_free(&self, query: &Query) -> Result<bool> {
+        let Some(free) = &self.api.config.web_search else { return Ok(false) };
+        Ok(self.is_metered()
             && !self.offers_payment()
-            && is_global
             && query.rerank != Some(true)
-            && self.api.config.web_search.as_ref().is_some_and(|free| free.admit(self.http).is_ok())
+            && self.api.services.names_only_global(query).await?
+            && free.admit(self.http).is_ok())
     }
 
     fn one_page<T: serde::de::DeserializeOwned>(&self, reply: Reply) -> Result<Bought<T>> {
