@@ -5,7 +5,7 @@ use std::{
     io,
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use serde::Deserialize;
@@ -51,6 +51,10 @@ impl Bought {
 }
 
 fn is_fresh(file: &Path) -> bool {
-    let written = fs::metadata(file).and_then(|file| file.modified());
-    written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age < KEPT_FOR))
+    fs::metadata(file).and_then(|file| file.modified()).is_ok_and(is_recent)
+}
+
+/// Whether a page that was bought then may still stand for the page as it is.
+pub fn is_recent(bought_at: SystemTime) -> bool {
+    bought_at.elapsed().is_ok_and(|age| age < KEPT_FOR)
 }

@@ -61,7 +61,7 @@ pub(crate) fn all(place: Place) -> Vec<Tool> {
     // A local server remembers results, where a hosted one has to sell their page again.
     let (reading, by_url, cost_by_url, lacking) = match place {
         Place::Local => (
-            "A page is paid for once, and reading other parts of it is free.",
+            "A page is paid for once, and reading other parts of it is free for an hour.",
             "Free, for a page that search or read has returned.",
             Cost::Free,
             &["mine"][..],

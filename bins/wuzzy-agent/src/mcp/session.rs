@@ -45,7 +45,7 @@ impl Session {
         }
         let Answer { value: mut page, paid, .. } = self.client.read(wanted, index)?;
         let anchors = std::mem::take(&mut page.anchors);
-        let kept = self.shelf.keep(Kept { evidence: page.into(), anchors, asked: Some(wanted.clone()) });
+        let kept = self.shelf.keep(Kept::new(page.into(), anchors, Some(wanted.clone())));
         Ok(self.priced(kept, paid))
     }
 
@@ -84,7 +84,7 @@ impl Backend for Session {
         let mut answer = self.client.search(query)?;
         answer.value.results.truncate(query.top_k.unwrap_or_default() as usize);
         for evidence in answer.value.results.iter().filter_map(Hit::evidence) {
-            self.shelf.keep(Kept { evidence, anchors: Vec::new(), asked: None });
+            self.shelf.keep(Kept::new(evidence, Vec::new(), None));
         }
         Ok(self.bought(answer))
     }

@@ -3,9 +3,12 @@
 use std::{
     collections::VecDeque,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::SystemTime,
 };
 
 use wuzzy_client::{Anchor, Evidence, Wanted};
+
+use crate::bought::is_recent;
 
 const MOST_RESULTS: usize = 1000;
 const MOST_BYTES: usize = 128 << 20;
@@ -15,10 +18,16 @@ pub struct Kept {
     pub evidence: Evidence,
     pub anchors: Vec<Anchor>,
     /// What a page was read as, which after a redirect is not its own URL.
-    pub asked: Option<Wanted>,
+    asked: Option<Wanted>,
+    /// Not an `Instant`, which stands still while a laptop sleeps.
+    bought_at: SystemTime,
 }
 
 impl Kept {
+    pub fn new(evidence: Evidence, anchors: Vec<Anchor>, asked: Option<Wanted>) -> Self {
+        Self { evidence, anchors, asked, bought_at: SystemTime::now() }
+    }
+
     fn is(&self, wanted: &Wanted) -> bool {
         let receipt = &self.evidence.receipt;
         self.asked.as_ref() == Some(wanted)
@@ -70,7 +79,8 @@ impl Shelf {
             kept.retain(|result| matches!(result.asked, None | Some(Wanted::Url(_))));
         }
         let hash = |result: &Kept| result.evidence.receipt.provenance.content_hash;
-        let latest = hash(kept.first()?);
+        // An old copy serves only if a recent result has the same hash.
+        let latest = hash(kept.first().filter(|result| is_recent(result.bought_at))?);
         kept.into_iter().find(|result| result.evidence.markdown.is_some() && hash(result) == latest)
     }
 
@@ -85,5 +95,31 @@ impl Shelf {
 
     fn lock(&self) -> MutexGuard<'_, VecDeque<Arc<Kept>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_page_is_bought_again_after_an_hour_and_can_still_be_verified() {
+        let hash = wuzzy_canonicalize::content_hash("Text").to_string();
+        let provenance = json!({
+            "protocol": "wuzzy/document-experimental", "protocolVersion": 1, "contentHash": hash, "rawHash": hash,
+            "fetchedAt": "2027-01-01T00:00:00.000Z", "attestationUid": null, "attestationUrl": null,
+        });
+        let saved = json!({"url": "https://a.test/", "markdown": "Text", "provenance": provenance});
+        let wanted = Wanted::Url("https://a.test/".parse().unwrap());
+        for (minutes, is_served) in [(50, true), (61, false)] {
+            let (shelf, page) = (Shelf::default(), Evidence::all_in(&saved.to_string()).unwrap().remove(0));
+            let bought_at = SystemTime::now() - Duration::from_secs(minutes * 60);
+            shelf.keep(Kept { bought_at, ..Kept::new(page, Vec::new(), Some(wanted.clone())) });
+            assert_eq!((shelf.page(&wanted).is_some(), shelf.about(&wanted).len()), (is_served, 1));
+        }
     }
 }
