@@ -6,15 +6,15 @@ Feature: A facilitator that is slow, unclear, or unwilling
     Given a metered service
 
   Scenario: A settlement may take longer than any other call
-    Given the setting X402_TIMEOUT_MS is "4000"
-    And the facilitator's next settlement is slow:6
+    Given the setting X402_TIMEOUT_MS is "15000"
+    And the facilitator's next settlement is slow:17
     When the official version 2 client pays as alice for POST /search with `{"query": "heron"}`
     Then the status is 200
     And the facilitator was asked to verify 1 and to settle 1
     And the payee has $0.01, on the chain and in the ledger
 
   Scenario: A facilitator that settles and never answers is overtaken by the chain
-    Given the setting X402_TIMEOUT_MS is "4000"
+    Given the setting X402_TIMEOUT_MS is "15000"
     And the facilitator hangs after it settles
     When alice pays for POST /search with `{"query": "heron"}`
     Then the status is 200

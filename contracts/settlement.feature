@@ -134,7 +134,7 @@ Feature: Settlements that fail, or end unknown
   Scenario: A node that hangs holds up only what needs it
     Given the node hangs
     And the facilitator's next settlement is error
-    And the setting X402_TIMEOUT_MS is "4000"
+    And the setting X402_TIMEOUT_MS is "15000"
     When alice pays for POST /search with `{"query": "heron"}`
     And the signed request is sent for as long as the answer is 503
     Then the status is 200

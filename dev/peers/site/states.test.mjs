@@ -92,7 +92,7 @@ browse('over the rate limit, the search runs by itself later and leaves the box 
   await page.fill('#q', 'half a new que');
   // The server's clock cannot be moved, so the visitor is.
   await page.context().setExtraHTTPHeaders(newVisitor());
-  await page.clock.fastForward('10:01');
+  await page.clock.fastForward('49:00');
   assert.deepEqual(await texts(page, '.result h2'), ['Tide tables']);
   assert.equal(await page.inputValue('#q'), 'half a new que');
 });

@@ -19,6 +19,8 @@ pub mod tools;
 mod wuzzy;
 
 use std::{
+    net::{TcpListener, UdpSocket},
+    ops::Range,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
@@ -83,10 +85,16 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     wait_for(what, || holds().then_some(()));
 }
 
-/// A loopback port that was free a moment ago.
+/// A loopback port that no other test takes while this process lives, however late or often it is bound.
 pub fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0")
-        .and_then(|socket| socket.local_addr())
-        .expect("a free port")
-        .port()
+    /// Below those that the system hands out, for port 0 and for outgoing connections.
+    const PORTS: Range<u16> = 21_000..32_768;
+    let claim = |port| {
+        // Holding the UDP port of the same number tells other tests that this one is taken.
+        let mark = UdpSocket::bind(("127.0.0.1", port)).ok()?;
+        TcpListener::bind(("127.0.0.1", port)).ok()?;
+        std::mem::forget(mark);
+        Some(port)
+    };
+    PORTS.into_iter().find_map(claim).expect("a free port")
 }

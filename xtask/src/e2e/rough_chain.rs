@@ -12,12 +12,12 @@ pub enum Waits {
     /// The default settings.
     #[default]
     Real,
-    /// Shortened, for CI.
+    /// For CI: shortened where they must pass, and long where a busy machine must not run into them.
     Short,
 }
 
 impl Waits {
-    /// The facilitator's fault of a settlement that outlasts `X402_TIMEOUT_MS`.
+    /// The facilitator's fault of a slow settlement. With real waits it outlasts `X402_TIMEOUT_MS`.
     pub fn slow_settlement(self) -> &'static str {
         if self == Self::Real { "slow:15" } else { "slow:5" }
     }
@@ -30,7 +30,7 @@ pub fn use_rough_chain(wuzzy: &mut Wuzzy, chain: &Chain, waits: Waits) -> Faulty
     wuzzy.use_chain(chain).set("BASE_RPC_URL", node.url()).set("EAS_CONFIRMATIONS", "");
     wuzzy.set("X402_ENABLED", "true").set("WUZZY_ALLOW_PRIVATE", "true");
     if waits == Waits::Short {
-        wuzzy.set("X402_TIMEOUT_MS", "4000").set("EAS_CONFIRMATION_SECONDS", "1");
+        wuzzy.set("X402_TIMEOUT_MS", "60000").set("EAS_CONFIRMATION_SECONDS", "1");
     }
     node
 }

@@ -48,7 +48,8 @@ impl Stack {
             ("ADMIN_TOKEN", TOKEN),
             ("WEB_SEARCH_ENABLED", "true"),
             ("WEB_SEARCH_RATE_LIMIT", &RATE_LIMIT.to_string()),
-            ("WEB_SEARCH_RATE_WINDOW_MS", "600000"),
+            // A spent search comes back after 48 minutes, which no test outlasts.
+            ("WEB_SEARCH_RATE_WINDOW_MS", "86400000"),
             // The tests stand for a proxy before nginx, so that each can be a visitor of its own.
             ("WEB_SEARCH_PROXY_HOPS", "2"),
         ] {
