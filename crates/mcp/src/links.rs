@@ -12,9 +12,9 @@ pub fn without_targets(markdown: &str) -> String {
     for (event, range) in Parser::new(markdown).into_offset_iter() {
         match event {
             Event::Start(
-                Tag::Link { link_type: LinkType::Inline, .. }
-                | Tag::Image { link_type: LinkType::Inline, .. },
-            ) => {
+                Tag::Link { link_type: LinkType::Inline, dest_url, .. }
+                | Tag::Image { link_type: LinkType::Inline, dest_url, .. },
+            ) if is_address(&dest_url) => {
                 label_end = range.start
                     + if markdown[range.clone()].starts_with('!') { "![".len() } else { "[".len() };
                 cuts.push(range.start..label_end);
@@ -39,6 +39,12 @@ pub fn without_targets(markdown: &str) -> String {
     text + &markdown[kept_from..]
 }
 
+/// A part of a page can start inside a block of code, where `handlers[name](request)` reads as a link.
+fn is_address(target: &str) -> bool {
+    let starts = ["https://", "http://", "file://", "ar://", "mailto:", "data:image/", "#", "/", "./", "../"];
+    starts.iter().any(|start| target.starts_with(start))
+}
+
 #[cfg(test)]
 mod tests {
     use super::without_targets;
@@ -53,5 +59,11 @@ mod tests {
         ] {
             assert_eq!(without_targets(markdown), expected);
         }
+    }
+
+    #[test]
+    fn code_stays_when_the_text_starts_inside_its_block() {
+        let code = "handlers[name](httpRequest);\nNew[int](10)\n[this]() { [](std::string) };\n```\n";
+        assert_eq!(without_targets(code), code);
     }
 }
