@@ -30,6 +30,16 @@ Feature: What an index covers, and how it has changed
   Scenario: Many changes come in several answers
     Given 520 pages about widgets have been crawled
     Then following the offsets from "1d" gives 520 different pages in 2 answers
+    When wuzzy-agent asks that service for `changes`
+    Then it prints "--offset 500 gives more. Next time, pass --since 2"
+    When wuzzy-agent asks that service for `changes --offset 500`
+    Then it prints "20 changes. Next time, pass the time that the first part named"
+    When anyone calls the hosted changes with `{}`
+    Then the tool says "There is more"
+    And the tool says "Next time, give since 2"
+    When anyone calls the hosted changes with `{"offset": 500}`
+    Then the tool says "Next time, give the since that the first part named"
+    And the tool does not say "There is more"
 
   Scenario: Sites and versions are listed for nothing
     Given the site in fixtures/search/versions has been indexed from /

@@ -24,15 +24,17 @@ pub async fn since(backend: &impl Backend, arguments: arguments::Changes) -> Res
     let time =
         |text: &str| words::cut(&text.replace(|c: char| !c.is_ascii_digit() && !"-:.TZ".contains(c), ""), 40);
     let since = time(&found.since);
-    let next = match (entries.len() - shown, found.next_offset) {
-        (0, None) => format!("Next time, give since {}.", time(&found.next_since)),
-        (0, Some(offset)) => format!("There is more: call again with since {since} and offset {offset}."),
-        // Pages that changed and changed back are passed over, so this offset can repeat some but skips none.
-        _ => format!(
-            "There is more: call again with since {since} and offset {}.",
-            arguments.offset as usize + shown
-        ),
+    // Pages that changed and changed back are passed over, so our own offset can repeat some but skips none.
+    let offset =
+        if shown < entries.len() { Some(arguments.offset + shown as u32) } else { found.next_offset };
+    let more =
+        offset.map(|offset| format!("There is more: call again with since {since} and offset {offset}. "));
+    // A page of the first part may change again before the last is asked for, and is then in no later part.
+    let next_time = match arguments.offset {
+        0 => format!("Next time, give since {}.", time(&found.next_since)),
+        _ => "Next time, give the since that the first part named for it.".to_owned(),
     };
+    let next = more.unwrap_or_default() + &next_time;
     Ok(match shown {
         0 => format!("No change. {cost} {next}"),
         _ => format!(

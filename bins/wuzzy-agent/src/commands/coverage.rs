@@ -50,10 +50,14 @@ impl Changes {
         let found = &answer.value;
         Ok(context.report(&answer, || {
             let pages: String = found.changes.iter().map(change).collect();
-            let next = match found.next_offset {
-                Some(offset) => format!("--since {} --offset {offset} gives more.", found.since),
-                None => format!("Next time, pass --since {}.", found.next_since),
+            let more =
+                found.next_offset.map(|next| format!("--since {} --offset {next} gives more. ", found.since));
+            // A page of the first part may change again before the last is asked for, and is then in no later part.
+            let next_time = match offset {
+                None | Some(0) => format!("Next time, pass --since {}.", found.next_since),
+                Some(_) => "Next time, pass the time that the first part named for it.".to_owned(),
             };
+            let next = more.unwrap_or_default() + &next_time;
             let tally = words::count(found.changes.len(), "change");
             format!("{pages}{tally}. {} {}", one_line(&next), words::cost(answer.paid))
         })?)
