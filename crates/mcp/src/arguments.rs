@@ -201,7 +201,7 @@ pub struct Commission {
 pub struct Update {
     /// The index's slug.
     pub index: String,
-    /// A site to add, or the one that the other arguments are about. Leave it out for all of the index's sites.
+    /// A site to add, or to extend by max_pages. Leave it out to extend all of the index's sites.
     #[serde(default)]
     pub site: String,
     /// Pages to pay for. They top up the balance, and the sites may grow by as many.
@@ -210,10 +210,10 @@ pub struct Update {
     /// Keep max_pages for changes, and let no site grow.
     #[serde(default)]
     pub changes_only: bool,
-    /// Look for changes now.
+    /// Look for changes now: to `urls`, or else to the whole index, whatever `site` is.
     #[serde(default)]
     pub refresh: bool,
-    /// How often to look for changes, such as 1d or 2w, or never.
+    /// How often to look for changes to all of the index's sites, such as 1d or 2w, or never.
     #[serde(default)]
     pub refresh_every: String,
     /// Exact pages to add, or with refresh to fetch again.

@@ -107,7 +107,8 @@ pub(crate) fn all(place: Place) -> Vec<Tool> {
         tool::<arguments::Update>(
             ("update_index", "Update an index", Cost::Paid),
             "Extend, top up, schedule or refresh one of this wallet's indexes, and wait for the work. `max_pages` and \
-             `urls` are paid per page; refreshing a site draws on the index's balance.",
+             `urls` are paid per page; `refresh` is paid for each page that was ordered by URL, and for \
+             sites draws on the index's balance.",
         ),
         tool::<arguments::Status>(
             ("index_status", "Index status", Cost::Free),
