@@ -167,6 +167,9 @@ Feature: Proving a quotation
     And I send POST /contents with `{"urls": ["{site}/page-1"], "raw": true}`
     Then the status is 404
     And the error says "no capture"
+    When wuzzy-agent asks that service for `read {site}/page-1 --raw --json`
+    Then it fails with one line that says "404" and "no capture"
+    And its error does not say "WUZZY_URL"
 
   Scenario: A witness must have attested the same text
     Given 2 crawled pages

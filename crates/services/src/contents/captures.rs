@@ -26,7 +26,7 @@ pub(super) async fn attach(
 ) -> Result<(), ServiceError> {
     let mut sources = contents::sources(&mut *db.conn().await?, snapshot_ids).await?;
     if sources.is_empty() {
-        let problem = "the service has no capture of these snapshots to give; leave raw out for their text";
+        let problem = "the index holds no capture of these snapshots; leave raw out for their text";
         return Err(ServiceError::new(ErrorKind::NotFound, problem));
     }
     for (result, id) in results.iter_mut().zip(snapshot_ids) {

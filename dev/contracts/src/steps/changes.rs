@@ -88,6 +88,7 @@ fn follow_offsets(world: &mut World, since: String, pages: usize, answers: usize
 
 #[when(regex = r"^wuzzy-agent asks that service for `(.*)`$")]
 fn ask_by_agent(world: &mut World, arguments: String) {
+    let arguments = world.fill(&arguments);
     let mut agent = world.wuzzy().command("wuzzy-agent");
     agent.env("WUZZY_URL", world.api().url("")).args(arguments.split(' '));
     world.run = wuzzy_testkit::run(&mut agent);

@@ -62,6 +62,11 @@ fn fails_with_one_line(world: &mut World, cause: String, cure: String) {
     assert!(matches!(errors[..], [line] if line.contains(&cause) && line.contains(&cure)), "{run:?}");
 }
 
+#[then(regex = r#"^its error does not say "(.*)"$"#)]
+fn error_lacks(world: &mut World, text: String) {
+    assert!(!world.run.stderr.contains(&text), "{:?}", world.run);
+}
+
 #[when(regex = r"^I send (GET|POST|PUT|PATCH|DELETE) (/\S*)(?: with `(.*)`)?$")]
 fn send(world: &mut World, method: String, path: String, body: String) {
     let body = Some(world.fill(&body)).filter(|body| !body.is_empty());
