@@ -96,6 +96,26 @@ Feature: A model indexes a library and keeps it fresh
     Then the tool fails with "none of these pages"
     And the buyer is left with $4.81
 
+  Scenario: After a refresh, a part of a page is not taken from the copy that was bought before
+    Given a service that works on orders for a documentation site
+    And buyers must pay for it
+    And the buyer has been sent $5.00
+    When a model calls commission_index with `{"site": "{site}/manual/", "max_pages": 9, "name": "Skiff"}`
+    And a model calls read with `{"url": "{site}/manual/reefing"}`
+    Then the tool says "eighteen knots"
+    When the buyer runs `read {site}/manual/reefing`
+    Then it prints "eighteen knots"
+    Given the documentation site rewrites /manual/reefing
+    When a model calls update_index with `{"index": "skiff", "refresh": true}`
+    And a model calls index_status with `{"index": "skiff", "wait_seconds": 45}`
+    And a model calls read with `{"url": "{site}/manual/reefing", "max_bytes": 5000}`
+    Then the tool says "None of this was here before."
+    When a model calls read with `{"url": "{site}/manual/reefing", "query": "none"}`
+    Then the tool says "Free."
+    When the buyer runs `append skiff --refresh --wait`
+    And the buyer runs `read {site}/manual/reefing --max-bytes 5000`
+    Then it prints "None of this was here before."
+
   Scenario: A model proves a quotation from what it has found, for nothing
     Given a service that has indexed a documentation site
     And buyers must pay for it

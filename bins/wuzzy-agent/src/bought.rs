@@ -25,11 +25,17 @@ pub struct Bought {
 impl Bought {
     /// Also removes the pages whose hour is over.
     pub fn open(vars: &Vars, wanted: &Wanted, index: Option<&str>) -> Result<Self, SettingError> {
-        let folder = Folders::from_vars(vars)?.home.join("bought-pages");
+        let folder = folder(vars)?;
         let files = fs::read_dir(&folder).into_iter().flatten().flatten().map(|file| file.path());
         files.filter(|file| !is_fresh(file)).for_each(|file| drop(fs::remove_file(file)));
         let name = content_hash(&format!("{:?}", (vars.text("WUZZY_URL"), index, wanted))).to_string();
         Ok(Self { folder, name })
+    }
+
+    /// Has every page bought again, since a refresh may have changed it.
+    pub fn forget_all(vars: &Vars) {
+        // Without a folder there is nothing to forget.
+        let _ = folder(vars).map(fs::remove_dir_all);
     }
 
     /// The page, if it is kept and its text still has its hash.
@@ -48,6 +54,10 @@ impl Bought {
         fs::write(&file, answer.json.to_string())?;
         Ok(file.persist(self.folder.join(&self.name)).map(drop)?)
     }
+}
+
+fn folder(vars: &Vars) -> Result<PathBuf, SettingError> {
+    Ok(Folders::from_vars(vars)?.home.join("bought-pages"))
 }
 
 fn is_fresh(file: &Path) -> bool {

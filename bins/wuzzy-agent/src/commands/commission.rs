@@ -9,7 +9,7 @@ use wuzzy_client::{Addition, Wallet};
 use wuzzy_crawl::{CrawlConfig, Fetcher, parse_seed_list};
 
 use super::checkout::{Checkout, first_few};
-use crate::{Context, input, words};
+use crate::{Context, bought::Bought, input, words};
 
 /// The pages that a new index of a site pays for, unless --max-pages says otherwise.
 const USUAL_MAX_PAGES: u32 = 100;
@@ -91,7 +91,11 @@ impl Append {
             }
             self.order.checkout.consent(context, goods, &wanted, price)
         };
-        self.order.checkout.finish(context, &client, client.append(&self.index, &wanted, consent)?)
+        let order = client.append(&self.index, &wanted, consent)?;
+        if self.refresh {
+            Bought::forget_all(&context.vars);
+        }
+        self.order.checkout.finish(context, &client, order)
     }
 }
 

@@ -1,7 +1,9 @@
 //! The tools' answers, bought over HTTP. One session has one budget, and every method blocks.
 
 use std::{
-    fs,
+    collections::HashSet,
+    fs::{self, DirBuilder},
+    os::unix::fs::DirBuilderExt,
     path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
@@ -12,7 +14,7 @@ use url::Url;
 use wuzzy_api_types::{ChangesRequest, ChangesResponse, Sites};
 use wuzzy_client::{
     Addition, Answer, Catalog, Client, Commission, Consent, Evidence, Finding, Hit, IndexStatus, Paid, Query,
-    QuotationFile, Results, Verifier, Wallet, Wanted,
+    QuotationFile, Results, Stage, Verifier, Wallet, Wanted,
 };
 use wuzzy_crawl::{CrawlConfig, Fetcher};
 use wuzzy_mcp::{Backend, Bought, Part, Place, Reading, reply::Foreign};
@@ -30,11 +32,19 @@ pub struct Session {
     shelf: Shelf,
     /// Models read several sections of a page at once, and must pay for it only once.
     buying_a_page: Mutex<()>,
+    /// The ids of the indexes whose refresh has not been seen to end.
+    refreshing: Mutex<HashSet<String>>,
 }
 
 impl Session {
     pub fn new(client: Client, vars: Vars) -> Self {
-        Self { client, vars, shelf: Shelf::default(), buying_a_page: Mutex::default() }
+        Self {
+            client,
+            vars,
+            shelf: Shelf::default(),
+            buying_a_page: Mutex::default(),
+            refreshing: Mutex::default(),
+        }
     }
 
     /// Only a whole page can be checked against its hash, so that is what is bought.
@@ -54,6 +64,18 @@ impl Session {
         let kept = self.shelf.about(page);
         ensure!(!kept.is_empty(), "no recent result has that url; search for the page or read it first");
         Ok(kept.iter().map(|result| result.evidence.clone()).collect())
+    }
+
+    /// A page that was read before a refresh began, or before it ended, may have another text by now.
+    fn follow_refresh(&self, status: &IndexStatus, has_just_begun: bool) {
+        let mut refreshing = self.refreshing.lock().unwrap_or_else(PoisonError::into_inner);
+        let has_ended = status.status == Stage::Ready && refreshing.remove(&status.index.id);
+        if has_just_begun && status.status != Stage::Ready {
+            refreshing.insert(status.index.id.clone());
+        }
+        if has_just_begun || has_ended {
+            self.shelf.doubt_pages();
+        }
     }
 
     fn bought<T>(&self, answer: Answer<T>) -> Bought<T> {
@@ -115,7 +137,12 @@ impl Backend for Session {
     fn save(&self, name: &str, contents: &str) -> Result<Option<PathBuf>> {
         let folder = Folders::from_vars(&self.vars)?.home.join("quotations");
         let path = folder.join(name);
-        let written = fs::create_dir_all(&folder).and_then(|()| fs::write(&path, contents));
+        // The quotation may be of a private index.
+        let written = DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&folder)
+            .and_then(|()| fs::write(&path, contents));
         written.with_context(|| format!("{} cannot be written", path.display()))?;
         Ok(Some(path))
     }
@@ -142,7 +169,9 @@ impl Backend for Session {
     }
 
     async fn status(&self, index: &str, wait: Duration, _: bool) -> Result<IndexStatus> {
-        Ok(self.client.wait(index, wait, |_| {})?.value)
+        let status = self.client.wait(index, wait, |_| {})?.value;
+        self.follow_refresh(&status, false);
+        Ok(status)
     }
 
     async fn sitemap(&self, site: &Url) -> Result<Vec<Url>> {
@@ -158,6 +187,8 @@ impl Backend for Session {
     }
 
     async fn append(&self, index: &str, addition: &Addition) -> Result<Bought<IndexStatus>> {
-        Ok(self.bought(self.client.append(index, addition, |_| Consent::WithinCaps)?))
+        let answer = self.client.append(index, addition, |_| Consent::WithinCaps)?;
+        self.follow_refresh(&answer.value, addition.refresh);
+        Ok(self.bought(answer))
     }
 }

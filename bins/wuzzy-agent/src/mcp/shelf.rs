@@ -2,7 +2,10 @@
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::SystemTime,
 };
 
@@ -21,11 +24,19 @@ pub struct Kept {
     asked: Option<Wanted>,
     /// Not an `Instant`, which stands still while a laptop sleeps.
     bought_at: SystemTime,
+    /// A refresh has begun or ended since.
+    may_be_outdated: AtomicBool,
 }
 
 impl Kept {
     pub fn new(evidence: Evidence, anchors: Vec<Anchor>, asked: Option<Wanted>) -> Self {
-        Self { evidence, anchors, asked, bought_at: SystemTime::now() }
+        Self {
+            evidence,
+            anchors,
+            asked,
+            bought_at: SystemTime::now(),
+            may_be_outdated: AtomicBool::new(false),
+        }
     }
 
     fn is(&self, wanted: &Wanted) -> bool {
@@ -71,17 +82,24 @@ impl Shelf {
         self.lock().iter().filter(|result| result.is(wanted)).cloned().collect()
     }
 
-    /// The whole page, unless a later result has shown that it has changed.
+    /// The whole page, unless a later result has shown that it has changed, or a refresh has put it in doubt.
     pub fn page(&self, wanted: &Wanted) -> Option<Arc<Kept>> {
         let mut kept = self.about(wanted);
         if matches!(wanted, Wanted::Url(_)) {
             // An earlier snapshot says nothing of the page as it is.
             kept.retain(|result| matches!(result.asked, None | Some(Wanted::Url(_))));
+            // A newer result with the same hash lifts the doubt.
+            kept.first().filter(|latest| !latest.may_be_outdated.load(Relaxed))?;
         }
         let hash = |result: &Kept| result.evidence.receipt.provenance.content_hash;
         // An old copy serves only if a recent result has the same hash.
         let latest = hash(kept.first().filter(|result| is_recent(result.bought_at))?);
         kept.into_iter().find(|result| result.evidence.markdown.is_some() && hash(result) == latest)
+    }
+
+    /// Has each page bought again when it is next read by URL. The copies stay, to be verified and quoted.
+    pub fn doubt_pages(&self) {
+        self.lock().iter().for_each(|kept| kept.may_be_outdated.store(true, Relaxed));
     }
 
     /// Forgets the copy of a page that is known to have another text by now.

@@ -2,6 +2,8 @@
 
 use std::{
     fs,
+    os::unix::fs::MetadataExt,
+    path::Path,
     sync::atomic::{AtomicU32, Ordering::Relaxed},
     thread::sleep,
     time::Duration,
@@ -158,7 +160,10 @@ fn keeps_proof(world: &mut World, file: String) {
     let text = reply.clone().expect("an earlier step calls a tool").expect("it succeeded");
     let proof = match text.split_once(" is saved as ") {
         Some((_, rest)) => {
-            fs::read_to_string(rest.split_once(". ").expect("a sentence").0).expect("the file")
+            let path = Path::new(rest.split_once(". ").expect("a sentence").0);
+            let folder = path.parent().and_then(|folder| folder.metadata().ok()).expect("its folder");
+            assert_eq!(folder.mode() & 0o077, 0, "others can read {}", path.display());
+            fs::read_to_string(path).expect("the file")
         }
         None => result["content"][1]["resource"]["text"].as_str().expect("an attachment").to_owned(),
     };
