@@ -49,7 +49,7 @@ impl Client {
         self.buy(&self.call(Method::POST, &["search"], json!(query)), |_| Consent::WithinCaps)
     }
 
-    /// Pays for one page of `index`, or of the global index, and checks its text against its hash.
+    /// Pays for one page of `index`, or else of the global index or the wallet's own, and checks its text against its hash.
     pub fn read(&self, wanted: &Wanted, index: Option<&str>) -> Result<Answer<Page>, Error> {
         self.read_page(wanted, index, None)
     }
@@ -70,8 +70,14 @@ impl Client {
             results: Vec<Page>,
         }
         let request = ContentsRequest { raw, ..wanted.request(index) };
-        let call = self.call(Method::POST, &["contents"], json!(request));
-        let Answer { value: Contents { results }, json, paid } = self.buy(&call, |_| Consent::WithinCaps)?;
+        let call = |request: &ContentsRequest| self.call(Method::POST, &["contents"], json!(request));
+        let bought = call(&request);
+        // Release 0.2.0 sent no `includeOwn`, and a payment that it left in doubt is bound to its bytes.
+        let resumed = request
+            .include_own
+            .and_then(|_| self.resume(&call(&ContentsRequest { include_own: None, ..request })));
+        let Answer { value: Contents { results }, json, paid } =
+            resumed.unwrap_or_else(|| self.buy(&bought, |_| Consent::WithinCaps))?;
         let is_genuine = |page: &Page| {
             let hash = content_hash(&page.markdown);
             hash.0 == page.provenance.content_hash

@@ -64,14 +64,13 @@ impl Client {
         let reply = self.http.send(call, None)?;
         let Some(quote) = reply.quote()? else { return reply.answer() };
         let (key, network) = (self.key()?, self.config.network);
-        let unwritable = |cause| Error::Journal { folder: self.config.journal.clone(), cause };
-        let open = || Entry::open(&self.config.journal, key.wallet(), network, call).map_err(unwritable);
+        let unwritable = |cause| self.unwritable(cause);
 
-        let mut entry = open()?;
+        let mut entry = self.entry(call)?;
         if let Some(earlier) = Signed::read(entry.payment().map_err(unwritable)?) {
             match self.deliver(call, &earlier, entry) {
                 // It was refused and can never be settled now, so this call may sign its own.
-                Err(Error::PaymentRefused { .. }) if earlier.has_lapsed() => entry = open()?,
+                Err(Error::PaymentRefused { .. }) if earlier.has_lapsed() => entry = self.entry(call)?,
                 outcome => return outcome,
             }
         }
@@ -90,6 +89,26 @@ impl Client {
             Signed::read(offer.sign(key).value).ok_or_else(|| Error::unreadable("its terms are odd"))?;
         entry.record(&signed.header.value).map_err(unwritable)?;
         self.deliver(call, &signed, entry)
+    }
+
+    /// Resends the payment that is in doubt for `call`, and signs none. `None` if there is none that could settle.
+    pub(crate) fn resume<T: DeserializeOwned>(&self, call: &Call) -> Option<Result<Answer<T>, Error>> {
+        // A free service needs no journal, so none is made.
+        let entry = self.config.journal.exists().then(|| self.entry(call).ok())??;
+        let earlier = Signed::read(entry.payment().ok()?)?;
+        match self.deliver(call, &earlier, entry) {
+            Err(Error::PaymentRefused { .. }) if earlier.has_lapsed() => None,
+            outcome => Some(outcome),
+        }
+    }
+
+    fn entry(&self, call: &Call) -> Result<Entry, Error> {
+        Entry::open(&self.config.journal, self.key()?.wallet(), self.config.network, call)
+            .map_err(|cause| self.unwritable(cause))
+    }
+
+    fn unwritable(&self, cause: std::io::Error) -> Error {
+        Error::Journal { folder: self.config.journal.clone(), cause }
     }
 
     /// Makes a free call that proves the wallet. No payment is signed, since a service could settle it.

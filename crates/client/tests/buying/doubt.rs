@@ -106,8 +106,33 @@ fn requests_keep_the_bytes_that_their_payments_were_saved_under() {
     assert_eq!(last_body(), r#"{"query":"terns","index":"birds","topK":3}"#);
     let _ = client.read(&Wanted::Url(url.clone()), Some("birds"));
     assert_eq!(last_body(), r#"{"urls":["https://docs.test/a"],"snapshots":1,"index":"birds"}"#);
+    let _ = client.read(&Wanted::Url(url.clone()), None);
+    assert_eq!(last_body(), r#"{"urls":["https://docs.test/a"],"snapshots":1,"includeOwn":true}"#);
     let _ =
         client.commission(&Commission { urls: vec![url], ..Commission::default() }, |_| Consent::WithinCaps);
     let start = r#"{"urls":["https://docs.test/a"],"name":"docs.test","visibility":"listed","readPolicy":"open","allowlist":[],"owner":"#;
     assert!(last_body().starts_with(start), "{}", last_body());
+}
+
+#[test]
+fn a_read_that_release_0_2_0_left_in_doubt_is_not_paid_again() {
+    const BODY: &str = r#"{"urls":["https://docs.test/a"],"snapshots":1}"#;
+    let (shop, wanted) =
+        (Shop::new(quote(CENT), unavailable), Wanted::Url("https://docs.test/a".parse().unwrap()));
+    let (client, config) = (shop.impatient(), shop.config());
+    assert!(matches!(client.read(&wanted, None), Err(Error::InDoubt { .. })));
+    // The entry gets the name that that release gave it.
+    let entry = std::fs::read_dir(&config.journal).unwrap().next().unwrap().unwrap().path();
+    let call = format!(
+        "{} {} POST {}\n{BODY}",
+        client.wallet().unwrap(),
+        config.network,
+        shop.site.url("/api/contents")
+    );
+    std::fs::rename(&entry, entry.with_file_name(hex::encode(ethers_core::utils::keccak256(call)))).unwrap();
+
+    shop.sell(quote(CENT), no_results);
+    assert!(matches!(client.read(&wanted, None), Err(Error::WrongPage)), "the shop has no page to give");
+    assert_eq!(String::from_utf8_lossy(shop.site.requests().last().unwrap().body.as_ref()), BODY);
+    assert_eq!((shop.signatures(), shop.journal_entries()), (1, 0));
 }
