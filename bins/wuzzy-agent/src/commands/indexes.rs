@@ -67,7 +67,7 @@ pub struct Allow {
     #[arg(long, value_name = "WALLET", value_delimiter = ',', conflicts_with_all = ["wallets", "nobody"])]
     add: Vec<Wallet>,
     /// Let this wallet no longer read it. May be repeated
-    #[arg(long, alias = "drop", value_name = "WALLET", value_delimiter = ',', conflicts_with_all = ["wallets", "nobody"])]
+    #[arg(long, value_name = "WALLET", value_delimiter = ',', conflicts_with_all = ["wallets", "nobody"])]
     remove: Vec<Wallet>,
 }
 

@@ -13,7 +13,7 @@ pub struct Read {
     /// The page's URL, with a #fragment for one section; or a result's contentHash for exactly that snapshot
     #[arg(value_name = "URL", value_parser = page)]
     page: String,
-    /// An index's slug or id [default: the global index]
+    /// An index's slug or id [default: the global index, or else your own]
     #[arg(long)]
     index: Option<String>,
     /// Only the passages that match this, best first
