@@ -187,6 +187,14 @@ Feature: The MCP tools at one URL
     When alice calls the hosted search with `{"query": "reef", "index": "{slug}"}`
     Then the tool says "eighteen knots"
 
+  Scenario: A free check cannot make the server ask its node without limit
+    Given a service that has indexed a documentation site
+    And buyers must pay for it
+    And the setting X402_ENABLED is "false"
+    And the operator has attested what buyers see
+    When the hosted verify is given a result with 101 passages, each under another attestation
+    Then the tool fails with "over 100 attestations"
+
   Scenario: No tool has the server fetch an address of the caller's choice
     Given the setting WUZZY_ALLOW_PRIVATE is "true"
     When anyone calls the hosted commission_index with `{"sitemap": "{site}/sitemap.xml"}`

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Deserializer, value::RawValue};
 use wuzzy_api_types::Capture;
-use wuzzy_eas::{Quotation, Receipt, ReceiptError, TextProof};
+use wuzzy_eas::{H256, Quotation, Receipt, ReceiptError, TextProof};
 
 use crate::Passage;
 
@@ -38,6 +38,12 @@ impl Evidence {
     /// Those of its passages that have a proof, and its markdown if that has one.
     pub fn quotations(&self) -> impl Iterator<Item = Quotation<'_>> {
         self.all_passages().filter_map(Passage::quotation).chain(self.whole_quotation())
+    }
+
+    /// The attestations that a check of it reads: its receipt's, and that of each proof.
+    pub fn attestation_uids(&self) -> impl Iterator<Item = H256> {
+        let of_proofs = self.quotations().map(|quoted| quoted.proof.attestation_uid);
+        self.receipt.provenance.attestation_uid.into_iter().chain(of_proofs)
     }
 
     pub(crate) fn whole_quotation(&self) -> Option<Quotation<'_>> {

@@ -58,10 +58,7 @@ impl Verifier {
     /// capture, or with `live` the page as its site serves it now. Only URLs whose receipts hold are fetched, and no
     /// private address.
     pub fn check(&self, evidence: &[Evidence], live: bool) -> Vec<Finding> {
-        let of_receipts = evidence.iter().filter_map(|result| result.receipt.provenance.attestation_uid);
-        let of_proofs =
-            evidence.iter().flat_map(Evidence::quotations).map(|quoted| quoted.proof.attestation_uid);
-        let reading = self.checker.read(of_receipts.chain(of_proofs));
+        let reading = self.checker.read(evidence.iter().flat_map(Evidence::attestation_uids));
 
         // A parser is run only on bytes that the trusted attester has vouched for.
         let holds = |result: &Evidence| {

@@ -2,7 +2,7 @@
 //!
 //! The services' futures are boxed: they are so large that a tool which held them inline would overflow the stack.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
@@ -22,8 +22,9 @@ use wuzzy_store::blocking::blocking;
 use super::caller::Caller;
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
-/// Each takes a call to the node.
 const MOST_CHECKED: usize = 10;
+/// As many as one call to the node reads. A genuine result names two.
+const MOST_ATTESTATIONS: usize = 100;
 
 /// An answer about one page.
 #[derive(Deserialize)]
@@ -111,6 +112,11 @@ impl Backend for Caller<'_> {
             "this server converts no capture for a caller; leave out the result's body"
         );
         ensure!(evidence.len() <= MOST_CHECKED, "give at most {MOST_CHECKED} results at a time");
+        let named = BTreeSet::from_iter(evidence.iter().flat_map(Evidence::attestation_uids));
+        ensure!(
+            named.len() <= MOST_ATTESTATIONS,
+            "these results name over {MOST_ATTESTATIONS} attestations; give fewer passages"
+        );
         self.count_free_check()?;
         Ok(blocking(move || verifier.check(&evidence, false)).await)
     }

@@ -92,6 +92,20 @@ fn calls(world: &mut World, name: String, tool: String, given: String) {
     }
 }
 
+#[when(regex = r"^the hosted verify is given a result with (\d+) passages, each under another attestation$")]
+fn many_attestations(world: &mut World, count: u64) {
+    let found =
+        world.api().post("/search", &json!({"query": "read event logs", "maxBytes": 1000})).expect(200);
+    let mut result = found.json()["results"][0].take();
+    let passage = |number| {
+        let mut passage = result["passages"][0].clone();
+        passage["proof"]["attestationUid"] = format!("0x{number:064x}").into();
+        passage
+    };
+    result["passages"] = (1..=count).map(passage).collect();
+    call_hosted(world, json!({"name": "verify", "arguments": {"receipt": result.to_string()}}));
+}
+
 #[when(regex = r"^that payment is sent to the hosted (\w+) with `(.*)`$")]
 fn payment_sent(world: &mut World, tool: String, given: String) {
     let meta = world.state::<Model>().params["_meta"].clone();
