@@ -45,7 +45,7 @@ pub use ethers_core::types::{Address, H256, U256};
 pub use key::AttesterKey;
 pub use nonce::NonceStatus;
 pub use quotation::{Quotation, TextProof};
-pub use receipt::{Anchor, Provenance, Receipt, ReceiptError};
+pub use receipt::{Anchor, Provenance, Receipt, ReceiptError, timestamp};
 pub use rpc::{Rpc, RpcError};
 pub use schema::Schema;
 pub use transaction::{Delivery, Fees, Market, SignedTransaction, Transaction};

@@ -83,8 +83,13 @@ impl Provenance {
     }
 }
 
+/// A time as receipts and the API write it, such as `2027-01-31T12:00:00.000Z`.
+pub fn timestamp(time: DateTime<Utc>) -> String {
+    time.to_rfc3339_opts(SecondsFormat::Millis, true)
+}
+
 fn with_milliseconds<S: Serializer>(time: &DateTime<Utc>, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&time.to_rfc3339_opts(SecondsFormat::Millis, true))
+    serializer.serialize_str(&timestamp(*time))
 }
 
 fn with_checksum<S: Serializer>(address: &Option<Address>, serializer: S) -> Result<S::Ok, S::Error> {

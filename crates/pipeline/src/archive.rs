@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use chrono::SecondsFormat;
 use futures_util::{StreamExt, stream};
 use serde::Serialize;
 use wuzzy_ao_tools::{Archiver, Snapshot};
@@ -116,6 +115,6 @@ fn sign(archiver: &Archiver, url: &str, content: &Content) -> Result<Item, wuzzy
         protocol_version: content.protocol_version,
         content_hash: &content.content_hash,
         raw_hash: &content.raw_hash,
-        fetched_at: &content.fetched_at.to_rfc3339_opts(SecondsFormat::Millis, true),
+        fetched_at: &wuzzy_eas::timestamp(content.fetched_at),
     })
 }

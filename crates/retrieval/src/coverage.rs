@@ -1,7 +1,8 @@
 //! Which sites and versions an index can answer from.
 
-use chrono::{DateTime, SecondsFormat, Utc};
+use chrono::{DateTime, Utc};
 use wuzzy_api_types::CoveredSite;
+use wuzzy_eas::timestamp;
 use wuzzy_store::prelude::*;
 use wuzzy_store::{Conn, StoreError};
 
@@ -40,15 +41,14 @@ pub async fn sites(
         limit
     )
     .returning::<(Text, Nullable<Text>, Text, Text, Nullable<Text>, BigInt, Timestamptz, Timestamptz)>();
-    let time = |at: DateTime<Utc>| at.to_rfc3339_opts(SecondsFormat::Millis, true);
     let site = |group: Group| CoveredSite {
         url_prefix: common_folder(&group.least_url, &group.greatest_url).to_owned(),
         host: group.host,
         version: group.version,
         title: group.title,
         pages: group.pages,
-        first_fetched_at: time(group.first_fetched_at),
-        last_fetched_at: time(group.last_fetched_at),
+        first_fetched_at: timestamp(group.first_fetched_at),
+        last_fetched_at: timestamp(group.last_fetched_at),
     };
     Ok(groups.load(conn).await?.into_iter().map(site).collect())
 }

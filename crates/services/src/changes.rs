@@ -102,7 +102,7 @@ fn change(
     PageChange {
         change,
         title: after.and_then(|after| after.title.clone()),
-        changed_at: changed_at.to_rfc3339_opts(SecondsFormat::Millis, true),
+        changed_at: wuzzy_eas::timestamp(changed_at),
         before: before.map(receipt),
         after: after.map(receipt),
         diff_truncated: diff.as_mut().is_some_and(cut_short),

@@ -1,9 +1,9 @@
 //! What the API says of indexes, and how much of it each caller sees.
 
-use chrono::{DateTime, SecondsFormat, Utc};
 use wuzzy_api_types::{
     Catalog, Failure, IndexSummary, SourceStatus, Spent, Status, StatusReport, UrlOutcome,
 };
+use wuzzy_eas::timestamp;
 use wuzzy_store::{
     Conn, StoreError, attestations, balances,
     indexes::{
@@ -141,8 +141,4 @@ fn source_status(source: Source) -> SourceStatus {
         next_run_at: source.due_at.map(timestamp),
         stop_reason: source.stop_reason,
     }
-}
-
-fn timestamp(time: DateTime<Utc>) -> String {
-    time.to_rfc3339_opts(SecondsFormat::Millis, true)
 }
