@@ -100,14 +100,15 @@ Feature: A model indexes a library and keeps it fresh
     Given a service that works on orders for a documentation site
     And buyers must pay for it
     And the buyer has been sent $5.00
-    When a model calls commission_index with `{"site": "{site}/manual/", "max_pages": 9, "name": "Skiff"}`
+    When a model calls commission_index with `{"site": "{site}/manual/", "max_pages": 9, "name": "Skiff", "private": false}`
     And a model calls read with `{"url": "{site}/manual/reefing"}`
     Then the tool says "eighteen knots"
     When the buyer runs `read {site}/manual/reefing`
     Then it prints "eighteen knots"
     Given the documentation site rewrites /manual/reefing
     When a model calls update_index with `{"index": "skiff", "refresh": true}`
-    And a model calls index_status with `{"index": "skiff", "wait_seconds": 45}`
+    Then the tool says "Updated."
+    When a model calls index_status with `{"index": "skiff", "wait_seconds": 45}`
     And a model calls read with `{"url": "{site}/manual/reefing", "max_bytes": 5000}`
     Then the tool says "None of this was here before."
     When a model calls read with `{"url": "{site}/manual/reefing", "query": "none"}`
