@@ -56,6 +56,52 @@ Feature: Paying for a search
     And the facilitator was asked to verify 1 and to settle 0
     And the payee has $0.00, on the chain and in the ledger
 
+  Scenario: The search of a wallet that has just paid begins while the facilitator is asked, and its outcome waits
+    Given the global index has a page about "heron"
+    And the setting EMBEDDING_BASE_URL is "{site}/v1"
+    And alice has paid for POST /search with `{"query": "heron"}`
+    And the facilitator hangs before it verifies
+    When alice signs a payment for POST /search with `{"query": "heron", "mode": "vector"}`
+    And the signed request reaches the facilitator and waits there
+    Then a query reaches the embedding service
+    When alice sends every cent to someone else
+    And the facilitator carries on
+    Then the status is 402
+    And nothing was delivered
+    And the payee has $0.01, on the chain and in the ledger
+
+  Scenario: No search begins for a stranger, a forger, or a wallet whose last payment failed
+    Given the global index has a page about "heron"
+    And the setting EMBEDDING_BASE_URL is "{site}/v1"
+    And bob has paid for POST /search with `{"query": "heron"}`
+    When broke pays for POST /search with `{"query": "heron", "mode": "vector"}`
+    Then the status is 402
+    When alice signs a payment that is drawn on bob for POST /search with `{"query": "heron", "mode": "vector"}`
+    And the signed request is sent
+    Then the status is 402
+    When bob sends every cent to someone else
+    And bob pays for POST /search with `{"query": "heron"}`
+    Then the status is 402
+    And nothing was delivered
+    When bob pays for POST /search with `{"query": "heron", "mode": "vector"}`
+    Then the status is 402
+    And no query has reached the embedding service
+
+  Scenario: A payment for an outdated price is corrected once under its nonce, and then buys nothing
+    Given the setting X402_PRICE is "0.02"
+    When alice signs a payment for POST /search with `{"query": "heron"}`
+    Given the setting X402_PRICE is "0.01"
+    When the signed request is sent
+    Then the error says "sign for exactly the price"
+    When bob forges a correction of it for POST /search with `{"query": "heron"}`
+    Then the error says "not valid"
+    When alice sends a correction of it for POST /search with `{"query": " "}`
+    Then the status is 400
+    When that header is sent to POST /indexes with `{"name": "Docs", "urls": ["{site}/a"]}`
+    Then the status is 402
+    And the error says "another request"
+    And the payee has $0.00, on the chain and in the ledger
+
   Scenario: A payment that will not do gets a new quote and the reason
     When POST /search with `{"query": "heron"}` is sent with the header "x-payment: not a payment"
     Then the status is 402

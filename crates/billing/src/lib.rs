@@ -4,7 +4,7 @@
 //!
 //! 1. [`Meter::present`] claims the authorization for one request, or resumes that request.
 //! 2. [`Meter::verify`] has the facilitator prove the payer. Only its result can be settled.
-//! 3. The caller checks access and does the work.
+//! 3. The caller checks access and does the work, which after [`Meter::head_start`] may overlap step 2.
 //! 4. [`Meter::settle`] stores the goods, moves the money, and only then hands the goods over.
 //!
 //! Each step is committed before the next begins, so any process can take over from one that died.
@@ -26,6 +26,7 @@ mod outcome;
 mod present;
 mod reconcile;
 mod redaction;
+mod regulars;
 pub mod report;
 mod request;
 mod schema;

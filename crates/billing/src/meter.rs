@@ -15,6 +15,7 @@ use crate::{
     error::StartError,
     goods::Fulfil,
     ledger::sign_ins,
+    regulars::Regulars,
     request::Request,
 };
 
@@ -29,6 +30,7 @@ pub struct Meter {
     pub(crate) sign_in_key: hmac::Key,
     /// The ledger held `X402_MAX_UNVERIFIED` unsent payments when it was last counted.
     pub(crate) is_flooded: Arc<AtomicBool>,
+    pub(crate) regulars: Arc<Regulars>,
 }
 
 impl Meter {
@@ -37,8 +39,8 @@ impl Meter {
         let sign_in_key = hmac::Key::new(hmac::HMAC_SHA256, &sign_ins::secret(&mut *db.conn().await?).await?);
         blocking(move || {
             let (facilitator, chain) = (Arc::new(connect_facilitator(&config)?), connect_chain(&config)?);
-            let (config, is_flooded) = (Arc::new(config), Arc::default());
-            Ok(Self { config, db, facilitator, chain, fulfil, sign_in_key, is_flooded })
+            let (config, is_flooded, regulars) = (Arc::new(config), Arc::default(), Arc::default());
+            Ok(Self { config, db, facilitator, chain, fulfil, sign_in_key, is_flooded, regulars })
         })
         .await
     }

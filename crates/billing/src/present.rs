@@ -53,16 +53,19 @@ impl Meter {
         // The usual payment is new, and takes one statement.
         if !self.is_flooded.load(Ordering::Relaxed)
             && self.screen(payment, request).is_ok()
-            && let Some(claim) = self.claim(payment, request, false).await?
+            && let Some(lease) = claims::claim(&mut *self.db.conn().await?, payment, request, false).await?
         {
-            return Ok(Presented::Fresh(claim));
+            return Ok(Presented::Fresh(Claim::hold(&self.db, lease, payment, request)));
         }
         let (deadline, mut signed_in) = (Instant::now() + WAIT_FOR_ORIGINAL, false);
         loop {
             // One that fails the screen may be known all the same: it has expired since, or the prices have changed.
             let known = claims::recognise(&mut *self.db.conn().await?, payment, request).await?;
             let presented = match known {
-                None => self.claim_if_valid(payment, request).await?.map(Presented::Fresh),
+                None => self.claim_if_valid(payment, request, None).await?.map(Presented::Fresh),
+                Some(Known { id, gives_way: true, .. }) => {
+                    self.claim_if_valid(payment, request, Some(id)).await?.map(Presented::Fresh)
+                }
                 Some(known) => {
                     // Before the request is looked at, so that a right guess and a wrong one are answered alike.
                     if known.is_contested && !signed_in {
@@ -83,6 +86,12 @@ impl Meter {
     /// Loads the answer that `payment` bought.
     pub async fn fetch(&self, stored: Stored, payment: &Payment) -> Result<Delivery, BillingError> {
         self.collect(stored.id, payment).await
+    }
+
+    /// The payer, if work that changes nothing may be done for it while [`Self::verify`] runs. No outcome of that
+    /// work may be shown unless the payment proves valid.
+    pub fn head_start(&self, claim: &Claim) -> Option<Wallet> {
+        self.regulars.take(&claim.payment)
     }
 
     /// Proves the payer, for a request that will be charged.
@@ -119,29 +128,25 @@ impl Meter {
         Ok(Terms { resource: request.generic_resource.clone(), ..terms })
     }
 
-    async fn claim(
-        &self,
-        payment: &Payment,
-        request: &Request,
-        is_payer_proven: bool,
-    ) -> Result<Option<Claim>, BillingError> {
-        let lease = claims::claim(&mut *self.db.conn().await?, payment, request, is_payer_proven).await?;
-        Ok(lease.map(|lease| Claim::hold(&self.db, lease, payment, request)))
-    }
-
     /// Made-up payments cost their sender nothing. In a flood of them a row therefore takes the facilitator's word
     /// first, and each wallet gets only so many. Real payments still go through, each bound to its request.
+    /// That word is also what lets a payment take the place of the row `replaced`.
     async fn claim_if_valid(
         &self,
         payment: &Payment,
         request: &Request,
+        replaced: Option<i64>,
     ) -> Result<Option<Claim>, BillingError> {
         self.ask_facilitator(payment, &self.screen(payment, request)?).await?;
-        let limit = self.config.max_unsettled;
-        if claims::count_unsent_of(&mut *self.db.conn().await?, payment.authorization.from).await? >= limit {
+        let (mut conn, limit) = (self.db.conn().await?, self.config.max_unsettled);
+        if claims::count_unsent_of(&mut conn, payment.authorization.from).await? >= limit {
             return Err(BillingError::TooManyUnsettled(limit));
         }
-        self.claim(payment, request, true).await
+        let lease = match replaced {
+            Some(id) => claims::replace(&mut conn, id, payment, request).await?,
+            None => claims::claim(&mut conn, payment, request, true).await?,
+        };
+        Ok(lease.map(|lease| Claim::hold(&self.db, lease, payment, request)))
     }
 
     async fn verify_claim(&self, claim: &Claim, terms: &Terms) -> Result<VerifiedPayment, BillingError> {

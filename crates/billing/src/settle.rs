@@ -46,6 +46,7 @@ impl Meter {
         match (Submission::new(self, lease.id, &payment, terms, deadline).first().await, answer) {
             // The usual case needs no transaction, and nothing read back.
             (Outcome::Paid(transaction), Some(answer)) => {
+                self.regulars.add(payment.authorization.from);
                 let mark = async {
                     settlements::mark_answered(&mut *self.db.conn().await?, lease.id, transaction).await
                 };

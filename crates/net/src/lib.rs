@@ -53,6 +53,8 @@ pub fn agent(timeout: Duration) -> ureq::Agent {
         // The default of three would cost a TLS handshake for most of a burst of payments.
         .max_idle_connections(64)
         .max_idle_connections_per_host(64)
+        // A new connection takes two more round trips. This stays under the minute after which many proxies hang up.
+        .max_idle_age(Duration::from_secs(50))
         .user_agent(concat!("wuzzy/", env!("CARGO_PKG_VERSION")))
         .build()
         .into()

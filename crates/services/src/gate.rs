@@ -105,6 +105,25 @@ impl<'a> Gate<'a> {
         Ok(Buyer(Some(Box::new(sale::Bill { meter: meter.clone(), payment, terms, is_private: false }))))
     }
 
+    /// [Charges](Self::charge) for `offer`, and does `work` for the payer. For a wallet that has just paid, the two
+    /// run side by side, so `work` must change nothing. A bad payment's refusal hides whatever came of it.
+    pub async fn charge_for<T>(
+        &self,
+        offer: Offer,
+        work: impl AsyncFnOnce(Option<Wallet>) -> Result<T, ServiceError>,
+    ) -> Result<(Buyer, T), ServiceError> {
+        let regular =
+            self.meter.zip(self.claim.as_ref().ok()).and_then(|(meter, claim)| meter.head_start(claim));
+        let (buyer, done) = if regular.is_some() {
+            tokio::try_join!(self.charge(offer), async { Ok(work(regular).await) })?
+        } else {
+            let buyer = self.charge(offer).await?;
+            let done = work(buyer.wallet()).await;
+            (buyer, done)
+        };
+        Ok((buyer, done?))
+    }
+
     /// Requires the caller to prove a wallet, by a sign-in or by a payment that is never settled.
     /// `purpose` is shown to the signer. With the meter off there is no wallet.
     pub async fn identify(&self, purpose: &str) -> Result<Option<Wallet>, ServiceError> {

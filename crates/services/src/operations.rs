@@ -26,16 +26,16 @@ impl Services {
                 for reference in request.references() {
                     searched.extend(self.halves(&self.db, reference, gate.audience()).await?);
                 }
-                let buyer = gate.charge(Offer::Search).await?;
-                searched.iter().try_for_each(|index| indexes::check_reader(index, buyer.wallet()))?;
-                let mut own = self
-                    .own_indexes(request.include_own, &self.owner(buyer.wallet(), gate.audience()))
-                    .await?;
-                own.retain(|index| searched.iter().all(|named| named.number != index.number));
-                let own_left_out = (own.len() > MOST_OWN_SEARCHED).then(|| own.len() - MOST_OWN_SEARCHED);
-                searched.extend(own.into_iter().take(MOST_OWN_SEARCHED));
-                let found =
-                    SearchResponse { own_left_out, ..self.searcher.search(&searched, &search).await? };
+                let find = async |payer| {
+                    searched.iter().try_for_each(|index| indexes::check_reader(index, payer))?;
+                    let owner = self.owner(payer, gate.audience());
+                    let mut own = self.own_indexes(request.include_own, &owner).await?;
+                    own.retain(|index| searched.iter().all(|named| named.number != index.number));
+                    let own_left_out = (own.len() > MOST_OWN_SEARCHED).then(|| own.len() - MOST_OWN_SEARCHED);
+                    searched.extend(own.into_iter().take(MOST_OWN_SEARCHED));
+                    Ok(SearchResponse { own_left_out, ..self.searcher.search(&searched, &search).await? })
+                };
+                let (buyer, found) = gate.charge_for(Offer::Search, find).await?;
                 Ok(buyer.concerning(&searched).sell(&found))
             })
             .await

@@ -1,6 +1,6 @@
 //! A signed payment as the seller receives it, and the receipt that the buyer gets back.
 
-use ethers_core::types::{Bytes, H256};
+use ethers_core::types::{Bytes, H256, Signature};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -59,6 +59,12 @@ impl Payment {
         let network = kind.network.and_then(|name| name.parse().ok()).ok_or(malformed("unknown network"))?;
         let (Payload { signature, authorization }, ticket) = (payload, kind.extra[TICKET].as_str());
         Ok(Self { version, network, authorization, signature, ticket: ticket.map(str::to_owned) })
+    }
+
+    /// The key that signed it. That is `from` for a genuine payment of a plain wallet, and never for a smart one.
+    pub fn signer(&self) -> Option<Wallet> {
+        let signature = Signature::try_from(&self.signature[..]).ok()?;
+        signature.recover(self.authorization.digest(self.network)).ok().map(Wallet)
     }
 
     /// What a header would hold for a payment that came as JSON, as in an MCP call.

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, TimeDelta};
 use wuzzy_store::{Conn, StoreError, prelude::*};
-use wuzzy_x402::{Payment, Wallet};
+use wuzzy_x402::{Authorization, Payment, Wallet};
 
 use super::shared::{leased, no_lease, now, skip_flush};
 use crate::{
@@ -18,6 +18,8 @@ const MOST_MISUSES: i32 = 3;
 
 /// Written out, so that it matches the index `payments_unsent`.
 const NEVER_SENT: &str = "state IN ('presented', 'verified', 'identified')";
+/// Nothing is being done for it, and it has not itself taken another's place.
+const REPLACEABLE: &str = "state = 'presented' AND lease_until IS NULL AND NOT is_payer_proven";
 
 /// A payment that has been presented before.
 pub struct Known {
@@ -29,6 +31,9 @@ pub struct Known {
     pub is_same_request: bool,
     /// Someone who has the header may be guessing at the request.
     pub is_contested: bool,
+    /// It has bought nothing, and its nonce has now come with another price or payee. That is how a buyer corrects
+    /// a payment for outdated terms, since only one of the two can ever be settled.
+    pub gives_way: bool,
 }
 
 /// Records a payment and binds it to its request. `None` if it is known already.
@@ -67,6 +72,21 @@ pub async fn claim(
     Ok(claimed.map(|(id, _)| Lease { id, attempt }))
 }
 
+/// Claims a payment whose payer is proven, in place of the row `id` that [gives way](Known::gives_way).
+/// The nonce is never free between the two, so the earlier payment can serve no other request.
+pub async fn replace(
+    conn: &mut Conn,
+    id: i64,
+    payment: &Payment,
+    request: &Request,
+) -> Result<Option<Lease>, StoreError> {
+    conn.transaction(async |conn| {
+        sql!("DELETE FROM payments WHERE id = $id AND {REPLACEABLE}", id).execute(conn).await?;
+        claim(conn, payment, request, true).await
+    })
+    .await
+}
+
 /// Finds a known payment, and counts a misuse if its own header has come with another request.
 pub async fn recognise(
     conn: &mut Conn,
@@ -83,21 +103,23 @@ pub async fn recognise(
         binding: Vec<u8>,
         header_hash: Vec<u8>,
         misuses: i32,
+        amount: i64,
+        pay_to: String,
     }
 
     conn.transaction(async |conn| {
         // The lock puts guesses that are sent at once in a line, so that they get no more tries than the rest.
-        let found: Option<Row> = payments::table
+        let found: Option<(Row, bool)> = payments::table
             .filter(payments::payer.eq(payment.authorization.from.to_string()))
             .filter(payments::nonce.eq(payment.authorization.nonce.as_bytes()))
             .filter(payments::chain_id.eq(payment.network.chain_id().cast_signed()))
             .filter(payments::asset.eq(payment.network.usdc().to_string()))
-            .select(Row::as_select())
+            .select((Row::as_select(), diesel::dsl::sql::<Bool>(REPLACEABLE)))
             .for_no_key_update()
             .get_result(conn)
             .await
             .optional()?;
-        let Some(mut row) = found else { return Ok(None) };
+        let Some((mut row, is_replaceable)) = found else { return Ok(None) };
 
         let is_same_request = row.binding == request.binding(payment);
         if !is_same_request && row.header_hash == header_hash(payment) && row.misuses < MOST_MISUSES {
@@ -107,8 +129,11 @@ pub async fn recognise(
                 .execute(conn)
                 .await?;
         }
-        let Row { id, attempt, state, reason, misuses, .. } = row;
-        Ok(Some(Known { id, attempt, state, reason, is_same_request, is_contested: misuses >= MOST_MISUSES }))
+        let Row { id, attempt, state, reason, misuses, amount, pay_to, .. } = row;
+        let Authorization { value, to, .. } = payment.authorization;
+        let gives_way = is_replaceable && (amount != value.cast_signed() || pay_to != to.to_string());
+        let is_contested = misuses >= MOST_MISUSES;
+        Ok(Some(Known { id, attempt, state, reason, is_same_request, is_contested, gives_way }))
     })
     .await
 }

@@ -8,7 +8,7 @@ use std::{
 use base64::{Engine, engine::general_purpose::STANDARD};
 use cucumber::{given, then, when};
 use serde_json::{Value, json};
-use wuzzy_testkit::{Answer, Call, run, tools};
+use wuzzy_testkit::{Answer, Call, run, tools, wait_until};
 use wuzzy_x402::{Header, Micros, PAYMENT_REQUIRED, Payment, Receipt, Version};
 
 use super::market::chain;
@@ -106,6 +106,29 @@ fn signs_wrongly(world: &mut World, name: String, fault: String, call: String) {
         other => panic!("no payment is {other}"),
     });
     world.keep_signed(call.with(header));
+}
+
+/// Sends a payment on today's terms with the payer and nonce of the signed request's, which stays the signed one.
+#[when(regex = r"^(\w+) (?:sends|forges) a correction of it for ([A-Z]+ /.*)$")]
+fn corrects(world: &mut World, name: String, call: String) {
+    let outdated = world.market().signed().credential.expect("a payment").value;
+    let outdated = Payment::decode(&outdated).expect("a payment").authorization;
+    let quote = world.quote_for(&Call::new("POST", "/search", "{}"), Version::V2);
+    let header = world.buyer(&name).sign_changed(&quote, |authorization| {
+        (authorization.from, authorization.nonce) = (outdated.from, outdated.nonce);
+    });
+    let call = world.call(&call).with(header);
+    world.send_call(&call);
+}
+
+#[then("a query reaches the embedding service")]
+fn query_embedded(world: &mut World) {
+    wait_until("a query to be embedded", || world.site().hits("/v1/embeddings") > 0);
+}
+
+#[then("no query has reached the embedding service")]
+fn no_query_embedded(world: &mut World) {
+    assert_eq!(world.site().hits("/v1/embeddings"), 0);
 }
 
 #[when(regex = r"^the header's (\S+) is changed to `(.*)`$")]
