@@ -65,6 +65,22 @@ Feature: A buyer searches, reads and verifies with wuzzy-agent
     Then 3 are answered, and the rest are told not to retry
     And the buyer is left with $4.97
 
+  Scenario Outline: A model's later searches skip the 402, and are paid once after <setting> changes to <value>
+    Given buyers must pay for it
+    And the buyer has been sent $5.00
+    And the setting X402_PRICE is "0.02"
+    When a model searches twice through `mcp --budget <budget>`, and is quoted once
+    And the service restarts in place with <setting>=<value>
+    Then the model's next 2 searches are answered
+    And the buyer is left with <left>
+
+    Examples:
+      | setting      | value                                      | budget | left  |
+      | X402_PRICE   | 0.03                                       | 0.10   | $4.90 |
+      | X402_PRICE   | 0.01                                       | 0.07   | $4.94 |
+      | X402_PAY_TO  | 0x2222222222222222222222222222222222222222 | 0.08   | $4.92 |
+      | X402_ENABLED | false                                      | 0.06   | $4.96 |
+
   Scenario: Saved results are checked with no service
     Given buyers must pay for it
     And the buyer has been sent $5.00

@@ -24,7 +24,7 @@ pub enum Consent {
 
 /// The caps on a client's spending, which concurrent calls share.
 ///
-/// A payment counts from the moment that it is signed, and is never given back: a service that answers
+/// A payment counts from the moment that it is signed, and is never given back once sent: a service that answers
 /// "nothing was charged" can still settle it.
 #[derive(Debug)]
 pub struct Budget {
@@ -45,14 +45,20 @@ impl Budget {
         Micros(self.total.0.saturating_sub(self.signed.load(SeqCst)))
     }
 
-    /// Counts `price` if both caps allow it.
-    pub(crate) fn take(&self, price: Micros) -> Result<(), Error> {
+    /// Counts `price` if both caps allow it, less what is `counted` for a payment with the same nonce.
+    pub(crate) fn take(&self, price: Micros, counted: Micros) -> Result<(), Error> {
         if price > self.max_price {
             return Err(Error::OverMaxPrice { price, max_price: self.max_price });
         }
-        let add = |signed: u64| signed.checked_add(price.0).filter(|sum| *sum <= self.total.0);
+        let more = price.0.saturating_sub(counted.0);
+        let add = |signed: u64| signed.checked_add(more).filter(|sum| *sum <= self.total.0);
         let taken = self.signed.fetch_update(SeqCst, SeqCst, add);
         taken.map(drop).map_err(|_| Error::OverBudget { price, left: self.left(), total: self.total })
+    }
+
+    /// For a payment that never left this machine.
+    pub(crate) fn give_back(&self, price: Micros) {
+        self.signed.fetch_sub(price.0, SeqCst);
     }
 
     /// Counts a price that a person has agreed to, whatever the caps.

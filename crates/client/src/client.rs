@@ -10,8 +10,9 @@ use wuzzy_canonicalize::content_hash;
 use wuzzy_x402::{Key, QuoteError, Wallet};
 
 use crate::{
-    Answer, Budget, Catalog, ClientConfig, Consent, Error, IndexStatus, Page, Query, Results, Stage, Wanted,
+    Answer, Budget, Catalog, ClientConfig, Error, IndexStatus, Page, Query, Results, Stage, Wanted,
     http::{Call, Http},
+    quotes::KnownQuotes,
 };
 
 /// Calls one Wuzzy service. Share it between threads, so that they share its budget.
@@ -19,12 +20,14 @@ pub struct Client {
     pub(crate) config: ClientConfig,
     pub(crate) budget: Budget,
     pub(crate) http: Http,
+    pub(crate) quotes: KnownQuotes,
 }
 
 impl Client {
     /// A client with its whole budget left. Nothing is sent yet.
     pub fn new(config: ClientConfig) -> Self {
-        Self { budget: Budget::new(config.max_price, config.budget), http: Http::new(&config.url), config }
+        let budget = Budget::new(config.max_price, config.budget);
+        Self { budget, http: Http::new(&config.url), quotes: KnownQuotes::default(), config }
     }
 
     /// Its caps, and what is left.
@@ -46,7 +49,7 @@ impl Client {
 
     /// Pays for one search.
     pub fn search(&self, query: &Query) -> Result<Answer<Results>, Error> {
-        self.buy(&self.call(Method::POST, &["search"], json!(query)), |_| Consent::WithinCaps)
+        self.buy_at_fixed_price(&self.call(Method::POST, &["search"], json!(query)))
     }
 
     /// Pays for one page of `index`, or else of the global index or the wallet's own, and checks its text against its hash.
@@ -77,7 +80,7 @@ impl Client {
             .include_own
             .and_then(|_| self.resume(&call(&ContentsRequest { include_own: None, ..request })));
         let Answer { value: Contents { results }, json, paid } =
-            resumed.unwrap_or_else(|| self.buy(&bought, |_| Consent::WithinCaps))?;
+            resumed.unwrap_or_else(|| self.buy_at_fixed_price(&bought))?;
         let is_genuine = |page: &Page| {
             let hash = content_hash(&page.markdown);
             hash.0 == page.provenance.content_hash

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use ureq::http::Method;
 use wuzzy_api_types::{ChangesRequest, ChangesResponse, Sites};
 
-use crate::{Answer, Catalog, Client, Consent, Error, client::reference};
+use crate::{Answer, Catalog, Client, Error, client::reference};
 
 impl Client {
     /// The sites and versions of `index`, from `offset` on. Free. The wallet signs in if the service asks it to.
@@ -24,6 +24,6 @@ impl Client {
 
     /// Pays for one answer of changes.
     pub fn changes(&self, request: &ChangesRequest) -> Result<Answer<ChangesResponse>, Error> {
-        self.buy(&self.call(Method::POST, &["changes"], json!(request)), |_| Consent::WithinCaps)
+        self.buy_at_fixed_price(&self.call(Method::POST, &["changes"], json!(request)))
     }
 }

@@ -1,6 +1,6 @@
 //! One request and its reply.
 
-use std::time::Duration;
+use std::{io::ErrorKind, time::Duration};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -41,17 +41,11 @@ impl Http {
     }
 
     pub fn send(&self, call: &Call, credential: Option<&Header>) -> Result<Reply, Error> {
-        self.exchange(call, credential).map_err(|error| match error {
-            ureq::Error::BodyExceedsLimit(_) => Error::unreadable(format!("it is over {LARGEST_BODY} bytes")),
-            // The origin leaves out any password in the URL.
-            _ => Error::Unreachable {
-                service: call.url.origin().ascii_serialization(),
-                cause: wuzzy_net::quote(&error.into_io().to_string()),
-            },
-        })
+        self.exchange(call, credential).map_err(|error| failure(call, error))
     }
 
-    fn exchange(&self, call: &Call, credential: Option<&Header>) -> Result<Reply, ureq::Error> {
+    /// [`Self::send`], for a caller that must know how it failed.
+    pub fn exchange(&self, call: &Call, credential: Option<&Header>) -> Result<Reply, ureq::Error> {
         let mut request = http::Request::builder().method(&call.method).uri(call.url.as_str());
         request = request.header("accept", "application/json");
         if let Some(Header { name, value }) = credential {
@@ -112,6 +106,25 @@ impl Reply {
         let json = serde_json::from_slice(&self.body).map_err(|_| Error::unreadable("it is not JSON"))?;
         let json = Value::Object(json);
         Ok(Answer { value: T::deserialize(&json).map_err(Error::unreadable)?, json, paid: None })
+    }
+}
+
+/// Whether no connection was made, so that nobody has seen the request.
+pub(crate) fn never_left(error: &ureq::Error) -> bool {
+    match error {
+        ureq::Error::Io(cause) => cause.kind() == ErrorKind::ConnectionRefused,
+        _ => matches!(error, ureq::Error::HostNotFound | ureq::Error::ConnectionFailed),
+    }
+}
+
+pub(crate) fn failure(call: &Call, error: ureq::Error) -> Error {
+    match error {
+        ureq::Error::BodyExceedsLimit(_) => Error::unreadable(format!("it is over {LARGEST_BODY} bytes")),
+        // The origin leaves out any password in the URL.
+        _ => Error::Unreachable {
+            service: call.url.origin().ascii_serialization(),
+            cause: wuzzy_net::quote(&error.into_io().to_string()),
+        },
     }
 }
 

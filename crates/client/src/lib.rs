@@ -15,7 +15,7 @@
 //! ```
 //!
 //! Whatever a service answers, a client
-//! - signs only for the USDC of its own network, and at most once in a call;
+//! - signs only for the USDC of its own network, and under one nonce in a call, so that a call is paid once at most;
 //! - resends the same payment while its outcome is unknown, also from a later process;
 //! - follows no redirect, and pays nothing for a route that is free;
 //! - returns no page whose text does not have its `contentHash`.
@@ -34,6 +34,7 @@ mod journal;
 mod owning;
 mod paying;
 mod prove;
+mod quotes;
 pub mod reading;
 pub mod recheck;
 mod requests;

@@ -1,17 +1,20 @@
 //! Answering a 402: with one payment, or with a sign-in.
 
+mod ahead;
+mod signed;
+
 use std::{
+    io,
     thread::sleep,
     time::{Duration, Instant},
 };
 
-use chrono::Utc;
 use serde::de::DeserializeOwned;
-use ureq::http::StatusCode;
-use wuzzy_x402::{Header, Key, Micros, Payment, Quote, Receipt, sign_in};
+use wuzzy_x402::{Key, Micros, Offer, Quote, sign_in};
 
+use self::signed::Signed;
 use crate::{
-    Answer, Client, Consent, Error, Paid, Price,
+    Answer, Client, Consent, Error, Price,
     http::{Call, Reply, quote_error},
     journal::Entry,
 };
@@ -19,21 +22,14 @@ use crate::{
 const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
-/// A payment as it is sent.
-struct Signed {
-    header: Header,
-    payment: Payment,
-}
-
-impl Signed {
-    fn read(value: String) -> Option<Self> {
-        let payment = Payment::decode(&value).ok()?;
-        Some(Self { header: Header { name: payment.version.payment_header(), value }, payment })
-    }
-
-    fn has_lapsed(&self) -> bool {
-        self.payment.authorization.valid_before < Utc::now().timestamp().unsigned_abs()
-    }
+/// What a 402 is taken to ask for.
+#[derive(Clone, Copy)]
+enum Asked<'a> {
+    ToPay,
+    /// A sign-in, if it has a challenge.
+    ToSignInOrPay,
+    /// A payment in place of this one, which was signed for outdated terms.
+    ToCorrect(&'a Signed),
 }
 
 impl Client {
@@ -43,7 +39,7 @@ impl Client {
         call: &Call,
         consent: impl FnOnce(Price) -> Consent,
     ) -> Result<Answer<T>, Error> {
-        self.answer_quote(call, consent, false)
+        self.ask_and_pay(call, consent, Asked::ToPay)
     }
 
     /// Makes a call that is free for the wallet, unless the service names a price.
@@ -52,62 +48,89 @@ impl Client {
         call: &Call,
         consent: impl FnOnce(Price) -> Consent,
     ) -> Result<Answer<T>, Error> {
-        self.answer_quote(call, consent, true)
+        self.ask_and_pay(call, consent, Asked::ToSignInOrPay)
     }
 
-    fn answer_quote<T: DeserializeOwned>(
+    fn ask_and_pay<T: DeserializeOwned>(
         &self,
         call: &Call,
         consent: impl FnOnce(Price) -> Consent,
-        may_be_free: bool,
+        asked: Asked,
     ) -> Result<Answer<T>, Error> {
         let reply = self.http.send(call, None)?;
         let Some(quote) = reply.quote()? else { return reply.answer() };
-        let (key, network) = (self.key()?, self.config.network);
-        let unwritable = |cause| self.unwritable(cause);
+        self.pay(call, &quote, consent, asked)
+    }
 
-        let mut entry = self.entry(call)?;
-        if let Some(earlier) = Signed::read(entry.payment().map_err(unwritable)?) {
+    fn pay<T: DeserializeOwned>(
+        &self,
+        call: &Call,
+        quote: &Quote,
+        consent: impl FnOnce(Price) -> Consent,
+        asked: Asked,
+    ) -> Result<Answer<T>, Error> {
+        let (mut entry, earlier) = self.open_entry(call)?;
+        if let Some(earlier) = earlier {
             match self.deliver(call, &earlier, entry) {
                 // It was refused and can never be settled now, so this call may sign its own.
-                Err(Error::PaymentRefused { .. }) if earlier.has_lapsed() => entry = self.entry(call)?,
+                Err(Error::PaymentRefused { .. }) if earlier.has_lapsed() => entry = self.open_entry(call)?.0,
                 outcome => return outcome,
             }
         }
 
-        // Only now, since it may be free just because an earlier payment for it has settled.
-        if may_be_free && quote.extension(sign_in::NAME).is_some() {
-            return self.prove(call, &quote);
-        }
-        let offer = quote.offer(network)?;
-        match consent(Price { amount: offer.price, network, pay_to: offer.pay_to }) {
-            Consent::WithinCaps => self.budget.take(offer.price)?,
+        let outdated = match asked {
+            // Only now, since it may be free just because an earlier payment for it has settled.
+            Asked::ToSignInOrPay if quote.extension(sign_in::NAME).is_some() => {
+                return self.prove(call, quote);
+            }
+            Asked::ToSignInOrPay | Asked::ToPay => None,
+            Asked::ToCorrect(outdated) => Some(outdated),
+        };
+        let offer = quote.offer(self.config.network)?;
+        match consent(Price { amount: offer.price, network: offer.network, pay_to: offer.pay_to }) {
+            Consent::WithinCaps => {
+                self.budget.take(offer.price, outdated.map_or(Micros(0), Signed::price))?
+            }
             Consent::Confirmed => self.budget.take_confirmed(offer.price),
             Consent::Declined => return Err(Error::Declined { price: offer.price }),
         }
-        let signed =
-            Signed::read(offer.sign(key).value).ok_or_else(|| Error::unreadable("its terms are odd"))?;
-        entry.record(&signed.header.value).map_err(unwritable)?;
-        self.deliver(call, &signed, entry)
+        self.deliver(call, &self.sign(&offer, outdated, &entry)?, entry)
     }
 
     /// Resends the payment that is in doubt for `call`, and signs none. `None` if there is none that could settle.
     pub(crate) fn resume<T: DeserializeOwned>(&self, call: &Call) -> Option<Result<Answer<T>, Error>> {
         // A free service needs no journal, so none is made.
-        let entry = self.config.journal.exists().then(|| self.entry(call).ok())??;
-        let earlier = Signed::read(entry.payment().ok()?)?;
+        let (entry, earlier) = self.config.journal.exists().then(|| self.open_entry(call).ok())??;
+        let earlier = earlier?;
         match self.deliver(call, &earlier, entry) {
             Err(Error::PaymentRefused { .. }) if earlier.has_lapsed() => None,
             outcome => Some(outcome),
         }
     }
 
-    fn entry(&self, call: &Call) -> Result<Entry, Error> {
-        Entry::open(&self.config.journal, self.key()?.wallet(), self.config.network, call)
-            .map_err(|cause| self.unwritable(cause))
+    /// A call's place in the journal, and its payment in doubt.
+    fn open_entry(&self, call: &Call) -> Result<(Entry, Option<Signed>), Error> {
+        let entry = Entry::open(&self.config.journal, self.key()?.wallet(), self.config.network, call);
+        let entry = entry.map_err(|cause| self.unwritable(cause))?;
+        let earlier = Signed::read(entry.payment().map_err(|cause| self.unwritable(cause))?);
+        Ok((entry, earlier))
     }
 
-    fn unwritable(&self, cause: std::io::Error) -> Error {
+    /// Signs a payment and records it. It takes the nonce of an `outdated` one, and the token takes a nonce only
+    /// once, so a service that holds both can settle just one.
+    fn sign(&self, offer: &Offer, outdated: Option<&Signed>, entry: &Entry) -> Result<Signed, Error> {
+        let key = self.key()?;
+        let mut authorization = offer.authorization(key.wallet());
+        if let Some(outdated) = outdated {
+            authorization.nonce = outdated.payment.authorization.nonce;
+        }
+        let signed = Signed::read(offer.sign_authorization(authorization, key).value)
+            .ok_or_else(|| Error::unreadable("its terms are odd"))?;
+        entry.record(&signed.header.value).map_err(|cause| self.unwritable(cause))?;
+        Ok(signed)
+    }
+
+    fn unwritable(&self, cause: io::Error) -> Error {
         Error::Journal { folder: self.config.journal.clone(), cause }
     }
 
@@ -127,17 +150,27 @@ impl Client {
         self.config.key.as_ref().ok_or(Error::NoWallet)
     }
 
-    /// Sends one payment until the service gives a verdict, or our patience ends.
     fn deliver<T: DeserializeOwned>(
         &self,
         call: &Call,
         signed: &Signed,
         entry: Entry,
     ) -> Result<Answer<T>, Error> {
-        let Payment { version, network, authorization, .. } = &signed.payment;
-        let (price, mut first_failure) = (Micros(authorization.value), None);
+        let first = self.http.send(call, Some(&signed.header));
+        signed.answer(&self.await_verdict(call, signed, entry, first)?)
+    }
+
+    /// Sends again a payment that has been `sent`, until the service gives a verdict or our patience ends.
+    fn await_verdict(
+        &self,
+        call: &Call,
+        signed: &Signed,
+        entry: Entry,
+        mut sent: Result<Reply, Error>,
+    ) -> Result<Reply, Error> {
+        let mut first_failure = None;
         let reply = loop {
-            let (cause, asked_pause) = match self.http.send(call, Some(&signed.header)) {
+            let (cause, asked_pause) = match sent {
                 Ok(reply) => match reply.check() {
                     Err(cause) if cause.is_transient() => (cause, retry_after(&reply)),
                     _ => break reply,
@@ -149,23 +182,13 @@ impl Client {
             let waited = first_failure.get_or_insert_with(Instant::now).elapsed();
             let pause = asked_pause.unwrap_or(waited / 2).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
             if !cause.is_transient() || waited + pause > self.config.patience {
-                return Err(Error::InDoubt { price, cause: Box::new(cause) });
+                return Err(Error::InDoubt { price: signed.price(), cause: Box::new(cause) });
             }
             sleep(pause);
+            sent = self.http.send(call, Some(&signed.header));
         };
         entry.conclude(&signed.header.value);
-        if reply.status == StatusCode::PAYMENT_REQUIRED {
-            return Err(Error::PaymentRefused { price, said: reply.said() });
-        }
-        let receipt = reply.header(version.receipt_header()).and_then(|value| Receipt::decode(value).ok());
-        let transaction = receipt.filter(|receipt| receipt.success).map(|receipt| receipt.transaction);
-        let answer = reply.answer().map_err(|error| match error {
-            Error::Unreadable { cause } => {
-                Error::Unreadable { cause: format!("{cause}, and {price} was paid for it") }
-            }
-            other => other,
-        })?;
-        Ok(Answer { paid: Some(Paid { amount: price, network: *network, transaction }), ..answer })
+        Ok(reply)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The client against a scripted seller, which can misbehave as no real one does on demand.
 
 mod buying {
+    mod ahead;
     mod doubt;
     mod hostile;
     mod spending;
@@ -71,16 +72,19 @@ fn payment(seen: &Seen) -> Option<&String> {
     Version::ALL.iter().find_map(|version| seen.headers.get(version.payment_header()))
 }
 
-fn quote(price: Micros) -> Value {
-    let terms = Terms {
+fn terms(price: Micros) -> Terms {
+    Terms {
         network: Network::BaseSepolia,
         pay_to: format!("0x{}", "22".repeat(20)).parse().unwrap(),
         price,
         resource: "http://127.0.0.1/search".into(),
         description: "One query".into(),
         extensions: Default::default(),
-    };
-    terms.challenge("pay first").body
+    }
+}
+
+fn quote(price: Micros) -> Value {
+    terms(price).challenge("pay first").body
 }
 
 fn reply(status: u16, body: &Value) -> Reply {

@@ -4,7 +4,7 @@ use chrono::Utc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::wire::{self, SCHEME, decimal};
+use crate::wire::{self, SCHEME, TICKET, decimal};
 use crate::{
     Authorization, Header, Key, Malformed, Micros, Network, Payment, QuoteError, Version, Wallet, sign_in,
 };
@@ -68,6 +68,16 @@ impl Quote {
         self.message["extensions"].get(name)
     }
 
+    /// The same terms for another request, with a secret of its own, so that no two payments share one. Wuzzy keeps
+    /// no record of its tickets, and takes any. `None` for a quote that has no ticket, as another seller's.
+    pub fn with_new_ticket(&self) -> Option<Self> {
+        let mut quote = self.clone();
+        for accepted in quote.message.get_mut("accepts")?.as_array_mut()? {
+            *accepted.get_mut("extra")?.get_mut(TICKET)? = wire::new_ticket().into();
+        }
+        Some(quote)
+    }
+
     /// The cheapest offer in the USDC of `network`. Other assets, networks and schemes are never chosen.
     pub fn offer(&self, network: Network) -> Result<Offer<'_>, QuoteError> {
         let offers = self.message["accepts"].as_array().into_iter().flatten().filter_map(|accepted| {
@@ -127,7 +137,6 @@ impl Offer<'_> {
 
 #[cfg(test)]
 mod tests {
-    use ethers_core::types::Signature;
     use serde_json::json;
 
     use super::*;
@@ -142,9 +151,7 @@ mod tests {
             let signed = quote.offer(Network::Base).unwrap().sign(&key);
             assert_eq!(signed.name, name);
             let payment = Payment::decode(&signed.value).unwrap();
-            let signature = Signature::try_from(&payment.signature[..]).unwrap();
-            let signer = signature.recover(payment.authorization.digest(Network::Base)).unwrap();
-            assert_eq!(Wallet(signer), key.wallet());
+            assert_eq!(payment.signer(), Some(key.wallet()));
         }
     }
 

@@ -65,7 +65,7 @@ impl Terms {
     pub fn required(&self, error: &str) -> Value {
         let mut quote = self.quote(Version::V2);
         quote["error"] = error.into();
-        quote["accepts"][0]["extra"][TICKET] = hex::encode(rand::random::<[u8; 16]>()).into();
+        quote["accepts"][0]["extra"][TICKET] = wire::new_ticket().into();
         quote
     }
 

@@ -15,6 +15,10 @@ pub(crate) const SCHEME: &str = "exact";
 /// The key in a version 2 offer's `extra` that holds its secret.
 pub(crate) const TICKET: &str = "ticket";
 
+pub(crate) fn new_ticket() -> String {
+    hex::encode(rand::random::<[u8; 16]>())
+}
+
 /// A version of the x402 protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Version {

@@ -17,6 +17,7 @@ struct Buying {
     /// The service's address, once it has gone away.
     gone: Option<String>,
     replies: Vec<ToolReply>,
+    server: Option<Mcp>,
 }
 
 /// `wuzzy-agent` with these arguments, in which `{slug}` is that of a saved index.json.
@@ -107,6 +108,31 @@ fn runs(world: &mut World, arguments: String, setting: String, value: String, an
 fn searches_at_once(world: &mut World, searches: usize, arguments: String) {
     let calls: Vec<_> = (0..searches).map(|number| json!({"query": format!("gas {number}")})).collect();
     world.state::<Buying>().replies = Mcp::start(&mut agent(world, &arguments)).at_once("search", &calls);
+}
+
+#[when(regex = r"^a model searches twice through `(.*)`, and is quoted once$")]
+fn searches_twice(world: &mut World, arguments: String) {
+    world.set("ADMIN_ENABLED", "true");
+    world.state::<Buying>().server = Some(Mcp::start(&mut agent(world, &arguments)));
+    searches_on(world, 2);
+    let metrics = world.api().get("/admin/metrics").text;
+    let quoted = metrics.lines().find(|line| line.contains("/search") && line.contains("\"402\""));
+    assert!(quoted.is_some_and(|line| line.ends_with(" 1")), "{metrics}");
+}
+
+#[when(regex = r"^the service restarts in place with (\w+)=(\S+)$")]
+fn restarts(world: &mut World, setting: String, value: String) {
+    let port = world.api().origin.rsplit(':').next().expect("a port").to_owned();
+    world.set("PORT", port).set(&setting, value).api();
+}
+
+#[then(regex = r"^the model's next (\d+) searches are answered$")]
+fn searches_on(world: &mut World, searches: usize) {
+    let server = world.state::<Buying>().server.as_mut().expect("an earlier step starts the server");
+    for _ in 0..searches {
+        let reply = server.call("search", json!({"query": "gas"}));
+        assert!(reply.as_ref().is_ok_and(|text| text.contains("/docs/gas")), "{reply:?}");
+    }
 }
 
 #[then(regex = r"^(\d+) are answered, and the rest are told not to retry$")]
