@@ -47,8 +47,8 @@ enum Benchmark {
     Search(search::Arguments),
     /// Whether the reply to a look-up in a real manual holds its answer
     Answers(answers::Arguments),
-    /// The payment gate beside the official x402 middleware, and ordering fetches
-    Payments,
+    /// A paid search and the payment gate beside the official x402 middleware, and ordering fetches
+    Payments(payments::Arguments),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -65,6 +65,6 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Crawl(arguments) => crawl::run(arguments),
         Benchmark::Search(arguments) => search::run(arguments),
         Benchmark::Answers(arguments) => answers::run(arguments),
-        Benchmark::Payments => payments::run(),
+        Benchmark::Payments(arguments) => payments::run(arguments),
     }
 }
