@@ -12,6 +12,7 @@ mod cores;
 mod linear;
 mod modern_bert;
 mod norm;
+mod simd;
 mod weights;
 
 pub use bert::{Bert, CrossEncoder};

@@ -9,6 +9,7 @@ use rten_tensor::NdTensorView;
 use rten_vecmath::MinMax;
 
 use crate::LoadError;
+use crate::simd::{extend, fill};
 use crate::weights::Weights;
 
 thread_local! {
@@ -54,6 +55,13 @@ impl Linear {
 
     /// Takes a row of inputs for each token, and gives a row of outputs for each.
     pub fn apply(&self, input: &[f32]) -> Vec<f32> {
+        let mut output = Vec::with_capacity(input.len() / self.weights.rows() * self.outputs());
+        self.for_each_row(input, |row| output.extend_from_slice(row));
+        output
+    }
+
+    /// The same, handing over each row of outputs while it is still in the processor's cache.
+    pub fn for_each_row(&self, input: &[f32], mut take: impl FnMut(&mut [f32])) {
         let inputs = self.weights.rows();
         let tokens = input.len() / inputs;
         let mut rounded = Vec::with_capacity(input.len());
@@ -77,12 +85,12 @@ impl Linear {
             GEMM.with(|gemm| gemm.gemm_uninit(room, rounded, GemmInputB::Packed(&self.weights), options));
         let sums = sums.expect("the shapes agree");
 
-        let mut output = Vec::with_capacity(size);
+        let mut row = vec![0.0; self.outputs()];
         for (sums, token_step) in sums.chunks_exact(self.outputs()).zip(token_steps) {
             let each = sums.iter().zip(&self.steps).zip(&self.bias);
-            output.extend(each.map(|((&sum, step), bias)| sum as f32 * token_step * step + bias));
+            fill(&mut row, each.map(move |((&sum, step), bias)| sum as f32 * token_step * step + bias));
+            take(&mut row);
         }
-        output
     }
 }
 
@@ -92,7 +100,8 @@ fn round(values: &[f32], step: f32, zero: u8, rounded: &mut Vec<u8>) {
     // Unlike `round` and `as u8`, it compiles to vector instructions.
     const WHOLE: f32 = (1 << 23) as f32;
     let (scale, zero) = (step.recip(), f32::from(zero));
-    rounded.extend(
-        values.iter().map(|value| ((value * scale + zero).clamp(0.0, 255.0) + WHOLE).to_bits() as u8),
+    extend(
+        rounded,
+        values.iter().map(move |value| ((value * scale + zero).clamp(0.0, 255.0) + WHOLE).to_bits() as u8),
     );
 }

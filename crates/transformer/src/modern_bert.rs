@@ -7,6 +7,7 @@ use safetensors::SafeTensors;
 use crate::attention::{HEAD_WIDTH, attend};
 use crate::linear::Linear;
 use crate::norm::Norm;
+use crate::simd::extend;
 use crate::weights::{Table, Weights};
 use crate::{LoadError, WIDTH, add};
 
@@ -18,6 +19,9 @@ const GLOBAL_EVERY: usize = 3;
 const LOCAL_REACH: usize = 64;
 const GLOBAL_THETA: f32 = 80_000.0;
 const LOCAL_THETA: f32 = 10_000.0;
+
+/// Tokens pass the MLP this many at a time, so that its wide rows stay in the processor's cache.
+const MLP_TOKENS: usize = 64;
 
 /// An encoder that reads up to 8,192 tokens.
 pub struct ModernBert {
@@ -47,9 +51,12 @@ impl ModernBert {
         let local = Span::new(tokens.len(), LOCAL_THETA, Some(LOCAL_REACH));
         let words = tokens.iter().flat_map(|&token| self.words.row(token as usize));
         let mut states = self.first_norm.apply(words.collect());
+        let span_of = |number: usize| if number.is_multiple_of(GLOBAL_EVERY) { &global } else { &local };
         for (number, layer) in self.layers.iter().enumerate() {
-            let span = if number % GLOBAL_EVERY == 0 { &global } else { &local };
-            layer.apply(&mut states, span, if number + 1 == LAYERS { 1 } else { tokens.len() });
+            // A token matters only while the later layers can still pass its state on to the first.
+            let later_reach: usize =
+                (number + 1..LAYERS).map(|it| span_of(it).reach.unwrap_or(tokens.len())).sum();
+            layer.apply(&mut states, span_of(number), tokens.len().min(1 + later_reach));
         }
         self.final_norm.apply(states)
     }
@@ -89,15 +96,16 @@ impl Layer {
         states.truncate(wanted * WIDTH);
         add(states, &self.attention_output.apply(&attend(&projected, wanted, span.reach)));
 
-        // GeGLU: the first half of each expanded row, after GELU, is multiplied by the second.
-        let mut expanded = self.expand.apply(&self.mlp_norm.apply(states.clone()));
-        let mut gated = Vec::with_capacity(expanded.len() / 2);
-        for row in expanded.chunks_exact_mut(self.expand.outputs()) {
-            let (input, gate) = row.split_at_mut(row.len() / 2);
-            Gelu {}.map_mut(input);
-            gated.extend(input.iter().zip(gate).map(|(input, gate)| input * *gate));
+        for states in states.chunks_mut(MLP_TOKENS * WIDTH) {
+            // GeGLU: the first half of each expanded row, after GELU, is multiplied by the second.
+            let mut gated = Vec::with_capacity(MLP_TOKENS * self.expand.outputs() / 2);
+            self.expand.for_each_row(&self.mlp_norm.apply(states.to_vec()), |row| {
+                let (input, gate) = row.split_at_mut(row.len() / 2);
+                Gelu {}.map_mut(input);
+                extend(&mut gated, input.iter().zip(gate).map(|(input, gate)| input * *gate));
+            });
+            add(states, &self.contract.apply(&gated));
         }
-        add(states, &self.contract.apply(&gated));
     }
 }
 
