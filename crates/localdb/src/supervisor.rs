@@ -26,7 +26,8 @@ const SERVER_SETTINGS: &[&str] = &[
     "unix_socket_directories=.",
     "max_connections=300",
     "shared_buffers=512MB",
-    "maintenance_work_mem=512MB",
+    // A ceiling, under which the HNSW index of a million vectors is built in memory.
+    "maintenance_work_mem=2GB",
     "max_wal_size=2GB",
     "default_toast_compression=lz4",
     "random_page_cost=1.1",

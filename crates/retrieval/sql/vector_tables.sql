@@ -3,8 +3,12 @@
 
 -- Builds a table's HNSW index, unless it has one or its vectors are wider than HNSW takes.
 CREATE FUNCTION index_vectors(vectors text, width integer) RETURNS void LANGUAGE plpgsql
-SET maintenance_work_mem = '256MB' SET max_parallel_maintenance_workers = 0 AS $$
+SET max_parallel_maintenance_workers = 0 AS $$
 BEGIN
+    -- The build is many times slower once its graph outgrows this, and Postgres's default holds 40,000 vectors.
+    IF pg_size_bytes(current_setting('maintenance_work_mem')) < pg_size_bytes('256MB') THEN
+        SET LOCAL maintenance_work_mem = '256MB';
+    END IF;
     IF width <= 4000 AND to_regclass(format('%I.%I', current_schema(), vectors || '_by_nearness')) IS NULL THEN
         EXECUTE format('CREATE INDEX %I ON %I.%I USING hnsw (embedding halfvec_ip_ops)',
                        vectors || '_by_nearness', current_schema(), vectors);
