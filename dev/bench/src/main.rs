@@ -14,6 +14,7 @@ mod payments;
 mod pdf;
 mod proofs;
 mod search;
+mod timed;
 
 use clap::Parser;
 

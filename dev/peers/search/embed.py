@@ -1,7 +1,6 @@
-"""onnxruntime at fp32 on one thread as a peer: `embed.py MODEL_FOLDER`.
+"""onnxruntime at fp32 on one thread as a peer: `embed.py MODEL_FOLDER`, after `export_onnx.py`.
 
-Prints onnxruntime's version, then answers each JSON string on stdin with its vector. A text over
-256 tokens is cut, as sentence-transformers does.
+Prints onnxruntime's version, then answers each JSON string on stdin with its vector.
 """
 
 import json
@@ -10,24 +9,22 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer, Truncation
+from tokenizers import Tokenizer
 
 
 def main() -> None:
     folder = Path(sys.argv[1])
     description = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    description.padding = None
-    description.truncation = Truncation(max_length=256)
+    description.padding = description.truncation = None
     tokenizer = description.compile()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(folder / "onnx/model.onnx", options)
+    session = onnxruntime.InferenceSession(folder / "model.onnx", options)
     print(onnxruntime.__version__, flush=True)
     for line in sys.stdin:
         ids = np.array([tokenizer.encode(json.loads(line)).ids], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = session.run(None, inputs)[0][0].mean(axis=0)
-        print(json.dumps({"tokens": ids.size, "vector": (mean / np.linalg.norm(mean)).tolist()}), flush=True)
+        state = session.run(None, {"input_ids": ids})[0][0]
+        print(json.dumps({"tokens": ids.size, "vector": (state / np.linalg.norm(state)).tolist()}), flush=True)
 
 
 if __name__ == "__main__":

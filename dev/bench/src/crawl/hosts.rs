@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::ensure;
 use wuzzy_testkit::{Reply, Site, article};
 
-use super::timed;
 use crate::measure::{percentile, rounded, table};
+use crate::timed;
 
 const HOSTS: usize = 50;
 const PAGES: usize = 20;

@@ -2,7 +2,6 @@
 
 mod hosts;
 mod race;
-mod timed;
 
 use std::path::PathBuf;
 

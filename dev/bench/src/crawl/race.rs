@@ -6,8 +6,8 @@ use anyhow::ensure;
 use serde_json::{Value, json};
 use wuzzy_testkit::{Site, Wuzzy, repository, tools};
 
-use super::timed::{self, Spent};
 use crate::measure::{rounded, table};
+use crate::timed::{self, Spent};
 
 const PEER: [&str; 2] = ["scrapy==2.20.0", "readability-lxml==0.9"];
 /// The most that one index may hold by default.

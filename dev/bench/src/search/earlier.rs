@@ -17,20 +17,18 @@ pub fn documentation<'a>(bench: &'a Workbench, programs: &Path) -> anyhow::Resul
     let store = bench.unmigrated_store("earlier")?;
     let mut wuzzy = store.programs();
     wuzzy.use_programs_in(&std::path::absolute(programs)?).set("RUST_LOG", "warn");
-    let run = |command: &str, mode: &str| {
-        let status = wuzzy.command("wuzzy-cli").arg(command).env("SEARCH_MODE", mode).status()?;
+    let run = |command: &str| {
+        let status = wuzzy.command("wuzzy-cli").arg(command).env("SEARCH_MODE", "lexical").status()?;
         ensure!(status.success(), "release 0.2.0 failed to {command}");
         Ok(())
     };
     store.once("loaded", || {
-        run("migrate", "lexical")?;
+        run("migrate")?;
         bench.runtime.block_on(save_pages(&store))?;
-        run("embed", "lexical")
+        run("embed")
     })?;
-    if bench.arguments.real_vectors {
-        store.once("real vectors", || run("embed", "hybrid"))?;
-    } else if !bench.arguments.quick {
-        store.once("stand-in vectors", || bench.runtime.block_on(save_vectors(&store)))?;
+    if !bench.arguments.quick {
+        store.once("vectors", || bench.runtime.block_on(save_vectors(&store)))?;
     }
     Ok((store, wuzzy))
 }
@@ -56,6 +54,7 @@ async fn save_pages(store: &Store<'_>) -> anyhow::Result<()> {
     Ok(conn.batch_execute(joining).await?)
 }
 
+/// That release's model runs in today's code, which takes less than half as long.
 async fn save_vectors(store: &Store<'_>) -> anyhow::Result<()> {
     let model = Model { name: "all-MiniLM-L6-v2".to_owned(), width: 384, ..Model::default() };
     let embedder = store.bench.embedder.for_model(&model).context("that release's model is not built in")?;
@@ -69,7 +68,12 @@ async fn save_vectors(store: &Store<'_>) -> anyhow::Result<()> {
     .load(conn)
     .await?;
     let texts: Vec<_> = chunks.iter().map(|(_, _, markdown)| plain(markdown)).collect();
-    let vectors = stand_in::vectors_for(&embedder, &texts.iter().map(String::as_str).collect::<Vec<_>>())?;
+    let texts = Vec::from_iter(texts.iter().map(String::as_str));
+    let vectors = if store.bench.arguments.real_vectors {
+        embedder.embed(&texts)?
+    } else {
+        stand_in::vectors_for(&embedder, &texts)?
+    };
     conn.batch_execute("ALTER TABLE chunk_vectors ALTER embedding TYPE halfvec(384)").await?;
     sql!(
         "WITH recorded AS (UPDATE search_build SET model = $name, width = 384)

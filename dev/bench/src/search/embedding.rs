@@ -1,28 +1,31 @@
-//! The built-in models' speed on the chunks of Wuzzy's own manual, with onnxruntime at fp32 as a peer.
+//! The default model's speed on chunks of the speed corpus, beside onnxruntime's with the same model at fp32.
 
-use std::fs;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
 use serde::Deserialize;
-use wuzzy_embed::{EmbedConfig, Embedder};
 use wuzzy_retrieval::indexing::chunks_of;
-use wuzzy_settings::{Folders, Vars};
 use wuzzy_testkit::{repository, tools};
 use wuzzy_text::plain;
 
+use super::corpus;
 use super::peers::Script;
 use super::race::{p50_and_p95, queries};
 use super::stores::Workbench;
 use crate::measure::{cpu_time_of_all, own_cpu_time, rounded, table};
 
-const MINI_LM: &str = "all-MiniLM-L6-v2";
-/// Its export to ONNX. The default model has none.
-const ONNX_SOURCE: &str =
-    "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/751bff37182d3f1213fa05d7196b954e230abad9";
-const ONNX_FILES: [(&str, &str); 2] = [
-    ("onnx/model.onnx", "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e"),
-    ("tokenizer.json", "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"),
+const SOURCE: &str = "https://huggingface.co/ibm-granite/granite-embedding-small-english-r2/resolve/2ab6fa8ea2d674564defd37171ae19079b864b33";
+const FILES: [(&str, &str); 3] = [
+    ("config.json", "154518e6452854eb11123ce433d165f2773437aa0f36935d2204249b2c327198"),
+    ("model.safetensors", "dcbfaf2ee50d358763cbc0c08e5b045ecbf6aeb02dc0e86ffb910029bf9ebb5f"),
+    ("tokenizer.json", "6c8aaa9a542084f2457eab775d4eeb51f92a70c0fd9de28d5edb0ddec3c08d30"),
 ];
+const CHUNKS: usize = 600;
+/// Contenders take turns, so that a busy spell of the machine falls on both.
+const CHUNKS_A_TURN: usize = 30;
 
 #[derive(Deserialize)]
 struct PeerAnswer {
@@ -31,55 +34,52 @@ struct PeerAnswer {
 }
 
 pub fn run(bench: &Workbench) -> anyhow::Result<()> {
-    let folder = bench.work.join("onnx");
-    for (file, sha256) in ONNX_FILES {
-        wuzzy_net::download(&format!("{ONNX_SOURCE}/{file}"), sha256, &folder.join(file), &|_, _, _| {})?;
-    }
-    let mut peer = Script::start("embed.py", &[&folder]);
-    let (chunks, mut texts, mut answers, mut peer_time) =
-        (manual_chunks()?, Vec::new(), Vec::new(), Duration::ZERO);
-    for chunk in &chunks {
-        let used = cpu_time_of_all(&[peer.process.id()]);
-        let answer: PeerAnswer = serde_json::from_str(&peer.ask(&serde_json::to_string(chunk)?)?)?;
-        // The peer cuts a text at 256 tokens and Wuzzy reads on, so only shorter texts are the same work for both.
-        if answer.tokens < 256 {
-            peer_time += cpu_time_of_all(&[peer.process.id()]) - used;
-            texts.push(chunk.as_str());
-            answers.push(answer);
-        }
-    }
+    let mut peer = Script::start("embed.py", &[&onnx_model(bench)?]);
+    let (chunks, questions) = (sample_chunks(bench)?, queries(bench, "question")?);
+    bench.embedder.prepare(&|_, _, _| {})?;
 
-    let questions = queries(bench, "question")?;
-    let rate = |time: Duration| rounded(texts.len() as f64 / time.as_secs_f64());
-    let folders = Folders { home: bench.work.clone(), cache: tools::cache() };
-    let mini_lm = EmbedConfig::from_vars(&Vars::from_iter([("EMBEDDING_LOCAL_MODEL", MINI_LM)]), &folders)?;
     let mut rows = Vec::new();
-    for embedder in [&bench.embedder, &Embedder::new(mini_lm)] {
-        embedder.prepare(&|_, _, _| {})?;
-        let used = own_cpu_time()?;
-        let vectors = embedder.embed(&texts)?;
-        let chunk_time = own_cpu_time()? - used;
-        let used = own_cpu_time()?;
-        questions.iter().try_for_each(|question| embedder.embed_query(question).map(drop))?;
-        let query_ms = (own_cpu_time()? - used).as_secs_f64() * 1e3 / questions.len() as f64;
-        let cosines = vectors.iter().zip(&answers).map(|(ours, theirs)| cosine(ours, &theirs.vector));
-        let name = embedder.model().name.clone();
-        let agreement = (name == MINI_LM).then(|| format!("{:.4}", cosines.fold(1.0, f32::min)));
-        rows.push(vec![name, rate(chunk_time), rounded(query_ms), agreement.unwrap_or_default()]);
+    for (name, texts) in [("Chunks", &chunks), ("Questions", &questions)] {
+        let (mut ours, mut theirs, mut tokens, mut least_cosine) = (Duration::ZERO, Duration::ZERO, 0, 1.0);
+        for turn in texts.chunks(CHUNKS_A_TURN) {
+            let used = own_cpu_time()?;
+            let vectors = bench.embedder.embed(&Vec::from_iter(turn.iter().map(String::as_str)))?;
+            ours += own_cpu_time()? - used;
+
+            let used = cpu_time_of_all(&[peer.process.id()]);
+            for (text, vector) in turn.iter().zip(vectors) {
+                let answer: PeerAnswer = serde_json::from_str(&peer.ask(&serde_json::to_string(text)?)?)?;
+                tokens += answer.tokens;
+                least_cosine = cosine(&vector, &answer.vector).min(least_cosine);
+            }
+            theirs += cpu_time_of_all(&[peer.process.id()]) - used;
+        }
+        let rate = |time: Duration| rounded(texts.len() as f64 / time.as_secs_f64());
+        rows.push(vec![
+            format!("{name}: {}, of {} tokens on average", texts.len(), tokens / texts.len()),
+            rate(ours),
+            rate(theirs),
+            rounded(theirs.div_duration_f64(ours)),
+            format!("{least_cosine:.4}"),
+        ]);
     }
-    rows.push(vec![
-        format!("{MINI_LM}, onnxruntime {}", peer.version),
-        rate(peer_time),
-        String::new(),
-        String::new(),
-    ]);
-    let tokens = answers.iter().map(|answer| answer.tokens).sum::<usize>() / texts.len();
-    table(
-        &format!("Embedding {} chunks of {tokens} tokens on average", texts.len()),
-        &["", "Chunks a CPU second", "CPU ms a question", "Least cosine to the peer"],
-        &rows,
-    );
-    rerank(bench, &questions, &texts)
+    let header = ["", "Wuzzy", &format!("onnxruntime {}", peer.version), "Ratio", "Least cosine"];
+    table("Texts embedded in a CPU second", &header, &rows);
+    rerank(bench, &questions, &Vec::from_iter(chunks.iter().map(String::as_str)))
+}
+
+/// A folder with the model in ONNX. Its makers publish none, so PyTorch exports it.
+fn onnx_model(bench: &Workbench) -> anyhow::Result<PathBuf> {
+    let folder = bench.work.join("onnx");
+    for (file, sha256) in FILES {
+        wuzzy_net::download(&format!("{SOURCE}/{file}"), sha256, &folder.join(file), &|_, _, _| {})?;
+    }
+    if !folder.join("model.onnx").exists() {
+        let bin = tools::conda("PyTorch", &["python 3.13.*", "pytorch-cpu", "transformers", "onnxscript"]);
+        let script = repository("dev/peers/search/export_onnx.py");
+        wuzzy_testkit::run(tools::command(&bin, "python").arg(script).arg(&folder)).succeeds();
+    }
+    Ok(folder)
 }
 
 fn rerank(bench: &Workbench, questions: &[String], texts: &[&str]) -> anyhow::Result<()> {
@@ -100,17 +100,12 @@ fn rerank(bench: &Workbench, questions: &[String], texts: &[&str]) -> anyhow::Re
     Ok(())
 }
 
-fn manual_chunks() -> anyhow::Result<Vec<String>> {
-    let mut paths = fs::read_dir(repository("docs"))?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<anyhow::Result<Vec<_>>>()?;
-    paths.sort();
-    let mut chunks = Vec::new();
-    for path in paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "md")) {
-        let page = fs::read_to_string(path)?;
-        chunks.extend(chunks_of(&page, &[]).iter().map(|chunk| plain(&page[chunk.start..chunk.end])));
-    }
-    Ok(chunks)
+fn sample_chunks(bench: &Workbench) -> anyhow::Result<Vec<String>> {
+    let documents = corpus::documents(bench)?;
+    let chunks = Vec::from_iter(documents.iter().flat_map(|document| {
+        chunks_of(&document.markdown, &[]).into_iter().map(|chunk| &document.markdown[chunk.start..chunk.end])
+    }));
+    Ok(chunks.sample(&mut StdRng::seed_from_u64(0), CHUNKS).map(|markdown| plain(markdown)).collect())
 }
 
 fn cosine(a: &[f32], b: &[f32]) -> f32 {

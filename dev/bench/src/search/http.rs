@@ -13,11 +13,12 @@ use super::stores::{Store, Workbench};
 use super::{earlier, stand_in};
 use crate::measure::{cpu_time_of_all, rounded, table};
 
+pub const MODES: [&str; 3] = ["lexical", "vector", "hybrid"];
 const CLIENTS: usize = 16;
 /// Contenders take turns, so that a busy spell of the machine falls on all of them.
 const TURNS: usize = 3;
 
-struct Endpoint {
+pub struct Endpoint {
     name: String,
     url: String,
     /// Wuzzy's search mode. Meilisearch has none.
@@ -63,21 +64,26 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
     let quick = bench.arguments.quick;
     let store = if quick { bench.documentation()? } else { stand_in::documentation(bench)? };
     let api = store.programs().set("RUST_LOG", "warn").api();
-    let modes: &[_] = if quick { &["lexical"] } else { &["lexical", "vector", "hybrid"] };
+    let modes: &[_] = if quick { &["lexical"] } else { &MODES };
     let questions = queries(bench, "question")?;
-    let mut endpoints = wuzzy("Wuzzy", &store, &api, modes, &questions)?;
+    let mut endpoints = wuzzy("Wuzzy", &[&store], &api, modes, &questions)?;
     let earlier =
         bench.arguments.earlier.as_deref().map(|it| earlier::documentation(bench, it)).transpose()?;
     let earlier_api = earlier.as_ref().map(|(store, programs)| (store, programs.api()));
     if let Some((store, api)) = &earlier_api {
-        endpoints.extend(wuzzy("Wuzzy 0.2.0", store, api, modes, &questions)?);
+        endpoints.extend(wuzzy("Wuzzy 0.2.0", &[store], api, modes, &questions)?);
     }
     let meilisearch = (!quick).then(|| meilisearch(&store)).transpose()?;
     let _meilisearch = meilisearch.map(|(endpoint, process)| {
         endpoints.push(endpoint);
         process
     });
+    compare(bench, &endpoints)
+}
 
+/// Prints how long each takes with one client, and how much it answers with sixteen.
+pub fn compare(bench: &Workbench, endpoints: &[Endpoint]) -> anyhow::Result<()> {
+    let questions = queries(bench, "question")?;
     let mut contenders: Vec<_> = endpoints.iter().map(one_client).collect();
     race(bench, "POST /search, top 10, one client", &mut contenders)?;
 
@@ -104,10 +110,10 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// An API in each of its `modes`, warmed up.
-fn wuzzy(
+/// An API in each of its `modes`, warmed up. It uses the databases of `stores`.
+pub fn wuzzy(
     name: &str,
-    store: &Store,
+    stores: &[&Store],
     api: &Server,
     modes: &[&'static str],
     queries: &[String],
@@ -121,7 +127,10 @@ fn wuzzy(
     let mut endpoints: Vec<_> = modes.iter().map(endpoint).collect();
     // This opens all the connections that the API will use.
     endpoints.iter().try_for_each(|endpoint| endpoint.crowd(queries).map(drop))?;
-    let processes = [store.backends()?, vec![api.process.id()]].concat();
+    let mut processes = vec![api.process.id()];
+    for store in stores {
+        processes.extend(store.backends()?);
+    }
     endpoints.iter_mut().for_each(|endpoint| endpoint.processes.clone_from(&processes));
     Ok(endpoints)
 }

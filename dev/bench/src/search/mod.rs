@@ -57,7 +57,7 @@ enum Section {
     Http,
     /// Filters, pasted text, titles; joining and deleting an index
     Requests,
-    /// A million chunks, and a small index that shares their database
+    /// A million chunks: indexing, searches, a replica and a backup
     Growth,
     /// Embedding, beside onnxruntime, and reranking
     Embedding,

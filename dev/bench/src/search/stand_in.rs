@@ -14,6 +14,7 @@ use wuzzy_text::Analyser;
 use super::stores::{Store, Workbench};
 
 const VOCABULARY: usize = 8000;
+const SAVED_AT_ONCE: usize = 5000;
 
 /// The speed corpus, with a vector for every chunk.
 pub fn documentation<'a>(bench: &'a Workbench) -> anyhow::Result<Store<'a>> {
@@ -22,14 +23,20 @@ pub fn documentation<'a>(bench: &'a Workbench) -> anyhow::Result<Store<'a>> {
         store.once("real vectors", || {
             Ok(bench.runtime.block_on(store.stage().run(&|_, _, _| {})).map(drop)?)
         })?;
-        return Ok(store);
+    } else {
+        give_vectors(&store)?;
     }
-    store.once("stand-in vectors", || bench.runtime.block_on(save_vectors(&store)))?;
+    Ok(store)
+}
+
+/// Gives every chunk a stand-in vector, and indexes those.
+pub fn give_vectors(store: &Store) -> anyhow::Result<()> {
+    let bench = store.bench;
+    store.once("stand-in vectors", || bench.runtime.block_on(save_vectors(store)))?;
     // In one go this takes a fraction of the time of one insert after another.
     store.once("HNSW", || {
         bench.runtime.block_on(async { Ok(vectors::repair_index(&mut *store.db.conn().await?).await?) })
-    })?;
-    Ok(store)
+    })
 }
 
 async fn save_vectors(store: &Store<'_>) -> anyhow::Result<()> {
@@ -40,7 +47,11 @@ async fn save_vectors(store: &Store<'_>) -> anyhow::Result<()> {
     let ids: Vec<i64> = documents::table.select(documents::id).order(documents::id).load(conn).await?;
     let chunks = vectors::pending_chunks(conn, &model, &ids, i32::MAX as usize).await?;
     let made = vectors_for(embedder, &chunks.iter().map(|chunk| chunk.input.as_str()).collect::<Vec<_>>())?;
-    vectors::save(conn, &model, &ids, &chunks.into_iter().zip(made).collect::<Vec<_>>()).await?;
+    for batch in Vec::from_iter(chunks.into_iter().zip(made)).chunks(SAVED_AT_ONCE) {
+        let mut pages = Vec::from_iter(batch.iter().map(|(chunk, _)| chunk.document_id));
+        pages.dedup();
+        vectors::save(conn, &model, &pages, batch).await?;
+    }
     Ok(())
 }
 

@@ -31,7 +31,7 @@ pub struct Workbench<'a> {
     pub work: PathBuf,
     pub runtime: Runtime,
     pub embedder: Embedder,
-    server: LocalDb,
+    pub server: LocalDb,
 }
 
 /// One database.
@@ -47,8 +47,7 @@ impl<'a> Workbench<'a> {
         fs::create_dir_all(&work)?;
         let folders = Folders { home: work.join("home"), cache: tools::cache() };
         let embedder = Embedder::new(EmbedConfig::from_vars(&Vars::default(), &folders)?);
-        let server =
-            LocalDb::attach(&LocalDbConfig { folders, idle: Duration::from_secs(180) }, &|_, _, _| {})?;
+        let server = start_server(folders.home)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         Ok(Self { arguments, work, runtime, embedder, server })
     }
@@ -63,15 +62,22 @@ impl<'a> Workbench<'a> {
 
     /// The same, leaving its schema as it is.
     pub fn unmigrated_store(&self, name: &str) -> anyhow::Result<Store<'_>> {
-        let db = self.runtime.block_on(async {
+        self.runtime.block_on(async {
             let admin =
                 Db::open_unchecked(&DatabaseConfig::at(&self.server.url("postgres"))?, &|_, _, _| {}).await?;
             let mut admin = admin.conn().await?;
             if sql!("SELECT FROM pg_database WHERE datname = $name", name).execute(&mut admin).await? == 0 {
                 admin.batch_execute(&format!("CREATE DATABASE {name}")).await?;
             }
-            anyhow::Ok(Db::open_unchecked(&DatabaseConfig::at(&self.server.url(name))?, &|_, _, _| {}).await?)
+            anyhow::Ok(())
         })?;
+        self.store_on(&self.server, name)
+    }
+
+    /// Opens a database that exists on this server.
+    pub fn store_on(&self, server: &LocalDb, name: &str) -> anyhow::Result<Store<'_>> {
+        let config = DatabaseConfig::at(&server.url(name))?;
+        let db = self.runtime.block_on(Db::open_unchecked(&config, &|_, _, _| {}))?;
         Ok(Store { bench: self, db, name: name.to_owned() })
     }
 
@@ -87,6 +93,11 @@ impl<'a> Workbench<'a> {
     }
 }
 
+pub fn start_server(home: PathBuf) -> anyhow::Result<LocalDb> {
+    let folders = Folders { home, cache: tools::cache() };
+    Ok(LocalDb::attach(&LocalDbConfig { folders, idle: Duration::from_secs(180) }, &|_, _, _| {})?)
+}
+
 pub fn small_sample(documents: &[Document]) -> Vec<Document> {
     documents.sample(&mut StdRng::seed_from_u64(0), 1000).cloned().collect()
 }
@@ -97,15 +108,23 @@ impl Store<'_> {
         self.execute("CREATE TABLE IF NOT EXISTS benchmark_steps (name text PRIMARY KEY)")?;
         if self.number(&format!("SELECT count(*) FROM benchmark_steps WHERE name = '{name}'"))? == 0 {
             eprintln!("Preparing {}: {name}", self.name);
+            let began = Instant::now();
             step()?;
+            eprintln!("That took {:.0?}", began.elapsed());
             self.execute("VACUUM ANALYZE")?;
             self.execute(&format!("INSERT INTO benchmark_steps VALUES ('{name}')"))?;
         }
         Ok(())
     }
 
-    /// Stores pages as the crawler does, joins them to an index, and indexes them.
+    /// Saves pages, and indexes them.
     pub fn load(&self, index: i32, documents: &[Document]) -> anyhow::Result<()> {
+        self.save(index, documents)?;
+        Ok(self.bench.runtime.block_on(self.stage().index_pending(&|_, _, _| {})).map(drop)?)
+    }
+
+    /// Stores pages as the crawler does, and joins them to an index.
+    pub fn save(&self, index: i32, documents: &[Document]) -> anyhow::Result<()> {
         self.execute(&format!(
             "INSERT INTO indexes (number, slug, name, owner, visibility, read_policy) OVERRIDING SYSTEM VALUE
              SELECT {SMALL}, 'small', 'Small', owner, visibility, read_policy FROM indexes WHERE is_global
@@ -137,16 +156,7 @@ impl Store<'_> {
                 }
                 anyhow::Ok(indexes::join(conn, index, &ids).await?)
             });
-            storing.await?;
-            let began = Instant::now();
-            let report = self.stage().index_pending(&|_, _, _| {}).await?;
-            eprintln!(
-                "Indexed {} pages, cutting {} chunks, in {:.1?}",
-                report.documents,
-                report.chunks,
-                began.elapsed()
-            );
-            Ok(())
+            storing.await.map(drop)
         })
     }
 

@@ -1,7 +1,8 @@
-//! Runs a crawler to its end, and counts what it and its database spent.
+//! Runs a program to its end, and counts what it and its database spent.
 
 use std::{
     fs,
+    path::Path,
     process::Command,
     thread::sleep,
     time::{Duration, Instant},
@@ -47,16 +48,23 @@ pub fn installation() -> Wuzzy {
 
 /// Runs `wuzzy-cli`, and returns its JSON report.
 pub fn cli(wuzzy: &Wuzzy, arguments: &[&str]) -> anyhow::Result<(Spent, Value)> {
-    let before = database_cpu(wuzzy)?;
-    let (spent, run) = process(wuzzy.command("wuzzy-cli").args(arguments).arg("--json"))?;
+    let mut command = wuzzy.command("wuzzy-cli");
+    let (spent, run) = with_database(&wuzzy.folder().join("home"), command.args(arguments).arg("--json"))?;
+    Ok((spent, run.json()))
+}
+
+/// Runs a program that uses the built-in database of `home`.
+pub fn with_database(home: &Path, command: &mut Command) -> anyhow::Result<(Spent, Run)> {
+    let before = database_cpu(home)?;
+    let (spent, run) = process(command)?;
     // Backends that are exiting are counted once the server has reaped them.
     sleep(Duration::from_millis(200));
-    Ok((Spent { database_cpu: database_cpu(wuzzy)?.saturating_sub(before), ..spent }, run.json()))
+    Ok((Spent { database_cpu: database_cpu(home)?.saturating_sub(before), ..spent }, run))
 }
 
 /// The server's, with that of its processes, live or ended.
-fn database_cpu(wuzzy: &Wuzzy) -> anyhow::Result<Duration> {
-    let file = fs::read_to_string(wuzzy.folder().join("home/postgres/data/postmaster.pid"))?;
+fn database_cpu(home: &Path) -> anyhow::Result<Duration> {
+    let file = fs::read_to_string(home.join("postgres/data/postmaster.pid"))?;
     let server = file.lines().next().context("postmaster.pid is empty")?;
     let mut total = ticks(server, OWN)? + ticks(server, REAPED)?;
     for process in fs::read_dir("/proc")? {
