@@ -8,8 +8,8 @@ use wuzzy_transformer::{Bert, LoadError, ModernBert, WIDTH, on_each_core};
 use crate::files::{LazyModel, Loaded, Release};
 use crate::{EmbedError, Model};
 
-/// Enough for 4,000 characters of English, and a bound on what one query can cost.
-const MOST_QUERY_TOKENS: usize = 1016;
+/// A longer query is pasted text. Its middle is left out, since the question or the error stands at one end.
+const MOST_QUERY_TOKENS: usize = 254;
 
 /// For a service's model, whose scale is not known.
 const USUAL_WEAK_SIMILARITY: f64 = 0.45;
@@ -107,20 +107,17 @@ impl Local {
     }
 
     pub fn embed_query(&self, query: &str) -> Result<Vec<f32>, EmbedError> {
-        Ok(self.embed_start(&[query], MOST_QUERY_TOKENS)?.swap_remove(0))
+        let loaded = self.files.get(&|_, _, _| {})?;
+        let mut tokens = loaded.tokens(query)?;
+        if tokens.len() > MOST_QUERY_TOKENS {
+            tokens.drain(MOST_QUERY_TOKENS / 2..tokens.len() - MOST_QUERY_TOKENS / 2);
+        }
+        Ok(on_each_core(&[tokens], |tokens| self.embed_tokens(loaded, tokens)).swap_remove(0))
     }
 
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, EmbedError> {
-        self.embed_start(texts, usize::MAX)
-    }
-
-    fn embed_start(&self, texts: &[&str], most_tokens: usize) -> Result<Vec<Vec<f32>>, EmbedError> {
         let loaded = self.files.get(&|_, _, _| {})?;
-        let embed = |text: &&str| {
-            let tokens = loaded.tokens(text)?;
-            Ok(self.embed_tokens(loaded, &tokens[..tokens.len().min(most_tokens)]))
-        };
-        on_each_core(texts, embed).into_iter().collect()
+        on_each_core(texts, |text| Ok(self.embed_tokens(loaded, &loaded.tokens(text)?))).into_iter().collect()
     }
 
     /// A text that is too long for the model is read in equal windows, whose vectors are summed, so none is lost.

@@ -77,6 +77,19 @@ fn each_built_in_model_agrees_with_transformers_whatever_the_batch() {
 }
 
 #[test]
+fn a_long_query_is_read_at_both_ends() {
+    let filler = "The committee met again on Tuesday to review the minutes. ".repeat(20);
+    let embedder = embedder(&[]);
+    let query = |start: &str, middle: &str, end: &str| {
+        embedder.embed_query(&format!("{start}. {filler}{middle}. {filler}{end}")).unwrap()
+    };
+    let plain = query("Minutes", "Minutes", "Minutes");
+    assert_ne!(query("Penguins", "Minutes", "Minutes"), plain);
+    assert_ne!(query("Minutes", "Minutes", "Penguins"), plain);
+    assert_eq!(query("Minutes", "Penguins", "Minutes"), plain);
+}
+
+#[test]
 fn the_default_model_takes_any_text_and_reads_to_the_end() {
     let embedder = embedder(&[]);
     let filler = "The committee met again on Tuesday to review the minutes. ".repeat(100);

@@ -85,7 +85,7 @@ $$;
 -- `query_terms` has its weight, which includes its idf, and the number of chunks `holding` it.
 CREATE FUNCTION rank_by_bm25(
     filter page_filter, in_indexes integer[], wanted integer, query_terms bigint[], weights float8[], holding bigint[],
-    k1 float8, b float8
+    mean_length float8, k1 float8, b float8
 ) RETURNS TABLE (
     document_id bigint, digest bigint, content_key bigint, score float8, title_key bigint, name_key bigint, held bigint[]
 ) LANGUAGE plpgsql STABLE AS $$
@@ -107,7 +107,7 @@ DECLARE
 BEGIN
     -- 1. The indexes as they are now. BM25 damps a term's count by base + slope * length.
     SELECT array_agg(id) AS segment_ids,
-           k1 * (1 - b) AS base, k1 * b * sum(live_chunks) / greatest(sum(live_length), 1) AS slope,
+           k1 * (1 - b) AS base, k1 * b / mean_length AS slope,
            min(base) AS min_base, max(base) AS max_base, min(slope) AS min_slope, max(slope) AS max_slope
     INTO live FROM segments WHERE index_number = ANY (in_indexes) AND live_chunks > 0;
 

@@ -9,7 +9,7 @@ pub use crate::keys::key;
 use crate::{Bm25, Filters};
 
 /// Each term is a pass over the index, so a very long query keeps only this many of its weightiest.
-const MOST_TERMS: usize = 256;
+const MOST_TERMS: usize = 64;
 
 /// A chunk as BM25 ranks it.
 #[derive(Clone, Debug, Default, Queryable)]
@@ -27,9 +27,14 @@ pub struct Match {
     pub held: Vec<i64>,
 }
 
-/// A term of a query, as [`Frequencies::weigh`] gives it.
+/// A query with all that its scores take from the indexes as a whole, so that any of their segments can be ranked apart.
+pub(crate) struct WeighedQuery {
+    terms: Vec<WeighedTerm>,
+    mean_length: f64,
+}
+
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct WeighedTerm {
+struct WeighedTerm {
     key: i64,
     weight: f64,
     holding: i64,
@@ -40,19 +45,23 @@ pub(crate) async fn rank(
     conn: &mut Conn,
     indexes: &[i32],
     filters: &Filters,
-    terms: &[WeighedTerm],
+    WeighedQuery { terms, mean_length }: &WeighedQuery,
     wanted: usize,
     Bm25 { k1, b }: Bm25,
 ) -> Result<Vec<Match>, StoreError> {
+    if terms.is_empty() {
+        return Ok(Vec::new());
+    }
     let ranking = sql!(
         "SELECT * FROM rank_by_bm25(jsonb_populate_record(NULL::page_filter, $filter), $indexes, $wanted,
-                                    $terms, $weights, $holding, $k1, $b)",
+                                    $terms, $weights, $holding, $mean_length, $k1, $b)",
         filter = filters.to_json(),
         indexes,
         wanted = wanted as i32,
         terms = Vec::from_iter(terms.iter().map(|term| term.key)),
         weights = Vec::from_iter(terms.iter().map(|term| term.weight)),
         holding = Vec::from_iter(terms.iter().map(|term| term.holding)),
+        mean_length,
         k1,
         b,
     );
@@ -80,24 +89,30 @@ pub async fn weigh_and_rank(
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Frequencies {
     chunks: i64,
+    mean_length: f64,
     holding: FxHashMap<i64, i64>,
 }
 
 impl Frequencies {
     pub async fn of(conn: &mut Conn, indexes: &[i32], terms: &[i64]) -> Result<Self, StoreError> {
-        let rows: Vec<(i64, i64, i64)> = sql!(
+        let rows: Vec<(i64, i64, i64, i64)> = sql!(
             "WITH live AS MATERIALIZED (
-                 SELECT array_agg(id) AS ids, sum(live_chunks) AS chunks FROM segments WHERE index_number = ANY ($indexes))
-             SELECT term, sum(live_chunks), (SELECT chunks FROM live) FROM postings
+                 SELECT array_agg(id) AS ids, sum(live_chunks) AS chunks, sum(live_length)::bigint AS length
+                 FROM segments WHERE index_number = ANY ($indexes))
+             SELECT term, sum(live_chunks), (SELECT chunks FROM live), (SELECT length FROM live) FROM postings
              WHERE segment_id = ANY ((SELECT ids FROM live)::bigint[]) AND term = ANY ($terms) GROUP BY term",
             indexes,
             terms,
         )
-        .returning::<(BigInt, BigInt, BigInt)>()
+        .returning::<(BigInt, BigInt, BigInt, BigInt)>()
         .load(conn)
         .await?;
-        let chunks = rows.first().map_or(0, |(_, _, chunks)| *chunks);
-        Ok(Self { chunks, holding: rows.into_iter().map(|(term, holding, _)| (term, holding)).collect() })
+        let (chunks, length) = rows.first().map_or((0, 0), |&(_, _, chunks, length)| (chunks, length));
+        Ok(Self {
+            chunks,
+            mean_length: length.max(1) as f64 / chunks.max(1) as f64,
+            holding: rows.into_iter().map(|(term, holding, ..)| (term, holding)).collect(),
+        })
     }
 
     /// How many chunks hold the term.
@@ -110,12 +125,12 @@ impl Frequencies {
     }
 
     /// Those of a query's terms that the indexes hold, with each one's weight in the query multiplied by its idf.
-    pub fn weigh(&self, terms: impl IntoIterator<Item = (i64, f64)>) -> Vec<WeighedTerm> {
+    pub fn weigh(&self, terms: impl IntoIterator<Item = (i64, f64)>) -> WeighedQuery {
         let weighed =
             |(key, weight)| WeighedTerm { key, weight: weight * self.idf(key), holding: self.holding(key) };
         let mut terms = Vec::from_iter(terms.into_iter().map(weighed).filter(|term| term.holding > 0));
         terms.sort_by(|a, b| b.weight.total_cmp(&a.weight).then(a.key.cmp(&b.key)));
         terms.truncate(MOST_TERMS);
-        terms
+        WeighedQuery { terms, mean_length: self.mean_length }
     }
 }
