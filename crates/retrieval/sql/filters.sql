@@ -9,6 +9,7 @@ CREATE TYPE page_filter AS (
     phrases       text[],
     grams         integer[], -- hashes from the phrases, to look for in `chunked_pages.grams`
     version       text,      -- of a page under several versions, this one is preferred
+    product       text,      -- on the hosts that have this in their name,
     only_version  boolean    -- and pages under any other are left out
 );
 
@@ -76,11 +77,16 @@ BEGIN
         SELECT document_id FROM (
             SELECT *, row_number() OVER (
                        PARTITION BY family_key
-                       ORDER BY (version = filter.version) IS true DESC, versions_agree(version, filter.version) DESC,
+                       ORDER BY (version = preferred) IS true DESC, versions_agree(version, preferred) DESC,
                                 currency DESC, document_id) AS place
-            FROM page_versions WHERE document_id = ANY (related)) own
+            FROM page_versions,
+                 LATERAL (SELECT CASE WHEN coalesce(filter.product, '') = '' OR EXISTS (
+                                          SELECT FROM documents WHERE id = document_id AND strpos(host, filter.product) > 0
+                                          OFFSET 0)
+                                      THEN filter.version END AS preferred OFFSET 0) on_its_host
+            WHERE document_id = ANY (related)) own
         WHERE place > 1
-           OR canonical_key IS NOT NULL AND NOT versions_agree(version, filter.version)
+           OR canonical_key IS NOT NULL AND NOT versions_agree(version, preferred)
               -- A target that points on in its turn is not followed, so that a circle hides no page.
               AND (SELECT document_id FROM page_versions target WHERE target.url_key = own.canonical_key
                    AND target.canonical_key IS NULL AND target.family_key <> own.family_key LIMIT 1)

@@ -5,7 +5,8 @@ use serde::Serialize;
 use url::{Position, Url};
 
 use crate::keys::wording;
-use crate::{InvalidSearch, SearchRequest, grams, versions};
+use crate::versions::{self, NamedVersion};
+use crate::{InvalidSearch, SearchRequest, grams};
 
 const MOST_HOSTS: usize = 100;
 const MOST_PHRASES: usize = 20;
@@ -23,6 +24,7 @@ pub struct Filters {
     phrases: Option<Vec<String>>,
     grams: Option<Vec<i32>>,
     version: Option<String>,
+    product: Option<String>,
     only_version: Option<bool>,
 }
 
@@ -43,12 +45,18 @@ impl Filters {
             phrases,
             only_version: version.is_some().then_some(true),
             version,
+            product: None,
         })
     }
 
-    /// The same, but showing pages under `version` in place of the current ones, unless the request named its own.
-    pub(crate) fn preferring(&self, version: Option<String>) -> Self {
-        Self { version: self.version.clone().or(version), ..self.clone() }
+    /// The same, but showing pages under that version in place of the current ones, unless the request named its own.
+    pub(crate) fn preferring(&self, named: Option<NamedVersion>) -> Self {
+        match named.filter(|_| self.version.is_none()) {
+            Some(NamedVersion { label, product }) => {
+                Self { version: Some(label), product: Some(product), ..self.clone() }
+            }
+            None => self.clone(),
+        }
     }
 
     /// For `jsonb_populate_record(NULL::page_filter, …)`.
@@ -102,8 +110,10 @@ fn version(text: &str) -> Result<String, InvalidSearch> {
 }
 
 fn url_prefix(prefix: &str) -> Result<String, InvalidSearch> {
-    let mut url = web_url(prefix)
-        .ok_or_else(|| InvalidSearch::new("urlPrefix must start with http:// or https:// and a host"))?;
+    let folder = || Url::parse(prefix).ok().filter(|url| url.scheme() == "file");
+    let mut url = web_url(prefix).or_else(folder).ok_or_else(|| {
+        InvalidSearch::new("urlPrefix must start with http:// or https:// and a host, or with file://")
+    })?;
     url.set_fragment(None);
     Ok(url.into())
 }

@@ -5,8 +5,9 @@ use wuzzy_store::{Conn, StoreError};
 use wuzzy_text::{Query, QueryTerm, Respelling, TermKind, respell, respellings};
 
 use crate::keys::{key, title_key};
-use crate::lexical::{self, Frequencies, WeighedTerm};
-use crate::{Bm25, Filters, versions};
+use crate::lexical::{self, Frequencies, WeighedQuery};
+use crate::versions::{self, NamedVersion};
+use crate::{Bm25, Filters};
 
 /// A query with more unknown words than this is pasted output or another language, and not misspelt.
 const MOST_CORRECTIONS: usize = 3;
@@ -67,13 +68,17 @@ impl Question {
     }
 
     /// The terms to rank by.
-    pub fn weights(&self) -> Vec<WeighedTerm> {
+    pub fn weights(&self) -> WeighedQuery {
         self.frequencies.weigh(self.terms().map(|(term, key)| (key, term.weight)))
     }
 
     /// The first version that it names under which the indexes have pages.
-    pub async fn version(&self, conn: &mut Conn, indexes: &[i32]) -> Result<Option<String>, StoreError> {
-        for (version, product) in versions::named_in(&self.text) {
+    pub async fn version(
+        &self,
+        conn: &mut Conn,
+        indexes: &[i32],
+    ) -> Result<Option<NamedVersion>, StoreError> {
+        for named in versions::named_in(&self.text) {
             // A stored version that agrees with this one starts with its first number.
             let is_held = sql!(
                 "SELECT EXISTS (
@@ -82,13 +87,13 @@ impl Question {
                        AND EXISTS (SELECT FROM memberships m WHERE m.index_number = ANY ($indexes)
                                    AND m.document_id = v.document_id OFFSET 0)
                        AND (SELECT strpos(host, $product) FROM documents WHERE id = v.document_id) > 0)",
-                major = version.split('.').next().unwrap_or_default(),
-                version = &version,
+                major = named.label.split('.').next().unwrap_or_default(),
+                version = &named.label,
                 indexes,
-                product = product.replace('\0', ""),
+                product = &named.product,
             );
             if is_held.returning::<Bool>().get_result(conn).await? {
-                return Ok(Some(version));
+                return Ok(Some(named));
             }
         }
         Ok(None)

@@ -22,10 +22,10 @@ const GOOD_CHUNKS: usize = 10;
 /// Few chunks are shorter, so a budget is spent before it has come to more than its size in these.
 const SHORT_CHUNK_BYTES: usize = 150;
 
-/// Why a valid search was not answered. None of these is the caller's fault.
+/// Why a valid search was not answered, or pages could not be made searchable. None of these is the caller's fault.
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {
-    /// The query could not be given a vector, or its results could not be reranked.
+    /// A model could not embed or rerank.
     #[error(transparent)]
     Embedder(#[from] EmbedError),
     /// The store's vectors come from a model that the settings cannot run.
@@ -189,10 +189,10 @@ impl Searcher {
         question: &Question,
         wanted: usize,
     ) -> Result<Vec<Match>, SearchError> {
-        let terms = question.weights();
-        if mode == Mode::Vector || terms.is_empty() {
+        if mode == Mode::Vector {
             return Ok(Vec::new());
         }
+        let terms = question.weights();
         Ok(lexical::rank(&mut *self.db.conn().await?, indexes, filters, &terms, wanted, self.config.bm25)
             .await?)
     }

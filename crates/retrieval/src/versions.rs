@@ -2,6 +2,7 @@
 
 use url::{Position, Url};
 use wuzzy_store::prelude::Insertable;
+use wuzzy_text::Analyser;
 use wuzzy_text::name_of;
 
 use crate::keys::{key, title_key};
@@ -38,10 +39,12 @@ const STANDARDS: [&str; 18] = [
     "uuid",
     "xml",
 ];
-/// A number before one of these is a quantity.
-const UNITS: [&str; 14] = [
+/// Each reading of a query's versions may cost a look-up.
+const MOST_READINGS: usize = 8;
+/// A number before one of these is a quantity, or the version of a licence.
+const UNITS: [&str; 16] = [
     "s", "sec", "second", "seconds", "ms", "minutes", "hours", "days", "kb", "mb", "gb", "percent", "px",
-    "times",
+    "times", "licence", "license",
 ];
 
 /// A row of `page_versions`.
@@ -146,26 +149,34 @@ fn currency(label: &str) -> i64 {
     (0..3).fold(0, |packed, place| packed << 16 | i64::from(*numbers.get(place).unwrap_or(&u16::MAX)))
 }
 
-/// The versions that a query may name, each with a word that the site's host must have in it.
+/// A version that a query may name.
+pub(crate) struct NamedVersion {
+    pub label: String,
+    /// It applies to the hosts that have this in their name, so to all if it is empty.
+    pub product: String,
+}
+
+/// The ways to read the versions in a query, likeliest first.
 ///
-/// `3.2`, `v2` and `version 2` need none. A plain number counts only after the product's name, as in `postgres 15`.
-pub(crate) fn named_in(query: &str) -> Vec<(String, String)> {
+/// A number belongs to the product named before it, as in `postgres 15`. Failing that, `3.2`, `v2` and `version 2`
+/// apply to any.
+pub(crate) fn named_in(query: &str) -> Vec<NamedVersion> {
     let bare = |word: &str| word.trim_matches(|letter: char| !letter.is_alphanumeric()).to_lowercase();
     let words: Vec<_> = [""].into_iter().chain(query.split_whitespace()).chain([""]).map(bare).collect();
-    let named = |[before, word, after]: &[String; 3]| {
+    let readings = |[before, word, after]: &[String; 3]| {
         let label = label(word).filter(|label| label.starts_with(|first: char| first.is_ascii_digit()))?;
         if STANDARDS.contains(&before.as_str()) || UNITS.contains(&after.as_str()) {
             return None;
         }
-        let is_marked = !word.bytes().all(|byte| byte.is_ascii_digit())
-            || matches!(before.as_str(), "version" | "release");
-        if is_marked {
-            Some((label, String::new()))
-        } else {
-            (before.len() > 2).then(|| (label, before.clone()))
-        }
+        let is_announced = matches!(before.as_str(), "version" | "release");
+        let is_marked = is_announced || !word.bytes().all(|byte| byte.is_ascii_digit());
+        let may_be_product =
+            !is_announced && before.len() > 2 && Analyser::default().terms(before, |_| {}) > 0;
+        let products =
+            may_be_product.then(|| before.replace('\0', "")).into_iter().chain(is_marked.then(String::new));
+        Some(products.map(move |product| NamedVersion { label: label.clone(), product }))
     };
-    words.array_windows().filter_map(named).take(4).collect()
+    words.array_windows().filter_map(readings).flatten().take(MOST_READINGS).collect()
 }
 
 #[cfg(test)]
@@ -224,9 +235,10 @@ mod tests {
 
     #[test]
     fn a_query_names_versions() {
-        let named = named_in("Is v2 like 3.1, version 4 or Postgres 15? Not 127.0.0.1 or latest");
-        let named: Vec<_> = named.iter().map(|(label, host)| (&**label, &**host)).collect();
-        assert_eq!(named, [("2", ""), ("3.1", ""), ("4", ""), ("15", "postgres")]);
-        assert_eq!(named_in("HTTP 1.1 with uuid v4 and OAuth 2.0 times out in 1.5 seconds"), []);
+        let named = named_in("Is the v2 like Flask 3.1, version 4 or Postgres 15? Not 127.0.0.1 or latest");
+        let named: Vec<_> = named.iter().map(|it| (&*it.label, &*it.product)).collect();
+        assert_eq!(named, [("2", ""), ("3.1", "flask"), ("3.1", ""), ("4", ""), ("15", "postgres")]);
+        assert!(named_in("HTTP 1.1 with uuid v4 and OAuth 2.0 times out in 1.5 seconds").is_empty());
+        assert!(named_in("under the Apache 2.0 licence").is_empty());
     }
 }

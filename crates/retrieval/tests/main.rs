@@ -3,3 +3,4 @@
 mod lexical;
 mod store;
 mod vector;
+mod versions;

@@ -11,7 +11,7 @@ use wuzzy_testkit::TestDb;
 pub const GLOBAL: i32 = 1;
 
 pub struct Store {
-    db: Db,
+    pub db: Db,
     pub test_db: TestDb,
 }
 
@@ -33,6 +33,10 @@ impl Store {
 
     /// Stores a page, adds it to an index, and returns its id.
     pub async fn put(&self, index: i32, page: usize, markdown: &str) -> i64 {
+        self.put_at(index, &url(page), markdown).await
+    }
+
+    pub async fn put_at(&self, index: i32, url: &Url, markdown: &str) -> i64 {
         let hash = wuzzy_canonicalize::content_hash(markdown);
         let content = Content { title: None, markdown: markdown.to_owned(), hash, anchors: Vec::new() };
         let text = Text {
@@ -43,7 +47,7 @@ impl Store {
             canonical_url: None,
             fetched_at: chrono::Utc::now(),
         };
-        let page = Page { url: &url(page), text, etag: None, last_modified: None, capture: None };
+        let page = Page { url, text, etag: None, last_modified: None, capture: None };
         let mut conn = self.conn().await;
         let storing = conn.transaction(async |conn| {
             let (id, _) = documents::record(conn, &page).await?;
