@@ -25,11 +25,11 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 /// What a 402 is taken to ask for.
 #[derive(Clone, Copy)]
 enum Asked<'a> {
-    ToPay,
+    Pay,
     /// A sign-in, if it has a challenge.
-    ToSignInOrPay,
+    SignInOrPay,
     /// A payment in place of this one, which was signed for outdated terms.
-    ToCorrect(&'a Signed),
+    Correct(&'a Signed),
 }
 
 impl Client {
@@ -39,7 +39,7 @@ impl Client {
         call: &Call,
         consent: impl FnOnce(Price) -> Consent,
     ) -> Result<Answer<T>, Error> {
-        self.ask_and_pay(call, consent, Asked::ToPay)
+        self.ask_and_pay(call, consent, Asked::Pay)
     }
 
     /// Makes a call that is free for the wallet, unless the service names a price.
@@ -48,7 +48,7 @@ impl Client {
         call: &Call,
         consent: impl FnOnce(Price) -> Consent,
     ) -> Result<Answer<T>, Error> {
-        self.ask_and_pay(call, consent, Asked::ToSignInOrPay)
+        self.ask_and_pay(call, consent, Asked::SignInOrPay)
     }
 
     fn ask_and_pay<T: DeserializeOwned>(
@@ -80,11 +80,11 @@ impl Client {
 
         let outdated = match asked {
             // Only now, since it may be free just because an earlier payment for it has settled.
-            Asked::ToSignInOrPay if quote.extension(sign_in::NAME).is_some() => {
+            Asked::SignInOrPay if quote.extension(sign_in::NAME).is_some() => {
                 return self.prove(call, quote);
             }
-            Asked::ToSignInOrPay | Asked::ToPay => None,
-            Asked::ToCorrect(outdated) => Some(outdated),
+            Asked::SignInOrPay | Asked::Pay => None,
+            Asked::Correct(outdated) => Some(outdated),
         };
         let offer = quote.offer(self.config.network)?;
         match consent(Price { amount: offer.price, network: offer.network, pay_to: offer.pay_to }) {

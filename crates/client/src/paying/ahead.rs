@@ -34,7 +34,7 @@ impl Client {
         let Some((known, signed, entry)) = self.sign_ahead(call)? else {
             let reply = self.http.send(call, None)?;
             return match reply.quote()? {
-                Some(quote) => pay(quote, Asked::ToPay),
+                Some(quote) => pay(quote, Asked::Pay),
                 None => Ok((reply.answer()?, None)),
             };
         };
@@ -48,7 +48,7 @@ impl Client {
         };
         let reply = self.await_verdict(call, &signed, entry, first)?;
         match reply.quote() {
-            Ok(Some(quote)) if signed.is_outdated_by(&quote) => pay(quote, Asked::ToCorrect(&signed)),
+            Ok(Some(quote)) if signed.is_outdated_by(&quote) => pay(quote, Asked::Correct(&signed)),
             _ => Ok((signed.answer(&reply)?, Some(known))),
         }
     }
