@@ -50,6 +50,8 @@ async fn the_window_is_filled_with_the_nearest_chunks_in_every_scope() {
     let embedded: Vec<_> =
         pending.into_iter().map(|chunk| (chunk.clone(), place(chunk.document_id))).collect();
     assert_eq!(vectors::save(conn, &model, &ids, &embedded).await.unwrap(), PAGES);
+    // A lower value loses near chunks, but only in a store that is far too large for a test.
+    assert_eq!(store.test_db.count("pg_class WHERE 'ef_construction=200' = ANY (reloptions)"), 1);
     store.withdraw(1).await;
 
     let on_one_host = SearchRequest { include_hosts: vec!["host1.test".into()], ..SearchRequest::default() };

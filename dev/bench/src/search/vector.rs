@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use wuzzy_retrieval::{Filters, SearchConfig, SearchRequest, arms, vector_arm};
+use wuzzy_retrieval::vector_arm::{self, Hit};
+use wuzzy_retrieval::{Filters, SearchConfig, SearchRequest, arms};
 
 use super::lexical::connect;
 use super::race::{p50_and_p95, queries};
@@ -26,7 +27,7 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
     for (name, index_number, filters) in [
         ("The whole index", GLOBAL, Filters::default()),
         ("Its largest host", GLOBAL, only(&["linux-doc-6.1"])?),
-        ("A small host", GLOBAL, only(&["postgresql-doc-15"])?),
+        ("A small host", GLOBAL, only(&["git-doc"])?),
         ("The small index", SMALL, Filters::default()),
     ] {
         let mut nearest = |config, vector| {
@@ -40,31 +41,30 @@ pub fn run(bench: &Workbench) -> anyhow::Result<()> {
                 usual.candidates,
             ))
         };
-        let (mut wall, mut cpu, mut smallest, mut recalled, mut wanted) =
-            (Vec::new(), Vec::new(), usize::MAX, 0, 0);
+        let (mut wall, mut cpu, mut answers) = (Vec::new(), Vec::new(), Vec::new());
         for vector in &vectors {
             let exact = nearest(&scanning, vector)?;
             let (used, began) = (cpu_time_of_all(&[backend]), Instant::now());
             let found = nearest(&usual, vector)?;
             wall.push(began.elapsed().as_secs_f64() * 1e3);
             cpu.push((cpu_time_of_all(&[backend]) - used).as_secs_f64() * 1e3);
-            smallest = smallest.min(found.len());
-            recalled += exact
-                .iter()
-                .filter(|near| {
-                    found.iter().any(|hit| (hit.document_id, hit.digest) == (near.document_id, near.digest))
-                })
-                .count();
-            wanted += exact.len();
+            answers.push((exact, found));
         }
-        let recall = format!("{:.3}", recalled as f64 / wanted as f64);
-        rows.push(vec![name.to_owned(), smallest.to_string(), recall, p50_and_p95(&wall), p50_and_p95(&cpu)]);
+        let fewest = answers.iter().map(|(_, found)| found.len()).min().unwrap_or_default();
+        let recalls = [20, usual.candidates].map(|best| format!("{:.3}", recall(&answers, best)));
+        let times = [p50_and_p95(&wall), p50_and_p95(&cpu)];
+        rows.push([[name.to_owned(), fewest.to_string()], recalls, times].concat());
     }
-    let header = ["Scope", "Fewest chunks", "Recall", "Wall", "CPU"];
-    table(
-        &format!("The vector arm on stand-in vectors, top {}: ms, p50 / p95", usual.candidates),
-        &header,
-        &rows,
-    );
+    let header = ["Scope", "Fewest chunks", "Recall of the best 20", "Of all", "Wall", "CPU"];
+    table(&format!("The vector arm, top {}: ms, p50 / p95", usual.candidates), &header, &rows);
     Ok(())
+}
+
+/// The share of each exact answer's `best` chunks that the other answer has.
+fn recall(answers: &[(Vec<Hit>, Vec<Hit>)], best: usize) -> f64 {
+    let name = |hit: &Hit| (hit.document_id, hit.digest);
+    let is_found = answers.iter().flat_map(|(exact, found)| {
+        exact.iter().take(best).map(move |near| found.iter().any(|hit| name(hit) == name(near)))
+    });
+    is_found.clone().filter(|is_found| *is_found).count() as f64 / is_found.count() as f64
 }
