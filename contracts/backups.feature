@@ -75,3 +75,27 @@ Feature: Backups, moves and upgrades
       | release |
       | 0.1.0   |
       | 0.2.0   |
+
+  Scenario: A store of release 0.3.0 has its proofs, captures, sources, balances and private pages
+    Given the backup of release 0.3.0 is restored
+    When I send POST /search with `{"query": "volcanoes", "mode": "hybrid", "topK": 1}`
+    Then the answer holds `{"results": [{"title": "Io", "ranks": {"lexical": 1, "vector": 1}, "passage": {"anchor": "top", "proof": {"hashes": "7Oie+XouNkri9CwyoZ4MpclfijB6s/lmj3xELm7baeM="}}}]}`
+    And the first result is attested on chain 84532
+    When I send POST /contents with `{"urls": ["http://127.0.0.1:18080/io.html"], "raw": true}`
+    Then the answer holds `{"results": [{"contentType": "text/html", "provenance": {"contentHash": "aa98b04e7aa53c7dcf5331f544bc203d375f20193f58601f1df53810c88418a7"}}]}`
+    When I send POST /search with `{"query": "slack water", "topK": 1}`
+    Then the answer holds `{"results": [{"passage": {"anchor": "page=2"}, "provenance": {"protocol": "wuzzy/pdf-experimental"}}]}`
+    When I send POST /search with `{"query": "Ganymede", "mode": "lexical"}`
+    Then it reports 0 results
+    When I run `wuzzy-cli search Ganymede --mode lexical`
+    Then it prints "Observing plan"
+    When I send GET /indexes/icy-moons
+    Then the answer holds `{"status": "ready", "balance": 2, "attestations": 1, "sources": [{"maxPages": 3, "pages": 1}]}`
+    And the ledger holds 70000 millionths of a dollar
+    When I run `wuzzy-cli sources`
+    Then it prints "--exclude '/ice'"
+    When I run `wuzzy-cli status http://127.0.0.1:18080/gone.html`
+    Then it prints "removed by the operator"
+    When I run `wuzzy-cli status --json`
+    Then it prints ""snapshots":8,"
+    And it prints ""attested":8,"
