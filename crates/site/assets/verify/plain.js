@@ -19,7 +19,7 @@ export function plain(markdown) {
   const brackets = [];
   /** @type {{start: number, length: number}[]} The marks that end the open stretches of emphasis, innermost last. */
   const closers = [];
-  for (let at = 0, used = 1; at < bytes.length; at += used) {
+  for (let at = 0, used; at < bytes.length; at += used) {
     const [byte, ahead] = [bytes[at], bytes.slice(at, at + 9)];
     const closer = byte === '*' || byte === '_' ? closingEmphasis(bytes, at) : null;
     const heading = (at === 0 || bytes[at - 1] === '\n') && /^#{1,6}(?=[ \t])/.exec(ahead);
