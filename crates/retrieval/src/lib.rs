@@ -18,6 +18,7 @@ mod invalid;
 mod keys;
 pub mod lexical;
 mod passages;
+mod products;
 mod proofs;
 mod question;
 mod reordering;

@@ -1,13 +1,13 @@
 //! Second looks at the best of the fused chunks. Each looks at a fixed number, so paging stays stable.
 
-use rustc_hash::FxHashSet;
 use wuzzy_embed::Embedder;
 use wuzzy_store::prelude::*;
-use wuzzy_store::schema::documents;
 use wuzzy_store::{Conn, Db, StoreError};
 
 use crate::fusion::{self, Fused, RERANKER_WEIGHT, share};
 use crate::indexing::model_input;
+use crate::products::named_hosts;
+use crate::question::Question;
 use crate::{SearchError, stored};
 
 const CHUNKS_TO_CHECK: usize = 50;
@@ -43,25 +43,43 @@ const APPENDIX_WORDS: [&str; 11] = [
     "source",
 ];
 const APPENDIX_WEIGHT: f64 = 0.5;
+const NAMED_SITE_WEIGHT: f64 = 1.5;
 
-/// Marks down release notes, source listings and lists of names, unless the query asks for them.
-pub(crate) async fn mark_down_appendices(
+#[derive(Queryable)]
+struct Page {
+    id: i64,
+    url: String,
+    host: String,
+    title: String,
+}
+
+/// Marks up the sites that the query names. Marks down release notes, source listings and lists of names, unless it
+/// asks for them.
+pub(crate) async fn weigh_by_page(
     conn: &mut Conn,
-    query: &str,
+    question: &Question,
     chunks: &mut [Fused],
 ) -> Result<(), StoreError> {
-    let query = query.to_lowercase();
-    if chunks.is_empty() || APPENDIX_WORDS.iter().any(|word| query.contains(word)) {
+    if chunks.is_empty() {
         return Ok(());
     }
-    let best: Vec<_> = chunks.iter().take(CHUNKS_TO_CHECK).map(|chunk| chunk.document_id).collect();
-    let pages =
-        documents::table.filter(documents::id.eq_any(best)).select((documents::id, documents::shown_url));
-    let pages: Vec<(i64, String)> = pages.load(conn).await?;
-    let appendices: FxHashSet<_> =
-        pages.iter().filter(|(_, url)| is_appendix(url)).map(|(id, _)| id).collect();
-    for chunk in chunks.iter_mut().filter(|chunk| appendices.contains(&chunk.document_id)) {
-        chunk.score *= APPENDIX_WEIGHT;
+    let pages: Vec<Page> = sql!(
+        "SELECT id, shown_url, host, coalesce((SELECT title FROM chunked_pages WHERE document_id = id), '')
+         FROM documents WHERE id = ANY ($best)",
+        best = Vec::from_iter(chunks.iter().take(CHUNKS_TO_CHECK).map(|chunk| chunk.document_id)),
+    )
+    .returning::<(BigInt, Text, Text, Text)>()
+    .load(conn)
+    .await?;
+    let named = named_hosts(&question.query, pages.iter().map(|page| (&*page.host, &*page.title)));
+    let query = question.text.to_lowercase();
+    let wants_appendix = APPENDIX_WORDS.iter().any(|word| query.contains(word));
+    for page in &pages {
+        let by_site = if named.contains(&*page.host) { NAMED_SITE_WEIGHT } else { 1.0 };
+        let by_kind = if !wants_appendix && is_appendix(&page.url) { APPENDIX_WEIGHT } else { 1.0 };
+        for chunk in chunks.iter_mut().filter(|chunk| chunk.document_id == page.id) {
+            chunk.score *= by_site * by_kind;
+        }
     }
     fusion::sort(chunks);
     Ok(())

@@ -95,7 +95,7 @@ impl Searcher {
 
         let (text, rrf_k) = (&question.text, self.config.rrf_k);
         let mut chunks = fuse(&question, &lexical, &nearest, rrf_k);
-        reordering::mark_down_appendices(&mut *self.db.conn().await?, text, &mut chunks).await?;
+        reordering::weigh_by_page(&mut *self.db.conn().await?, &question, &mut chunks).await?;
         if search.rerank {
             reordering::rerank(&self.db, &self.embedder, text, &mut chunks, rrf_k).await?;
         }

@@ -35,6 +35,6 @@ pub use fold::fold;
 pub use markup::{link_target, plain};
 pub use outline::{Anchor, Section, outline, page_at};
 pub use query::{Query, QueryTerm, TermKind};
-pub use relevance::{best_chunks, idf, name_of};
+pub use relevance::{best_chunks, idf, name_of, site_of};
 pub use snippet::snippet;
 pub use spelling::{Respelling, respell, respellings};

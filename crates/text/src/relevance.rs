@@ -40,11 +40,18 @@ impl Chunk {
     }
 }
 
+const TITLE_SEPARATORS: [&str; 7] = [" - ", " – ", " — ", " | ", " · ", " • ", " :: "];
+
 /// The `Logs` of the title `Logs - Acme Docs`.
 pub fn name_of(title: &str) -> &str {
-    let separators = [" - ", " – ", " — ", " | ", " · ", " • ", " :: "];
-    let end = separators.iter().filter_map(|separator| title.find(separator)).min();
+    let end = TITLE_SEPARATORS.iter().filter_map(|separator| title.find(separator)).min();
     &title[..end.unwrap_or(title.len())]
+}
+
+/// The `Acme Docs` of the title `Logs - Guide - Acme Docs`.
+pub fn site_of(title: &str) -> Option<&str> {
+    let endings = TITLE_SEPARATORS.iter().filter_map(|separator| title.rsplit_once(separator));
+    endings.map(|(_, ending)| ending).min_by_key(|ending| ending.len())
 }
 
 /// Whether links make up nearly all of a text, as in a table of contents.

@@ -58,6 +58,12 @@ fn second_host(world: &mut World) {
     world.state::<Pages>().second = Some((site, before.to_rfc3339()));
 }
 
+#[given("these pages of a second host have been indexed:")]
+fn second_host_pages(world: &mut World, step: &Step) {
+    let site = Site::start();
+    index(world, rows(step).iter().map(|row| site.page(&row[0], &row[1], &row[2]).url(&row[0])));
+}
+
 #[given(regex = r"^a page at (\S+) with (\d+) sections about gadgets has been indexed$")]
 fn long_page(world: &mut World, path: String, sections: usize) {
     let markdown: String =
