@@ -128,11 +128,11 @@ Feature: The answer in the first reply
 
   Scenario: A query that names a product finds that product's manual first
     Given these pages have been indexed:
-      | path         | title                | text                                                       |
+      | path         | title                | text                                                         |
       | /acme/errors | Responses — Acme 2.2 | A view that finds nothing may abort, and so answer with 404. |
-      | /acme/views  | Views — Acme 2.2     | A view is a function.                                      |
-      | /acme/forms  | Forms — Acme 2.2     | A form has fields.                                         |
-      | /acme/tests  | Tests — Acme 2.2     | A test has a client.                                       |
+      | /acme/views  | Views — Acme 2.2     | A view is a function.                                        |
+      | /acme/forms  | Forms — Acme 2.2     | A form has fields.                                           |
+      | /acme/tests  | Tests — Acme 2.2     | A test has a client.                                         |
     And these pages of a second host have been indexed:
       | path         | title                    | text                                          |
       | /zenith/lost | The 404 page — Zenith 4  | A 404 page is shown for 404. Unlike in Acme.  |

@@ -42,6 +42,16 @@ Feature: Searching by meaning
     When I search for "how do I change the engine oil"
     Then the answer is not weak
 
+  Scenario: A small index that answers in other words is not weak
+    When I search for "how do I service my car"
+    Then the first result is /cars
+    And the answer is not weak
+    When I search for "largest planets of the solar system"
+    Then the first result is /planets
+    And the answer is not weak
+    When I search for "postgres vacuum settings"
+    Then the answer is weak
+
   Scenario: A page is found by its words before it has vectors, and nothing is embedded twice
     Given the setting SEARCH_MODE is "lexical"
     And these pages have been indexed:

@@ -21,6 +21,8 @@ const FULL_COVERAGE: f64 = 0.95;
 const ENOUGH_COVERAGE: f64 = 0.6;
 /// How much of the way from the weak cosine to 1 the difference between none and all of the words is worth.
 const COVERAGE_WORTH: f64 = 0.4;
+/// The weak cosine is right for indexes of at least this many chunks.
+const LARGE_INDEX_CHUNKS: f64 = 5000.0;
 
 /// A chunk in the fused order.
 #[derive(Clone, Debug, Default)]
@@ -91,6 +93,7 @@ pub(crate) fn fuse(question: &Question, lexical: &[Match], nearest: &Nearest, rr
     }
     // Where words were not searched for, they count neither for a chunk nor against it.
     let unknown_coverage = if lexical.is_empty() { 0.5 } else { 0.0 };
+    let leniency = leniency(question.frequencies.chunks);
     for (rank, hit) in (1..).zip(vector) {
         let unranked = Fused { document_id: hit.document_id, digest: hit.digest, ..Fused::default() };
         let (chunk, coverage) =
@@ -98,7 +101,7 @@ pub(crate) fn fuse(question: &Question, lexical: &[Match], nearest: &Nearest, rr
         let margin = (hit.similarity - nearest.weak_similarity) / (1.0 - nearest.weak_similarity);
         chunk.ranks.vector = Some(rank);
         chunk.score += share(rank, rrf_k) * if margin >= 0.0 { NEAR_WEIGHT } else { 1.0 };
-        chunk.is_close |= margin + COVERAGE_WORTH * (*coverage - 0.5) >= 0.0;
+        chunk.is_close |= margin + COVERAGE_WORTH * (*coverage - 0.5 + leniency) >= 0.0;
     }
     let mut chunks: Vec<_> = chunks.into_values().map(|(chunk, _)| chunk).collect();
     sort(&mut chunks);
@@ -113,6 +116,12 @@ pub(crate) fn fuse(question: &Question, lexical: &[Match], nearest: &Nearest, rr
     }
     sort(&mut chunks);
     chunks
+}
+
+/// From 1 for an index of one chunk to 0 for a large one. A small index lacks most words by chance, and has few
+/// chunks that could be near by chance, so less is asked of its matches.
+fn leniency(chunks: i64) -> f64 {
+    (1.0 - (chunks.max(1) as f64).log(LARGE_INDEX_CHUNKS)).max(0.0)
 }
 
 pub(crate) fn sort(chunks: &mut [Fused]) {
@@ -176,7 +185,8 @@ mod tests {
 
     /// Pages of one chunk each. Every match holds the query's first `words` words.
     fn fused(query: &str, matches: &[(i64, usize)], hits: &[(i64, f64)]) -> Vec<(i64, bool)> {
-        let question = Question::new(query);
+        let mut question = Question::new(query);
+        question.frequencies.chunks = 100_000;
         let found = |&(page, words): &(i64, usize)| Match {
             document_id: page,
             content_key: page % 100,

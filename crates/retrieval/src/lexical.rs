@@ -88,30 +88,32 @@ pub async fn weigh_and_rank(
 /// How common some terms are in some indexes.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Frequencies {
-    chunks: i64,
+    pub chunks: i64,
     mean_length: f64,
     holding: FxHashMap<i64, i64>,
 }
 
 impl Frequencies {
     pub async fn of(conn: &mut Conn, indexes: &[i32], terms: &[i64]) -> Result<Self, StoreError> {
-        let rows: Vec<(i64, i64, i64, i64)> = sql!(
+        let (chunks, length, held, holding): (i64, i64, Vec<i64>, Vec<i64>) = sql!(
             "WITH live AS MATERIALIZED (
                  SELECT array_agg(id) AS ids, sum(live_chunks) AS chunks, sum(live_length)::bigint AS length
                  FROM segments WHERE index_number = ANY ($indexes))
-             SELECT term, sum(live_chunks), (SELECT chunks FROM live), (SELECT length FROM live) FROM postings
-             WHERE segment_id = ANY ((SELECT ids FROM live)::bigint[]) AND term = ANY ($terms) GROUP BY term",
+             SELECT coalesce((SELECT chunks FROM live), 0), coalesce((SELECT length FROM live), 0),
+                    coalesce(array_agg(term), '{{}}'), coalesce(array_agg(holding), '{{}}')
+             FROM (SELECT term, sum(live_chunks) AS holding FROM postings
+                   WHERE segment_id = ANY ((SELECT ids FROM live)::bigint[]) AND term = ANY ($terms)
+                   GROUP BY term) counted",
             indexes,
             terms,
         )
-        .returning::<(BigInt, BigInt, BigInt, BigInt)>()
-        .load(conn)
+        .returning::<(BigInt, BigInt, Array<BigInt>, Array<BigInt>)>()
+        .get_result(conn)
         .await?;
-        let (chunks, length) = rows.first().map_or((0, 0), |&(_, _, chunks, length)| (chunks, length));
         Ok(Self {
             chunks,
             mean_length: length.max(1) as f64 / chunks.max(1) as f64,
-            holding: rows.into_iter().map(|(term, holding, ..)| (term, holding)).collect(),
+            holding: held.into_iter().zip(holding).collect(),
         })
     }
 
