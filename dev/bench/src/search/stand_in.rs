@@ -1,4 +1,4 @@
-//! Stand-in vectors for the speed corpus, which would take the real model most of an hour.
+//! Stand-in vectors for the speed corpus, which takes the real model twenty minutes.
 //!
 //! A chunk's stand-in is the tf-idf weighted sum of the real model's vectors of its words. So chunks on one topic
 //! lie together, in the model's own space, and queries can be embedded by the real model.
