@@ -57,7 +57,7 @@ def main(program, cache, web_pages=None):
         "trafilatura": [sys.executable, HERE / "run_trafilatura.py"],
     }
     compare("Sites that shaped the rules", [*sites.generated(Path(cache)), *sites.packaged(Path(cache), sites.PACKAGED)], contenders)
-    compare("Sites held back", sites.packaged(Path(cache), sites.HELD_BACK), contenders)
+    compare("Other sites", sites.packaged(Path(cache), sites.OTHERS), contenders)
     if web_pages:
         compare_with_article(program, web_pages)
 

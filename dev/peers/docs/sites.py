@@ -23,8 +23,8 @@ PACKAGED = {
     "Git (AsciiDoc)": ("git-doc", '//div[@id="content"]'),
     "SQLite": ("sqlite3-doc", '//div[@class="fancy"]'),
 }
-# No rule was written or changed with these in view.
-HELD_BACK = {
+# These shaped few of the rules, or none.
+OTHERS = {
     "GTK 4 (gi-docgen)": ("libgtk-4-doc", '//section[@id="main"]'),
     "Octave (Texinfo)": ("octave-doc", "//body/div"),
     "Debian Handbook (Publican)": ("debian-handbook", '//body/div[not(@id="banner")]'),
