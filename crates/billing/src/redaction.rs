@@ -44,16 +44,18 @@ pub async fn redact_answers(conn: &mut Conn) -> Result<usize, StoreError> {
 /// A request that read a page just before its removal has yet to store its answer.
 async fn wait_for_answers_under_way(conn: &mut Conn) -> Result<(), StoreError> {
     let mut earlier: Option<Vec<i64>> = None;
-    while earlier.as_ref().is_none_or(|ids| !ids.is_empty()) {
+    loop {
         let working = sql!(
             "SELECT id FROM payments WHERE state = 'verified' AND lease_until > now() AND (id = ANY ($earlier)) IS NOT false",
             earlier = &earlier,
         );
         let working = working.returning::<BigInt>().load(conn).await?;
+        if working.is_empty() {
+            return Ok(());
+        }
         earlier = Some(working);
         tokio::time::sleep(LOOK_EVERY).await;
     }
-    Ok(())
 }
 
 async fn redact(conn: &mut Conn, id: i64, urls: &[String]) -> Result<(), StoreError> {
