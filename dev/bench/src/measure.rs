@@ -1,4 +1,4 @@
-//! What the benchmarks share. CPU time and memory are read from Linux's `/proc`.
+//! What the benchmarks share. CPU time and memory are read from Linux.
 
 use std::{
     fs,
@@ -28,16 +28,16 @@ pub fn milliseconds<T>(work: impl FnOnce() -> T) -> f64 {
     began.elapsed().as_secs_f64() * 1e3
 }
 
-/// The CPU time so far of a process's live threads.
+/// The CPU time so far of a process. Threads that have ended count too: a query is embedded on one.
+#[cfg(target_os = "linux")]
 pub fn cpu_time(pid: u32) -> anyhow::Result<Duration> {
-    // The kernel brings a running thread's count up to date when it yields.
-    std::thread::yield_now();
-    let mut nanoseconds = 0;
-    for thread in fs::read_dir(format!("/proc/{pid}/task")).context("benchmarks need Linux's /proc")? {
-        let counts = fs::read_to_string(thread?.path().join("schedstat")).unwrap_or_default();
-        nanoseconds += counts.split(' ').next().and_then(|count| count.parse().ok()).unwrap_or(0);
-    }
-    Ok(Duration::from_nanos(nanoseconds))
+    let clock = nix::time::clock_getcpuclockid(nix::unistd::Pid::from_raw(pid.try_into()?))?;
+    Ok(clock.now()?.into())
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn cpu_time(_pid: u32) -> anyhow::Result<Duration> {
+    anyhow::bail!("benchmarks need Linux")
 }
 
 /// The most memory that a process has had resident, in bytes.
@@ -52,9 +52,9 @@ pub fn cpu_time_of_all(pids: &[u32]) -> Duration {
     pids.iter().filter_map(|&pid| cpu_time(pid).ok()).sum()
 }
 
-/// The CPU time of this process, threads that have ended included, to a hundredth of a second.
+/// The [`cpu_time`] of this process.
 pub fn own_cpu_time() -> anyhow::Result<Duration> {
-    ticks("self", OWN)
+    cpu_time(std::process::id())
 }
 
 /// Places in `/proc/PID/stat`, counted from the field after the name. Each time is user, then system.
@@ -91,4 +91,20 @@ pub fn rounded(number: f64) -> String {
 pub fn table(title: &str, header: &[&str], rows: &[Vec<String>]) {
     println!("\n{title}\n\n| {} |\n|{}", header.join(" | "), " --- |".repeat(header.len()));
     rows.iter().for_each(|row| println!("| {} |", row.join(" | ")));
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use nix::time::ClockId;
+
+    use super::*;
+
+    #[test]
+    fn the_cpu_time_of_a_thread_that_has_ended_still_counts() {
+        let spent = Duration::from_millis(30);
+        let spin = move || while Duration::from(ClockId::CLOCK_THREAD_CPUTIME_ID.now().unwrap()) < spent {};
+        let before = own_cpu_time().unwrap();
+        std::thread::spawn(spin).join().unwrap();
+        assert!(own_cpu_time().unwrap() >= before + spent);
+    }
 }
