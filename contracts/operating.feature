@@ -48,6 +48,14 @@ Feature: Operating through faults
     When the API gets SIGTERM, and the database lets go
     Then the held searches are answered and the API exits 0
 
+  Scenario: After a busy spell, SIGTERM lets the one request in flight finish
+    Given the moons of Jupiter are indexed
+    When 6 searches are held up in the database
+    And the database lets go, and the held searches are answered
+    And 1 search is held up in the database
+    And the API gets SIGTERM, and the database lets go
+    Then the held searches are answered and the API exits 0
+
   Scenario: Logs carry a request's id and none of its secrets
     When I send a search for "confidential" to the index "hidden-slug" with the request id "trace-42"
     Then the log has a JSON line for "trace-42" without "confidential" or "hidden-slug"

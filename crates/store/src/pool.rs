@@ -6,6 +6,8 @@ use std::{
 
 use deadpool::managed::{Manager, Metrics, Object, Pool, PoolError, RecycleError, RecycleResult};
 use diesel_async::SimpleAsyncConnection;
+use tokio::runtime::Handle;
+use tokio_util::task::AbortOnDropHandle;
 use wuzzy_net::Progress;
 
 use crate::{
@@ -27,7 +29,7 @@ const SESSION: &str = "
     SELECT set_config('search_path', current_setting('search_path') || ', ' || extnamespace::regnamespace, false)
     FROM pg_extension WHERE extname = 'vector';";
 
-/// A pool of connections to one store. Clones share it.
+/// A pool of connections to one store. Clones share it, and need the runtime that opened it to keep running.
 #[derive(Clone)]
 pub struct Db(Pool<Connector>);
 
@@ -140,6 +142,9 @@ impl Drop for PooledConn {
 struct Connector {
     target: Target,
     session: Arc<str>,
+    /// Where connections are made. One dies with the runtime that made it, and at shutdown an idle HTTP worker
+    /// drops its own runtime at once, while other workers still use the pool.
+    runtime: Handle,
     #[cfg(feature = "built-in-db")]
     built_in: Option<Arc<wuzzy_localdb::LocalDb>>,
 }
@@ -149,6 +154,7 @@ impl Connector {
         Self {
             target,
             session: SESSION.into(),
+            runtime: Handle::current(),
             #[cfg(feature = "built-in-db")]
             built_in: None,
         }
@@ -176,7 +182,9 @@ impl Manager for Connector {
         {
             return Err(StoreError::Unavailable(error.to_string()));
         }
-        let mut conn = self.target.connect().await?;
+        let target = self.target.clone();
+        let connecting = AbortOnDropHandle::new(self.runtime.spawn(async move { target.connect().await }));
+        let mut conn = connecting.await.map_err(|error| self.target.unreachable(&error.to_string()))??;
         conn.batch_execute(&self.session).await?;
         Ok(conn)
     }

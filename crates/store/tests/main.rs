@@ -114,3 +114,19 @@ async fn a_lost_connection_is_a_transient_fault() {
     );
     assert!(listener.wait(Duration::MAX).await.unwrap_err().is_unavailable());
 }
+
+#[tokio::test]
+async fn a_connection_outlives_the_runtime_that_asked_for_it() {
+    let test_db = TestDb::new();
+    let db = open(&test_db).await;
+    // With this one taken, the pool has to open another.
+    let _first = db.conn().await.unwrap();
+    let pool = db.with_session("SET work_mem = '8MB'");
+    let on_passing_runtime = move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        runtime.block_on(async { [db.conn().await.unwrap(), pool.conn().await.unwrap()] })
+    };
+    for mut conn in tokio::task::spawn_blocking(on_passing_runtime).await.unwrap() {
+        assert_eq!(indexes::table.count().get_result::<i64>(&mut conn).await.unwrap(), 1);
+    }
+}

@@ -129,7 +129,7 @@ pub(super) fn queries_waiting(world: &World) -> u64 {
         .count("pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
 }
 
-#[when(regex = r"^(\d+) searches are held up in the database$")]
+#[when(regex = r"^(\d+) (?:search is|searches are) held up in the database$")]
 fn hold_searches(world: &mut World, count: u64) {
     let (url, locker) = (world.api().url("/search"), lock_postings(world));
     let search =
@@ -154,11 +154,18 @@ fn terminate(world: &mut World) {
     });
 }
 
-#[then("the held searches are answered and the API exits 0")]
-fn held_are_answered(world: &mut World) {
-    for search in world.state::<Operating>().held.drain(..) {
+#[when("the database lets go, and the held searches are answered")]
+fn answer_held_searches(world: &mut World) {
+    let state = world.state::<Operating>();
+    state.locker = None;
+    for search in state.held.drain(..) {
         assert_eq!(search.join().expect("it was answered").expect(200).json()["total"], 1);
     }
+}
+
+#[then("the held searches are answered and the API exits 0")]
+fn held_are_answered(world: &mut World) {
+    answer_held_searches(world);
     world.run.clone().succeeds();
 }
 
