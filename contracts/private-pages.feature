@@ -243,6 +243,16 @@ Feature: Private pages
       And the owner's search for "zanzibar" finds "/plans"
       And the owner's search for "rota" finds "/staff"
 
+    Scenario: `up` lists a partly published site once
+      When I run `wuzzy-cli crawl {site}/ --login WUZZY_LOGIN_WIKI`
+      And I run `wuzzy-cli publish {site}/plans`
+      And I run `wuzzy-cli embed`
+      And I start `up`
+      And I send GET /about
+      Then the answer holds `{"pages": 3}`
+      When I send GET /indexes/global/sites
+      Then the answer holds `{"sites": [{"pages": 3}]}`
+
     Scenario: A login that no longer works changes nothing
       When I run `wuzzy-cli crawl {site}/ --login WUZZY_LOGIN_WIKI`
       Given the setting WUZZY_LOGIN_WIKI is "Authorization: Bearer expired"

@@ -19,9 +19,11 @@ struct Group {
 }
 
 /// The index's searchable pages, grouped by host and version.
+///
+/// `halves` is one index, or an index and its private half, which then speaks for the pages that both hold.
 pub async fn sites(
     conn: &mut Conn,
-    index_number: i32,
+    halves: &[i32],
     offset: i64,
     limit: i64,
 ) -> Result<Vec<CoveredSite>, StoreError> {
@@ -34,9 +36,10 @@ pub async fn sites(
                FROM memberships m
                JOIN documents d ON d.id = m.document_id AND d.withdrawn_at IS NULL
                JOIN page_versions v ON v.document_id = d.id
-               WHERE m.index_number = $index_number
+               WHERE m.index_number = ANY ($halves)
+                 AND (m.index_number = ($halves::integer[])[cardinality($halves)] OR NOT d.is_private)
                GROUP BY d.host, v.version ORDER BY d.host, max(v.currency) DESC, v.version OFFSET $offset LIMIT $limit) site",
-        index_number,
+        halves,
         offset,
         limit
     )

@@ -1,6 +1,6 @@
 //! `GET /indexes/{reference}/sites`: what an index covers, so that a buyer knows before paying.
 
-use wuzzy_api_types::{CoveredSite, Sites};
+use wuzzy_api_types::Sites;
 use wuzzy_retrieval::coverage;
 
 use crate::{
@@ -22,16 +22,8 @@ impl Services {
                     indexes::check_reader(index, gate.identify("List the sites of a Wuzzy index").await?)?;
                 }
                 let conn = &mut *self.reads.conn().await?;
-                let mut sites = Vec::<CoveredSite>::new();
-                for half in &halves {
-                    // The private half comes last, and has every file that is published.
-                    sites.retain(|site| !site.url_prefix.starts_with("file:"));
-                    sites.extend(
-                        coverage::sites(conn, half.number, 0, i64::from(offset) + MOST_SITES as i64 + 1)
-                            .await?,
-                    );
-                }
-                sites.drain(..sites.len().min(offset as usize));
+                let numbers = Vec::from_iter(halves.iter().map(|half| half.number));
+                let mut sites = coverage::sites(conn, &numbers, offset.into(), MOST_SITES as i64 + 1).await?;
                 let has_more = sites.len() > MOST_SITES;
                 sites.truncate(MOST_SITES);
                 Ok(Sale::free(&Sites { index: index.slug.clone(), sites, has_more }))
