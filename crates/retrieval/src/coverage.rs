@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use wuzzy_api_types::CoveredSite;
 use wuzzy_eas::timestamp;
 use wuzzy_store::prelude::*;
-use wuzzy_store::{Conn, StoreError};
+use wuzzy_store::{Conn, StoreError, private::IN_HALVES};
 
 #[derive(Queryable)]
 struct Group {
@@ -36,8 +36,7 @@ pub async fn sites(
                FROM memberships m
                JOIN documents d ON d.id = m.document_id AND d.withdrawn_at IS NULL
                JOIN page_versions v ON v.document_id = d.id
-               WHERE m.index_number = ANY ($halves)
-                 AND (m.index_number = ($halves::integer[])[cardinality($halves)] OR NOT d.is_private)
+               WHERE {IN_HALVES}
                GROUP BY d.host, v.version ORDER BY d.host, max(v.currency) DESC, v.version OFFSET $offset LIMIT $limit) site",
         halves,
         offset,

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use chrono::{DateTime, Utc};
 use wuzzy_eas::Provenance;
 
-use crate::{Conn, StoreError, columns::malformed, contents::Found, prelude::*, provenance::Proof};
+use crate::{
+    Conn, StoreError, columns::malformed, contents::Found, prelude::*, private::IN_HALVES, provenance::Proof,
+};
 
 /// A page of which something has been recorded since a time. It may have come back to what it was.
 #[derive(Debug, Clone, Queryable)]
@@ -35,10 +37,8 @@ pub async fn touched_since(
         "SELECT d.shown_url, shown.before, shown.after, page.changed_at,
                 coalesce((SELECT sum(octet_length(markdown)) FROM snapshots
                           WHERE id IN (shown.before, shown.after) AND shown.before <> shown.after), 0)::integer
-         FROM (SELECT index_number, document_id, min(id) AS first_id, max(changed_at) AS changed_at FROM index_history
-               WHERE index_number = ANY ($halves) AND changed_at > $since
-                 AND (index_number = ($halves::integer[])[cardinality($halves)]
-                      OR NOT (SELECT is_private FROM documents WHERE id = document_id))
+         FROM (SELECT index_number, document_id, min(id) AS first_id, max(changed_at) AS changed_at FROM index_history m
+               WHERE {IN_HALVES} AND changed_at > $since
                GROUP BY index_number, document_id ORDER BY first_id OFFSET $offset LIMIT $limit) page
          JOIN documents d ON d.id = page.document_id,
          LATERAL (SELECT (SELECT snapshot_id FROM index_history

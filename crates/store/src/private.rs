@@ -17,6 +17,12 @@ const MARK: &str = "private:";
 /// The private half of the global index has this name, whatever that one's slug is.
 const GLOBAL: &str = "global";
 
+/// SQL for the rows `m` that belong to `$halves`: one index, or an index and then its private half. Both halves
+/// hold a published page, and only the private half's row counts.
+pub const IN_HALVES: &str = "m.index_number = ANY ($halves)
+    AND (m.index_number = ($halves::integer[])[cardinality($halves)]
+         OR NOT (SELECT is_private FROM documents WHERE id = m.document_id))";
+
 /// What the private page at `url` is stored under.
 pub fn key_of(url: &Url) -> Url {
     match url.scheme() {
